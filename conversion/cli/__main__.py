@@ -1,0 +1,3 @@
+from conversion.cli import run
+
+run()

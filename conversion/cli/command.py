@@ -1,0 +1,153 @@
+"""One run of the command: read, run the passes, write."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from time import perf_counter
+from typing import NoReturn
+
+from conversion import __version__
+from conversion.cli.files import CHUNK_MARKER, read_source, split_source, write_output
+from conversion.cli.flags import COMMAND, CommandLine, help_text
+from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE
+from conversion.ir.core import Op
+from conversion.ir.diagnostics import Diagnostic, IRError
+from conversion.ir.locations import Source
+from conversion.lazy import load
+from conversion.legalize.config import trace_conversions
+from conversion.passes.base import Pass
+from conversion.passes.manager import Hook
+from conversion.registry import REGISTRY
+from conversion.rewrite.patterns import PatternError
+from conversion.text.attribute_printer import PrintOptions
+from conversion.text.parser import parse
+from conversion.text.printer import render
+
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def run() -> NoReturn:
+    """The entry point. It leaves without freeing the IR, which takes as long as printing it."""
+    gc.disable()
+    try:
+        status = main(sys.argv[1:])
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except BrokenPipeError:
+        status = _PIPE_CLOSED
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    os._exit(status)
+
+
+def main(arguments: Sequence[str]) -> int:
+    """Runs the command in this process, and returns its exit status."""
+    try:
+        line = CommandLine(arguments)
+        if (answer := _answer(line)) is not None:
+            print(answer)
+            return 0
+        return _Job(line).run()
+    except IRError as error:
+        _report(error.diagnostic, error)
+        return 1
+
+
+def _answer(line: CommandLine) -> str | None:
+    if line.flags.help is not None:
+        return help_text(line.flags.help)
+    if line.flags.version:
+        return f"{COMMAND} {__version__}, for MLIR {OLDEST_RELEASE} to {NEWEST_RELEASE}"
+    if line.flags.show_dialects:
+        return f"Available Dialects: {','.join(REGISTRY.dialect_names())}"
+    return None
+
+
+def _report(diagnostic: Diagnostic, error: IRError | None = None) -> None:
+    has_color = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+    prefix = "" if diagnostic.origin.position else f"{COMMAND}: "
+    print(prefix + diagnostic.render(has_color), file=sys.stderr)
+    if isinstance(error, PatternError):
+        load("traceback:print_exception")(error.__cause__)
+
+
+class _Job:
+    def __init__(self, line: CommandLine) -> None:
+        self.input, self.pipeline = line.input, line.pipeline
+        self.flags = flags = line.flags
+        self.print_options = PrintOptions(
+            flags.syntax,
+            flags.mlir_print_op_generic,
+            flags.mlir_print_debuginfo,
+            flags.mlir_print_local_scope,
+            flags.mlir_elide_elementsattrs_if_larger,
+        )
+        self.failed = False
+        self.seconds: dict[str, float] = {}
+        self.clock = perf_counter()
+        before = self._dump("Before", flags.mlir_print_ir_before_all, flags.mlir_print_ir_before)
+        after = self._dump("After", flags.mlir_print_ir_after_all, flags.mlir_print_ir_after)
+        self.pipeline.before.append(before)
+        self.pipeline.after += [lambda step, _: self._lap(step.label), after]
+
+    def run(self) -> int:
+        source = read_source(self.input)
+        output: list[Iterable[str]] = []
+        with trace_conversions(sys.stderr if self.flags.trace_conversion else None):
+            for chunk in split_source(source) if self.flags.split_input_file else [source]:
+                output += [[f"{CHUNK_MARKER}\n"] if output else [], self._process(chunk)]
+        if not self.failed or self.flags.o == "-":
+            write_output(self.flags.o, chain.from_iterable(output))
+        self._lap("Output")
+        if self.flags.mlir_timing:
+            self._report_timing()
+        return int(self.failed)
+
+    def _process(self, chunk: Source) -> Iterable[str]:
+        """The chunk's output, which is empty if it fails."""
+        emitted: list[Diagnostic] = []
+        self.pipeline.on_remark = emitted.append if self.flags.verify_diagnostics else _report
+        output: Iterable[str] = ()
+        try:
+            output = self._transform(chunk)
+        except IRError as error:
+            emitted.append(error.diagnostic)
+            if not self.flags.verify_diagnostics:
+                _report(error.diagnostic, error)
+                self.failed = True
+        if self.flags.verify_diagnostics:
+            for surprise in load("conversion.cli.expectations:surprises")(chunk, emitted):
+                _report(surprise)
+                self.failed = True
+        return output
+
+    def _transform(self, chunk: Source) -> Iterable[str]:
+        module = parse(chunk, allow_unregistered=self.flags.allow_unregistered_dialect)
+        module.file.release = self.flags.syntax or module.file.release
+        self._lap("Parser")
+        self.pipeline.run(module)
+        output = render(module, self.print_options)
+        self._lap("Output")
+        return output
+
+    def _dump(self, when: str, always: bool, names: Sequence[str]) -> Hook:
+        def hook(step: Pass, op: Op) -> None:
+            if always or set(step.label.split(",")) & set(names):
+                print(f"// -----// IR Dump {when} {step.label} //----- //", file=sys.stderr)
+                sys.stderr.writelines([*render(op, self.print_options), "\n"])
+
+        return hook
+
+    def _lap(self, stage: str) -> None:
+        started, self.clock = self.clock, perf_counter()
+        self.seconds[stage] = self.seconds.get(stage, 0) + self.clock - started
+
+    def _report_timing(self) -> None:
+        total = sum(self.seconds.values())
+        print(
+            f"Execution time report\n  Total Execution Time: {total:.4f} seconds", file=sys.stderr
+        )
+        for stage, seconds in self.seconds.items():
+            print(f"  {seconds:8.4f} ({seconds / total:6.1%})  {stage}", file=sys.stderr)

@@ -1,0 +1,108 @@
+"""The builtin dialect, and ops of dialects that are not loaded."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import ClassVar
+
+from conversion.ir.base import Attribute, Type
+from conversion.ir.codecs import SymbolName
+from conversion.ir.core import Op, Value
+from conversion.ir.dialect import Dialect
+from conversion.ir.fields import Attr, Effect, Operands, OwnedRegion, Results, attr
+from conversion.ir.traits import IsolatedFromAbove, SingleBlock, SymbolTableOp
+
+NEWEST_RELEASE = 22
+OLDEST_RELEASE = 12
+
+
+class FileInfo:
+    """What a file holds besides its ops."""
+
+    def __init__(self) -> None:
+        self.release = NEWEST_RELEASE
+        """The LLVM release whose syntax the module is printed in, unless another is asked for."""
+        self.read_as = NEWEST_RELEASE
+        """The newest release that accepts every spelling in the text."""
+        self.aliases: dict[str, Type | Attribute] = {}
+        self.resources: dict[tuple[str, str, str], str] = {}
+        """The entries of `{-# ... #-}` that no attribute owns, by section, group and key."""
+
+
+class ModuleOp(
+    SymbolTableOp,
+    IsolatedFromAbove,
+    SingleBlock,
+    name="builtin.module",
+    format="($sym_name^)? attr-dict-with-keyword $body",
+):
+    """A container of functions and globals."""
+
+    has_graph_regions = True
+    default_dialect = "builtin"
+
+    body: OwnedRegion
+    sym_name: Attr[str | None] = attr(default=None, codec=SymbolName())
+    sym_visibility: Attr[str | None] = attr(default=None)
+
+    @property
+    def file(self) -> FileInfo:
+        """The aliases, resources and release of the text that the module was read from."""
+        info: FileInfo = vars(self).setdefault("_file", FileInfo())
+        return info
+
+    def verify(self) -> None:
+        if len(self.body.blocks) != 1 or self.body.entry.arguments:
+            raise self.error("must hold one block, without arguments")
+
+
+class UnrealizedConversionCastOp(
+    Op,
+    name="builtin.unrealized_conversion_cast",
+    effects=Effect.NONE,
+    format="($inputs^ `:` type($inputs))? `to` type($outputs) attr-dict",
+):
+    """Stands between values of two type systems until a conversion is complete."""
+
+    inputs: Operands[Type]
+    outputs: Results[Type]
+
+    def verify_signature(self) -> None:
+        if not self.results:
+            raise self.error("needs at least one result")
+
+    def fold(self) -> Sequence[Value] | None:
+        wanted = [value.type for value in self.results]
+        values = self.operands
+        seen: set[Op] = {self}
+        while [value.type for value in values] != wanted:
+            source = values[0].owner if values else None
+            if not isinstance(source, UnrealizedConversionCastOp) or source.results != values:
+                return None
+            if source in seen:
+                return None
+            seen.add(source)
+            values = source.operands
+        return values
+
+
+class UnregisteredOp(Op):
+    """An op that no loaded dialect declares. Nothing is known of it but its generic form."""
+
+    has_graph_regions = True
+    PROPERTIES: ClassVar[str] = ""
+    """The key under which `attributes` holds what the text has between `<` and `>`."""
+
+    @staticmethod
+    @cache
+    def named(name: str) -> "type[UnregisteredOp]":
+        """The class of the unregistered ops called `name`."""
+        return type("UnregisteredOp", (UnregisteredOp,), {"name": name})
+
+
+BUILTIN = Dialect("builtin", ops=[ModuleOp, UnrealizedConversionCastOp])
+
+
+def file_of(op: Op) -> FileInfo:
+    """The `FileInfo` of the outermost module around `op`."""
+    *_, top = op.ancestors()
+    return top.file if isinstance(top, ModuleOp) else FileInfo()

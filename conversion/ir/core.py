@@ -1,0 +1,521 @@
+"""Values, ops, blocks and regions.
+
+The methods that change them are for building new IR. To edit a program, use a `Rewriter`, whose
+edits can be undone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, Final, cast
+
+from conversion._typing import Generic, Self, TypeVar, dataclass_transform
+from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
+from conversion.ir.base import Attribute, Type
+from conversion.ir.declaration import SEGMENTS, Declaration, segment_sizes
+from conversion.ir.diagnostics import VerifyError
+from conversion.ir.fields import Effect, always, attr, flag, operand, result, same_type_as
+from conversion.ir.format import Format, parse_format
+from conversion.ir.locations import NOWHERE, Location, Origin
+from conversion.lazy import load
+
+if TYPE_CHECKING:
+    from conversion.ir.symbols import Symbols
+
+_T = TypeVar("_T", bound=Type)
+_T_co = TypeVar("_T_co", bound=Type, covariant=True, default=Type)
+_Op = TypeVar("_Op", bound="Op")
+
+_SPACING = 1 << 20
+_new = object.__new__
+
+
+class Value(Generic[_T_co]):
+    """An op's result or a block's argument."""
+
+    __slots__ = ("index", "owner", "type", "users")
+
+    def __init__(self, type_: _T_co, owner: Op | Block, index: int) -> None:
+        self.type: Final = type_
+        self.owner = owner
+        self.index = index
+        self.users: dict[Op, None] = {}
+        """The ops that have this value as an operand, as an ordered set."""
+
+    @property
+    def block(self) -> Block:
+        """The block that defines the value."""
+        return self.owner if isinstance(self.owner, Block) else self.owner.block
+
+    def __repr__(self) -> str:
+        place = "argument" if isinstance(self.owner, Block) else f"{self.owner.name} result"
+        return f"<{place} {self.index}: {self.type}>"
+
+
+def expect(value: Value, kind: type[_T]) -> Value[_T]:
+    """`value`, known to a type checker as having a type of class `kind`. Checks that it does."""
+    if not isinstance(value.type, kind):
+        raise TypeError(f"expected a value of {kind.__name__}, got one of {value.type}")
+    return cast("Value[_T]", value)
+
+
+@dataclass_transform(
+    eq_default=False, field_specifiers=(operand, result, same_type_as, always, attr, flag)
+)
+class Op:
+    """An operation. A subclass declares its fields once; all else follows from them.
+
+    The class keywords are `name`, the assembly `format`, and `effects`: what the op does to memory
+    apart from what its operands declare. If neither says anything, its effects are unknown.
+    A subclass without a name is a trait, or the base of a family.
+    """
+
+    __slots__ = (
+        "_order",
+        "attributes",
+        "is_live",
+        "next",
+        "operands",
+        "origin",
+        "parent",
+        "previous",
+        "regions",
+        "results",
+        "successors",
+    )
+
+    name: ClassVar[str] = ""
+    declaration: ClassVar[Declaration] = Declaration({})
+    assembly_format: ClassVar[Format | None] = None
+    effects: ClassVar[Effect | None] = None
+    has_recursive_effects: ClassVar[bool] = False
+    """Whether the op also has the effects of the ops in its regions, and no unknown ones."""
+    has_graph_regions: ClassVar[bool] = False
+    """Whether a region of one block needs no terminator, and may use values in any order."""
+    default_dialect: ClassVar[str] = ""
+    """The dialect whose prefix the ops directly inside are written without."""
+    result_name: ClassVar[str] = ""
+    """The `name_hint` of every op of the class."""
+    equal_variadics: ClassVar[bool] = False
+    """Whether all variadic operands have one length, so that no attribute need hold it."""
+
+    operands: tuple[Value, ...]
+    results: tuple[Value, ...]
+    attributes: DictAttr
+    regions: tuple[Region, ...]
+    successors: tuple[Block, ...]
+    origin: Origin
+    parent: Block | None
+    previous: Op | None
+    next: Op | None
+    is_live: bool
+    """Whether the op is among its operands' users: it was inserted, and not erased since."""
+    _order: int | None
+
+    def __init_subclass__(
+        cls, *, name: str = "", format: str | None = None, effects: Effect | None = None
+    ) -> None:
+        inherited = cls.declaration
+        cls.declaration = Declaration.of(cls, reserved=Op)
+        if name:
+            cls.name = name
+        if effects is not None:
+            cls.effects = effects
+        elif cls.effects is None and cls.declaration.declares_effects:
+            cls.effects = Effect.NONE
+        if format is not None:
+            cls.assembly_format = parse_format(format)
+        changed = format is not None or cls.declaration is not inherited
+        if cls.assembly_format is not None and changed:
+            cls.declaration.check_format(cls, cls.assembly_format)
+        if cls.declaration is not inherited and "__init__" not in vars(cls):
+            _give_constructor(cls)
+
+    def __init__(self) -> None:
+        self._fill((), (), NO_ATTRIBUTES, (), ())
+
+    def _fill(
+        self,
+        operands: tuple[Value, ...],
+        result_types: Sequence[Type],
+        attributes: DictAttr,
+        regions: tuple[Region, ...],
+        successors: tuple[Block, ...],
+    ) -> None:
+        self.operands = operands
+        if len(result_types) == 1:
+            self.results = (Value(result_types[0], self, 0),)
+        elif result_types:
+            self.results = tuple([Value(t, self, i) for i, t in enumerate(result_types)])
+        else:
+            self.results = ()
+        self.attributes = attributes
+        self.regions = regions
+        self.successors = successors
+        self.origin = NOWHERE
+        self.parent = self.previous = self.next = self._order = None
+        self.is_live = False
+        for region in regions:
+            if region.parent is not None:
+                raise ValueError("that region belongs to an op; pass rewriter.take_region(region)")
+            region.parent = self
+
+    @classmethod
+    def create(
+        cls,
+        operands: Iterable[Value] = (),
+        result_types: Sequence[Type] = (),
+        attributes: Mapping[str, Attribute] = NO_ATTRIBUTES,
+        regions: Iterable[Region] = (),
+        successors: Iterable[Block] = (),
+    ) -> Self:
+        """Builds the op from its parts, as the generic form lists them."""
+        op = _new(cls)
+        if type(attributes) is not DictAttr:
+            attributes = DictAttr(attributes)
+        op._fill(tuple(operands), result_types, attributes, tuple(regions), tuple(successors))
+        return op
+
+    def rebuilt(
+        self,
+        operands: Sequence[Sequence[Value]],
+        result_types: Sequence[Type],
+        regions: Iterable[Region] = (),
+    ) -> Self:
+        """A new op like this one, in which each operand has become any number of values."""
+        attributes = self.attributes
+        if self.declaration.has_segments:
+            groups = self.declaration.groups(self, "operand", operands)
+            sizes = tuple(sum(map(len, group)) for group in groups)
+            attributes = attributes.updated({SEGMENTS: segment_sizes(sizes)})
+        flat = [value for values in operands for value in values]
+        return self.create(flat, result_types, attributes, regions, self.successors)
+
+    def clone(self, mapping: dict[Value, Value] | None = None) -> Self:
+        """A deep copy, with the operands that `mapping` gives. Its values are added to that."""
+        mapping = {} if mapping is None else mapping
+        copy = _new(type(self))
+        copy._fill(
+            tuple(map(mapping.get, self.operands, self.operands)),
+            [value.type for value in self.results],
+            self.attributes,
+            tuple([region.clone(mapping) for region in self.regions]) if self.regions else (),
+            self.successors,
+        )
+        copy.origin = self.origin
+        mapping.update(zip(self.results, copy.results, strict=False))
+        return copy
+
+    @property
+    def location(self) -> Location:
+        """The op's `loc(...)`, or else where it was read."""
+        return self.origin.location
+
+    @property
+    def dialect(self) -> str:
+        """The name of the op's dialect."""
+        return self.name.partition(".")[0]
+
+    @property
+    def block(self) -> Block:
+        """The block that holds the op, which must be in one."""
+        if self.parent is None:
+            raise ValueError(f"'{self.name}' is in no block")
+        return self.parent
+
+    @property
+    def parent_op(self) -> Op | None:
+        """The op whose region holds this one."""
+        return None if self.parent is None else self.parent.parent_op
+
+    def ancestors(self) -> Iterator[Op]:
+        """The op itself, then each op around it."""
+        op: Op | None = self
+        while op is not None:
+            yield op
+            op = op.parent_op
+
+    def enclosing(self, kind: type[_Op]) -> _Op | None:
+        """The nearest op of class `kind` among `ancestors()`."""
+        return next((op for op in self.ancestors() if isinstance(op, kind)), None)
+
+    def ancestor_in(self, block: Block) -> Op | None:
+        """The op of `block` that is or holds this one."""
+        op: Op | None = self
+        while op is not None and op.parent is not block:
+            op = op.parent_op
+        return op
+
+    def walk(self) -> list[Op]:
+        """The op and all those inside it, parents first. The IR may change while you iterate."""
+        ops = [self]
+        _collect(self, ops)
+        return ops
+
+    def find(self, kind: type[_Op]) -> list[_Op]:
+        """The ops of class `kind` in `walk()`."""
+        return [op for op in self.walk() if isinstance(op, kind)]
+
+    @property
+    def order(self) -> int:
+        """A number that grows along the block. It holds until the next op is inserted there."""
+        if self._order is None:
+            _number_around(self)
+        return cast(int, self._order)
+
+    def is_before(self, other: Op) -> bool:
+        """Whether the op comes before `other`, which is in the same block. Amortised O(1)."""
+        if other._order is None:
+            _number_around(other)
+        return self.order < other.order
+
+    def signature(self) -> tuple[object, ...]:
+        """A key that is equal for ops of one class with the same attributes and types."""
+        key: list[object] = [type(self), self.attributes]
+        for value in self.operands:
+            key.append(value.type)
+        key.append(None)
+        for value in self.results:
+            key.append(value.type)
+        return tuple(key)
+
+    def operand_effects(self) -> Sequence[Effect] | None:
+        """What the op does to each operand that is a buffer, or None if that is unknown."""
+        if self.effects is None:
+            return None
+        declaration = self.declaration
+        if not declaration.declares_effects:
+            return (Effect.NONE,) * len(self.operands)
+        pairs = zip(declaration.operand_effects, declaration.sizes(self, "operand"), strict=True)
+        return [effect for effect, size in pairs for _ in range(size)]
+
+    def verify_signature(self) -> None:
+        """Override to check attributes and types alone. It runs once for each `signature()`."""
+
+    def verify(self) -> None:
+        """Override to check anything else, such as regions or the parent. Raise `self.error`."""
+
+    def verify_symbols(self, symbols: Symbols) -> None:
+        """Override to check the symbols that the op refers to."""
+
+    @property
+    def name_hint(self) -> str:
+        """What the printer calls the results, as in `%alloc`; "" numbers them."""
+        return self.result_name
+
+    def argument_hints(self, region: Region) -> Sequence[str]:
+        """Override to name each argument of the region's entry block in print."""
+        return ()
+
+    def to_generic(self) -> Op:
+        """Override where the generic form has parts that the op leaves implicit."""
+        return self
+
+    def from_generic(self) -> None:
+        """Undoes `to_generic` on an op that was just read."""
+
+    def fold(self) -> Sequence[Value] | None:
+        """Override to return existing values that can stand for the results."""
+        return None
+
+    def error(self, message: str) -> VerifyError:
+        """An error about this op, for its verifier to raise."""
+        return VerifyError(f"'{self.name}' op {message}", self.origin)
+
+    def link_uses(self) -> None:
+        """Adds the op to the users of its operands."""
+        self.is_live = True
+        for value in self.operands:
+            value.users[self] = None
+
+    def unlink_uses(self) -> None:
+        """Removes the op from the users of its operands."""
+        self.is_live = False
+        for value in self.operands:
+            value.users.pop(self, None)
+
+    def assign_operands(self, operands: tuple[Value, ...]) -> None:
+        """Replaces the operands, keeping their users up to date."""
+        if self.is_live:
+            self.unlink_uses()
+            self.operands = operands
+            self.link_uses()
+        else:
+            self.operands = operands
+
+    def __str__(self) -> str:
+        return str(load("conversion.text.printer:to_text")(self))
+
+    def __repr__(self) -> str:
+        return f"<{self.name} op>"
+
+
+def _give_constructor(cls: type[Op]) -> None:
+    """Generates the constructor when it is first called, which for most classes is never."""
+
+    def first_call(self: Op, *args: object, **named: object) -> None:
+        cls.__init__ = constructor = cls.declaration.constructor()  # type: ignore[method-assign]  # generated
+        constructor(self, *args, **named)
+
+    cls.__init__ = first_call  # type: ignore[method-assign]  # generated
+
+
+def _collect(op: Op, ops: list[Op]) -> None:
+    for region in op.regions:
+        for block in region.blocks:
+            inner = block.first
+            while inner is not None:
+                ops.append(inner)
+                if inner.regions:
+                    _collect(inner, ops)
+                inner = inner.next
+
+
+def _number_around(op: Op) -> None:
+    """Spreads numbers over a run of ops around `op`, widening the run until they fit loosely."""
+    first = last = op
+    count = 1
+    reach = 0
+    while True:
+        budget = reach
+        while first.previous is not None and (first.previous._order is None or budget > 0):
+            first, count, budget = first.previous, count + 1, budget - 1
+        budget = reach
+        while last.next is not None and (last.next._order is None or budget > 0):
+            last, count, budget = last.next, count + 1, budget - 1
+        low = None if first.previous is None else first.previous._order
+        high = None if last.next is None else last.next._order
+        if low is None:
+            low = (high or 0) - (count + 1) * _SPACING
+        step = _SPACING if high is None else (high - low) // (count + 1)
+        if step >= min(count, _SPACING):
+            break
+        reach = count
+    current: Op | None = first
+    for position in range(1, count + 1):
+        assert current is not None
+        current._order = low + position * step
+        current = current.next
+
+
+class Block:
+    """A list of ops, with arguments."""
+
+    __slots__ = ("arguments", "first", "last", "locations", "parent")
+
+    def __init__(self, argument_types: Iterable[Type] = (), ops: Iterable[Op] = ()) -> None:
+        self.arguments: tuple[Value, ...] = tuple(
+            [Value(type_, self, i) for i, type_ in enumerate(argument_types)]
+        )
+        self.locations: dict[int, Location] | None = None
+        """The `loc(...)` of the arguments that have one."""
+        self.parent: Region | None = None
+        self.first: Op | None = None
+        self.last: Op | None = None
+        for op in ops:
+            self.insert(op)
+
+    def __iter__(self) -> Iterator[Op]:
+        """The ops in order. The current one may be erased on the way."""
+        op = self.first
+        while op is not None:
+            following = op.next
+            yield op
+            op = following
+
+    def __reversed__(self) -> Iterator[Op]:
+        op = self.last
+        while op is not None:
+            preceding = op.previous
+            yield op
+            op = preceding
+
+    @property
+    def parent_op(self) -> Op | None:
+        """The op whose region holds the block."""
+        return None if self.parent is None else self.parent.parent
+
+    @property
+    def terminator(self) -> Op:
+        """The last op, which must exist."""
+        if self.last is None:
+            raise ValueError("the block is empty")
+        return self.last
+
+    @property
+    def successors(self) -> tuple[Block, ...]:
+        """The blocks that this one may branch to."""
+        return () if self.last is None else self.last.successors
+
+    def insert(self, op: Op, before: Op | None = None) -> None:
+        """Puts a new op before another, or at the end."""
+        if op.parent is not None:
+            raise ValueError(f"'{op.name}' is already in a block")
+        op.parent = self
+        op.next = before
+        if before is None:
+            previous, self.last = self.last, op
+        else:
+            previous, before.previous = before.previous, op
+        op.previous = previous
+        if previous is None:
+            self.first = op
+        else:
+            previous.next = op
+        op.is_live = True
+        for value in op.operands:
+            value.users[op] = None
+
+    def remove(self, op: Op) -> None:
+        """Takes an op out. The ops inside it remain users of their operands."""
+        previous, following = op.previous, op.next
+        if previous is None:
+            self.first = following
+        else:
+            previous.next = following
+        if following is None:
+            self.last = previous
+        else:
+            following.previous = previous
+        op.parent = op.previous = op.next = op._order = None
+        op.unlink_uses()
+
+
+class Region:
+    """A list of blocks, the first of which is entered."""
+
+    __slots__ = ("blocks", "parent")
+
+    def __init__(self, *blocks: Block) -> None:
+        self.blocks = list(blocks)
+        self.parent: Op | None = None
+        for block in blocks:
+            block.parent = self
+
+    @property
+    def entry(self) -> Block:
+        """The first block, which must exist."""
+        return self.blocks[0]
+
+    def clone(self, mapping: dict[Value, Value]) -> Region:
+        """A deep copy, as by `Op.clone`."""
+        copies = [Block([value.type for value in block.arguments]) for block in self.blocks]
+        for block, copy in zip(self.blocks, copies, strict=True):
+            mapping.update(zip(block.arguments, copy.arguments, strict=False))
+            copy.locations = block.locations
+            op = block.first
+            while op is not None:
+                copy.insert(op.clone(mapping))
+                op = op.next
+        if len(copies) > 1 or (self.parent is not None and self.parent.has_graph_regions):
+            _relink(dict(zip(self.blocks, copies, strict=True)), mapping)
+        return Region(*copies)
+
+
+def _relink(blocks: dict[Block, Block], mapping: dict[Value, Value]) -> None:
+    """Points cloned branches, and uses that come before their definitions, at the copies."""
+    for copy in blocks.values():
+        for op in copy:
+            op.successors = tuple(blocks[successor] for successor in op.successors)
+            for inner in op.walk():
+                inner.assign_operands(tuple(map(mapping.get, inner.operands, inner.operands)))

@@ -1,0 +1,254 @@
+"""An op's fields, gathered from its class: accessors, constructor and checks follow from them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
+from types import NoneType
+from typing import TYPE_CHECKING, Any, NoReturn, get_args, get_origin
+
+from conversion._typing import TypeVar
+from conversion.ir.attributes import NO_ATTRIBUTES, DenseArrayAttr, DictAttr
+from conversion.ir.base import Attribute, Type
+from conversion.ir.codecs import Codec, Sizes, Unit, alternatives, codec_for
+from conversion.ir.fields import Effect, Field, Specifier
+from conversion.ir.format import Element, Format, flatten, variables
+from conversion.ir.types import I32, INDEX, IndexType
+from conversion.records import REQUIRED, own_annotations
+
+if TYPE_CHECKING:
+    from conversion.ir.core import Op
+
+_X = TypeVar("_X")
+
+SEGMENTS = "operandSegmentSizes"
+SEGMENTS_CODEC = Sizes(I32)
+STORAGE = {
+    "operand": "operands",
+    "result": "results",
+    "region": "regions",
+    "successor": "successors",
+}
+
+
+class Declared:
+    """One field of an op."""
+
+    def __init__(self, name: str, hint: object, given: object) -> None:
+        kind = get_origin(hint) or hint
+        if not (isinstance(kind, type) and issubclass(kind, Field)):
+            raise TypeError(f"field '{name}' must be an Operand, Result, Attr or the like")
+        self.name, self.role, self.arity = name, kind.role, kind.arity
+        self.spec = given if isinstance(given, Specifier) else Specifier(default=given)
+        self.key = self.spec.key or name
+        self.hint = next(iter(get_args(hint)), Type)
+        self.kinds: Any = tuple(  # Any: a tuple of classes, for isinstance
+            get_origin(kind) or kind for kind in alternatives(self.hint)
+        )
+        where = INDEX if self.hint is IndexType else self.spec.where
+        self.fixed_type = where if isinstance(where, Type) else None
+        if self.role == "attribute":
+            self.codec: Codec[Any] = self.spec.codec or codec_for(self.hint)  # Any: as hinted
+            self.absent = False if isinstance(self.codec, Unit) else None
+            self.optional = self.absent is False or NoneType in self.kinds
+            has_default = self.spec.default is not REQUIRED and not self.optional
+            self.default = self.codec.encode(self.spec.default) if has_default else None
+
+
+class Declaration:
+    """All the fields of an op, in the order of its constructor."""
+
+    def __init__(self, fields: dict[str, Declared], equal_variadics: bool = False) -> None:
+        self.fields = fields
+        self.by_role = {
+            role: [field for field in fields.values() if field.role == role]
+            for role in (*STORAGE, "attribute")
+        }
+        self.operands, self.results = self.by_role["operand"], self.by_role["result"]
+        self.attributes = self.by_role["attribute"]
+        self.defaults = {f.key: f.default for f in self.attributes if f.default is not None}
+        self.has_segments = not equal_variadics and _variadics(self.operands) > 1
+        self.inherent = {field.key for field in self.attributes} | {SEGMENTS}
+        self.operand_effects = [field.spec.effects or Effect.NONE for field in self.operands]
+        self.declares_effects = any(field.spec.effects is not None for field in self.operands)
+        for field in fields.values():
+            if field.spec.like and field.spec.like not in fields:
+                raise TypeError(f"field '{field.name}' follows '{field.spec.like}', which is none")
+
+    @staticmethod
+    def of(cls: type[Op], reserved: type) -> Declaration:
+        """Reads the fields that `cls` declares and inherits, and gives it their accessors."""
+        own = own_annotations(cls)
+        inherited = [d for base in cls.__bases__ if (d := getattr(base, "declaration", None))]
+        inherited = [declaration for declaration in inherited if declaration.fields]
+        if not own and len(inherited) <= 1:
+            return inherited[0] if inherited else cls.declaration
+        fields: dict[str, Declared] = {}
+        for declaration in reversed(inherited):
+            fields |= declaration.fields
+        for name, hint in own.items():
+            if hasattr(reserved, name):
+                raise TypeError(f"'{name}' is a member of every op; give the field another name")
+            fields[name] = Declared(name, hint, vars(cls).get(name, REQUIRED))
+        declaration = Declaration(fields, cls.equal_variadics)
+        for name, field in fields.items():
+            setattr(cls, name, property(declaration.getter(field), _refuse_assignment))
+        return declaration
+
+    def sizes(self, op: Op, role: str) -> Sequence[int]:
+        """How many operands, results, regions or successors each field of that role holds."""
+        if self.has_segments and role == "operand":
+            return op.attributes[SEGMENTS].values  # type: ignore[attr-defined,no-any-return]  # verified
+        fields = self.by_role[role]
+        variadics = _variadics(fields)
+        spare = len(getattr(op, STORAGE[role])) - len(fields) + variadics
+        return [1 if field.arity == "one" else spare // variadics for field in fields]
+
+    def groups(self, op: Op, role: str, items: Sequence[_X]) -> list[Sequence[_X]]:
+        """Splits `items`, one for each operand or the like of `op`, by field."""
+        return [items[a:b] for a, b in pairwise(accumulate(self.sizes(op, role), initial=0))]
+
+    def getter(self, field: Declared) -> Callable[[Op], object]:
+        """The function that reads `field` from an op."""
+        if field.role == "attribute":
+            key, decode = field.key, field.codec.decode
+            absent = field.absent if field.optional else field.spec.default
+            return lambda op: absent if (a := op.attributes.get(key)) is None else decode(a)
+        fields, storage = self.by_role[field.role], STORAGE[field.role]
+        position = fields.index(field)
+        before, after = fields[:position], fields[position + 1 :]
+        if field.arity == "one" and not (_variadics(before) and _variadics(after)):
+            index = -1 - len(after) if _variadics(before) else position
+            return lambda op: getattr(op, storage)[index]
+        if field.arity == "many" and _variadics(fields) == 1:
+            span = slice(position, -len(after) or None)
+            return lambda op: getattr(op, storage)[span]
+
+        def get(op: Op) -> object:
+            sizes = self.sizes(op, field.role)
+            start = sum(sizes[:position])
+            group = getattr(op, storage)[start : start + sizes[position]]
+            return group if field.arity == "many" else group[0] if group else None
+
+        return get
+
+    def constructor(self) -> Callable[..., None]:
+        """Generates `__init__`: straight-line code builds an op three times faster than a loop."""
+        scope: dict[str, object] = {"DictAttr": DictAttr, "NO_ATTRIBUTES": NO_ATTRIBUTES}
+        positional: list[str] = []
+        named: list[str] = []
+        lines = ["attributes_ = {}"]
+        for name, field in self.fields.items():
+            spec = field.spec
+            scope |= {f"{name}_default": spec.default, f"{name}_field": field}
+            if spec.init:
+                parameter = name if spec.default is REQUIRED else f"{name}={name}_default"
+                (named if spec.kw_only else positional).append(parameter)
+            elif field.fixed_type:
+                lines.append(f"{name} = {name}_field.fixed_type")
+            else:
+                source = spec.like + ("" if self.fields[spec.like].role == "result" else ".type")
+                lines.append(
+                    f"{name} = {f'{name}_field.spec.derive' if spec.derive else ''}({source})"
+                )
+            if field.role == "attribute":
+                condition = f"if {name} is not {field.absent}: " if field.optional else ""
+                lines.append(
+                    f"{condition}attributes_[{field.key!r}] = {name}_field.codec.encode({name})"
+                )
+            elif field.arity == "optional":
+                lines.append(f"{name} = () if {name} is None else ({name},)")
+        if self.has_segments:
+            scope["segments_"] = segment_sizes
+            sizes = "".join("1," if f.arity == "one" else f"len({f.name})," for f in self.operands)
+            lines.append(f"attributes_[{SEGMENTS!r}] = segments_(({sizes}))")
+        operands, results, regions, successors = (
+            "(" + "".join(f"{'' if f.arity == 'one' else '*'}{f.name}," for f in fields) + ")"
+            for fields in map(self.by_role.__getitem__, STORAGE)
+        )
+        attributes = "DictAttr(attributes_) if attributes_ else NO_ATTRIBUTES"
+        lines.append(f"self._fill({operands}, {results}, {attributes}, {regions}, {successors})")
+        parameters = ", ".join(["self", *positional, *(["*", *named] if named else [])])
+        exec("\n    ".join([f"def __init__({parameters}):", *lines]), scope)
+        return scope["__init__"]  # type: ignore[return-value]  # defined just above
+
+    def check_format(self, cls: type[Op], elements: Format) -> None:
+        """Raises a TypeError unless `elements` can read and write every op of the class."""
+
+        def fail(problem: str) -> NoReturn:
+            raise TypeError(f"the format of {cls.__name__} {problem}")
+
+        everything = list(flatten(elements))
+        for name in set(variables(elements)) - self.fields.keys():
+            fail(f"names ${name}, which is no field")
+        custom = [element for element in everything if element.kind == "custom"]
+        for element in custom:
+            if not all(hasattr(cls, f"{verb}_{element.text}") for verb in ("parse", "print")):
+                fail(f"needs the methods parse_{element.text} and print_{element.text}")
+        if not custom and not any(e.kind.startswith("attr-dict") for e in everything):
+            fail("has no attr-dict")
+        typed = set(variables(custom))
+        for element in everything:
+            if element.kind in ("type", "functional-type"):
+                typed.update(f.name for child in element.children for f in self.named_by(child))
+        placed = self._placed(elements)
+        for name, field in self.fields.items():
+            if field.role in ("operand", "region", "successor") and name not in placed:
+                fail(f"leaves out ${name}")
+        known = self.inference_order(typed)
+        for field in (*self.operands, *self.results):
+            if field.name not in typed and all(field is not target for target, _, _ in known):
+                fail(f"gives no way to know the type of ${field.name}")
+
+    def _placed(self, elements: Format) -> set[str]:
+        names: set[str] = set()
+        for element in elements:
+            if element.kind in ("variable", "operands"):
+                names.update(field.name for field in self.named_by(element))
+            elif element.kind not in ("type", "functional-type"):
+                names |= self._placed(element.children)
+        return names
+
+    def named_by(self, element: Element) -> list[Declared]:
+        """The fields that `$name`, `operands` or `results` stands for."""
+        if element.kind == "variable":
+            return [self.fields[element.text]]
+        return self.operands if element.kind == "operands" else self.results
+
+    def inference_order(self, typed: set[str]) -> list[Inference]:
+        """How to find the other fields' types from those of the `typed` ones, step by step."""
+        known = typed | {field.name for field in self.attributes}
+        pending = [field for field in (*self.operands, *self.results) if field.name not in known]
+        steps: list[Inference] = []
+        while step := next(filter(None, (self._infer(f, known) for f in pending)), None):
+            steps.append(step)
+            known.add(step[0].name)
+            pending.remove(step[0])
+        return steps
+
+    def _infer(self, field: Declared, known: set[str]) -> Inference | None:
+        if field.fixed_type:
+            return field, None, None
+        if field.spec.like in known:
+            return field, self.fields[field.spec.like], field.spec.derive
+        for other in self.fields.values():
+            if other.name in known and other.spec.like == field.name and not other.spec.derive:
+                return field, other, None
+        return None
+
+
+Inference = tuple[Declared, Declared | None, Callable[[Any], Type] | None]  # Any: as in `Derive`
+"""A field, the field that its type follows (None if the type is fixed), and how."""
+
+
+def segment_sizes(sizes: tuple[int, ...]) -> Attribute:
+    """The attribute that says how many operands each field holds."""
+    return DenseArrayAttr(I32, sizes)
+
+
+def _variadics(fields: Sequence[Declared]) -> int:
+    return sum(field.arity != "one" for field in fields)
+
+
+def _refuse_assignment(op: Op, value: object) -> NoReturn:
+    raise AttributeError(f"change a field of '{op.name}' with rewriter.modify, which can be undone")

@@ -1,0 +1,114 @@
+"""The order of a region's blocks, and which ops come before which on every path."""
+
+from collections.abc import Sequence
+
+from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.graphs import post_order
+from conversion.ir.traits import SealedRegion
+
+
+def reachable_blocks(region: Region) -> list[Block]:
+    """The blocks that can run, each before its successors but for the edges that close loops."""
+    return post_order(region.blocks[:1], lambda block: reversed(block.successors))[::-1]
+
+
+def ordered_blocks(region: Region) -> Sequence[Block]:
+    """`reachable_blocks`, then the rest."""
+    if len(region.blocks) <= 1:
+        return region.blocks
+    return list(dict.fromkeys([*reachable_blocks(region), *region.blocks]))
+
+
+def predecessors(blocks: Sequence[Block]) -> dict[Block, list[Block]]:
+    """For each block, those among `blocks` that branch to it."""
+    sources: dict[Block, list[Block]] = {block: [] for block in blocks}
+    for block in blocks:
+        for successor in block.successors:
+            sources.setdefault(successor, []).append(block)
+    return sources
+
+
+class DominatorTree:
+    """The dominators of a region's reachable blocks, by Cooper, Harvey and Kennedy's method."""
+
+    def __init__(self, region: Region) -> None:
+        self.blocks = reachable_blocks(region)
+        rank = {block: index for index, block in enumerate(self.blocks)}
+        sources = predecessors(self.blocks)
+        parents = {0: 0}
+        changed = True
+        while changed:
+            changed = False
+            for index, block in enumerate(self.blocks[1:], 1):
+                parent, *others = sorted(
+                    (rank[s] for s in sources[block] if rank[s] in parents), reverse=True
+                )
+                for other in others:
+                    while parent != other:
+                        parent, other = parents[max(parent, other)], min(parent, other)
+                changed |= parents.get(index) != parent
+                parents[index] = parent
+        self.children: dict[Block, list[Block]] = {block: [] for block in self.blocks}
+        for index, block in enumerate(self.blocks[1:], 1):
+            self.children[self.blocks[parents[index]]].append(block)
+        self._spans: dict[Block, tuple[int, int]] = {}
+        for end, block in enumerate(post_order(self.blocks[:1], self.children.__getitem__)):
+            below = self.children[block]
+            self._spans[block] = self._spans[below[0]][0] if below else end, end
+
+    def dominates(self, a: Block, b: Block) -> bool:
+        """Whether every path to `b` passes through `a`. It does if there is no such path."""
+        if b not in self._spans:
+            return True
+        return a in self._spans and self._spans[a][0] <= self._spans[b][1] <= self._spans[a][1]
+
+
+class Dominance:
+    """Answers whether a value may be used at an op."""
+
+    def __init__(self) -> None:
+        self._trees: dict[Region, DominatorTree] = {}
+
+    def tree(self, region: Region) -> DominatorTree:
+        """The dominator tree of `region`."""
+        if region not in self._trees:
+            self._trees[region] = DominatorTree(region)
+        return self._trees[region]
+
+    def is_available(self, value: Value, at: Op) -> bool:
+        """Whether `value` is defined on every path to `at`."""
+        home = value.block
+        for op in at.ancestors():
+            if op.parent is home:
+                return isinstance(value.owner, Block) or value.owner.is_before(op)
+            if (
+                op.parent is not None
+                and home.parent is not None
+                and op.parent.parent is home.parent
+            ):
+                return self.tree(home.parent).dominates(home, op.parent)
+        return False
+
+
+def insertion_anchor(op: Op) -> Op:
+    """The op before which to insert what `op` needs."""
+    parent = op.parent_op
+    return parent if isinstance(parent, SealedRegion) else op
+
+
+def common_anchor(a: Op, b: Op, home: Block | None) -> Op:
+    """An op such that what is inserted before it dominates both `a` and `b`.
+
+    `home` is a block known to dominate both, to be used if they lie in different blocks of its
+    region.
+    """
+    if a.parent is not b.parent:
+        by_region = {op.block.parent: op for op in a.ancestors() if op.parent is not None}
+        b = next(op for op in b.ancestors() if op.block.parent in by_region)
+        region = b.block.parent
+        a = by_region[region]
+        if a.parent is not b.parent:
+            assert region is not None
+            block = home if home is not None and home.parent is region else region.entry
+            return a if a.parent is block else b if b.parent is block else block.terminator
+    return b if b.is_before(a) else a

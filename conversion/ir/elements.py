@@ -1,0 +1,139 @@
+"""Attributes that hold the elements of a tensor or vector.
+
+Their literals stay text until someone asks for the values, so weights cost no more than a copy.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from conversion.ir.attributes import wrap
+from conversion.ir.base import Attribute, Type
+from conversion.ir.floats import from_bits, literal_value, to_literal
+from conversion.ir.types import I1, INDEX, ComplexType, FloatType, IntegerType, ShapedType
+
+Scalar = int | float | complex
+
+SCALAR_LITERAL = r'"(?:[^"\\]|\\.)*"|[^\s,()\[\]]+'
+
+
+class ElementsAttr(Attribute):
+    """The contents of a tensor or vector of static shape."""
+
+    type: ShapedType
+
+
+class DenseElementsAttr(ElementsAttr):
+    """`dense<literal>`: nested lists, one value for all elements, or a string of hex digits."""
+
+    literal: str
+
+    @staticmethod
+    def of(type_: ShapedType, values: Sequence[int | float]) -> "DenseElementsAttr":
+        """The attribute with `values` in row-major order, or with one value everywhere."""
+        return DenseElementsAttr(
+            type_, nest([scalar_literal(value, type_.element) for value in values], type_)
+        )
+
+    @property
+    def is_hex(self) -> bool:
+        """Whether the literal holds the elements' bytes."""
+        return self.literal.startswith('"0x') and is_numeric(self.type.element)
+
+    def stored_values(self) -> list[Scalar]:
+        """The elements in row-major order, or only one if the literal is a splat."""
+        element = self.type.element
+        part = element.element if isinstance(element, ComplexType) else element
+        if self.is_hex:
+            parts = _unpack(bytes.fromhex(self.literal[3:-1]), part, self.type.count or 0)
+        else:
+            parts = [scalar_value(text, part) for text in re.findall(SCALAR_LITERAL, self.literal)]
+        if part is element:
+            return list(parts)
+        return [complex(*pair) for pair in zip(parts[::2], parts[1::2], strict=True)]
+
+    def values(self) -> list[Scalar]:
+        """Every element, in row-major order."""
+        stored = self.stored_values()
+        return stored * (self.type.count or 0) if len(stored) == 1 else stored
+
+
+class SparseElementsAttr(ElementsAttr):
+    """`sparse<indices, values>`: zero but for the listed elements."""
+
+    indices: DenseElementsAttr
+    values: DenseElementsAttr
+
+
+class Resource:
+    """A named blob at the end of a file. `data` is its quoted text, or None if it is left out."""
+
+    def __init__(self, name: str, data: str | None = None) -> None:
+        self.name = name
+        self.data = data
+
+
+class DenseResourceAttr(ElementsAttr):
+    """`dense_resource<name>`: elements kept in a blob."""
+
+    resource: Resource
+
+    def dense(self) -> DenseElementsAttr | None:
+        """The same elements inline, if the file holds the blob."""
+        data = self.resource.data
+        alignment_end = len('"0x') + 8
+        return None if data is None else DenseElementsAttr(self.type, '"0x' + data[alignment_end:])
+
+
+def is_numeric(element: Type) -> bool:
+    """Whether elements of this type are numbers; all others are written as strings."""
+    return storage_bits(element) is not None
+
+
+def storage_bits(element: Type) -> int | None:
+    """The bits that one element takes in a hexadecimal literal."""
+    if isinstance(element, ComplexType):
+        return 2 * max(storage_bits(element.element) or 0, 8)
+    if isinstance(element, IntegerType | FloatType):
+        return 1 if element is I1 else -(-element.width // 8) * 8
+    return 64 if element is INDEX else None
+
+
+def scalar_value(literal: str, element: Type) -> int | float:
+    """What one element's literal means."""
+    if isinstance(element, FloatType):
+        return literal_value(literal, element)
+    if literal in ("true", "false"):
+        return int(literal == "true")
+    return wrap(int(literal, 16 if "x" in literal else 10), element)
+
+
+def scalar_literal(value: int | float, element: Type) -> str:
+    """The literal of one element."""
+    if isinstance(element, FloatType):
+        return to_literal(value, element)
+    return ("true" if value else "false") if element is I1 else str(wrap(int(value), element))
+
+
+def nest(literals: Iterable[str], type_: ShapedType) -> str:
+    """Row-major literals as nested lists, or as one literal if they are all the same."""
+    rows = list(literals)
+    if len(set(rows)) <= 1:
+        return "".join(rows[:1])
+    for size in reversed(type_.shape):
+        step = size or 1
+        rows = [f"[{', '.join(rows[i : i + step])}]" for i in range(0, len(rows), step)]
+    return rows[0]
+
+
+def _unpack(data: bytes, element: Type, count: int) -> list[int | float]:
+    if element is I1:
+        if len(data) == count:
+            return [int(byte != 0) for byte in data]
+        if len(data) == 1 and count > 8:
+            return [data[0] & 1]
+        return [data[i // 8] >> (i % 8) & 1 for i in range(count)]
+    size = (storage_bits(element) or 8) // 8
+    words = (int.from_bytes(data[i : i + size], "little") for i in range(0, len(data), size))
+    if isinstance(element, FloatType):
+        return [from_bits(word, element) for word in words]
+    return [wrap(word, element) for word in words]

@@ -1,0 +1,123 @@
+"""Where an op came from: its place in the text that was read, and its `loc(...)`."""
+
+from bisect import bisect_right
+from functools import cached_property
+from re import finditer
+
+from conversion.ir.base import Attribute
+
+
+class Location(Attribute):
+    """What `loc(...)` holds."""
+
+
+class UnknownLocation(Location):
+    """`unknown`."""
+
+
+class FileLocation(Location):
+    """`"file":line:column`, and perhaps where the range ends."""
+
+    file: str
+    line: int
+    column: int | None = None
+    end_line: int | None = None
+    end_column: int | None = None
+
+
+class NameLocation(Location):
+    """`"name"(child)`."""
+
+    name: str
+    child: Location | None = None
+
+
+class CallSiteLocation(Location):
+    """`callsite(callee at caller)`."""
+
+    callee: Location
+    caller: Location
+
+
+class FusedLocation(Location):
+    """`fused<metadata>[a, b]`."""
+
+    locations: tuple[Location, ...]
+    metadata: Attribute | None = None
+
+
+class Source:
+    """A text that was read. `first_line` is where it starts in its file."""
+
+    def __init__(self, text: str, name: str = "<input>", first_line: int = 1) -> None:
+        self.text = text
+        self.name = name
+        self.first_line = first_line
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        """The offset of each line."""
+        return [0, *(newline.end() for newline in finditer("\n", self.text))]
+
+
+class Origin:
+    """An op's provenance. It is cheap to make: lines and columns are counted only on demand."""
+
+    __slots__ = ("column", "lines_below", "note", "offset", "source", "stated")
+
+    def __init__(
+        self,
+        source: Source | None = None,
+        offset: int = 0,
+        lines_below: int = 0,
+        column: int = 0,
+        stated: Location | None = None,
+        note: object = None,
+    ) -> None:
+        self.source = source
+        self.offset = offset
+        self.lines_below = lines_below
+        self.column = column
+        """With `lines_below`, the place is at this column, that many lines below `offset`."""
+        self.stated = stated
+        """The `loc(...)` that the text gave."""
+        self.note = note
+        """What a pass wants remembered about why it made the op."""
+
+    def noting(self, note: object) -> "Origin":
+        """The same origin with a note."""
+        return Origin(self.source, self.offset, self.lines_below, self.column, self.stated, note)
+
+    def _line_and_column(self, source: Source) -> tuple[int, int]:
+        line = bisect_right(source.line_starts, self.offset) - 1
+        if self.lines_below:
+            return line + self.lines_below, self.column
+        return line, self.offset - source.line_starts[line]
+
+    @property
+    def position(self) -> FileLocation | None:
+        """The place in the text that was read."""
+        if self.source is None:
+            return self.stated if isinstance(self.stated, FileLocation) else None
+        line, column = self._line_and_column(self.source)
+        return FileLocation(self.source.name, self.source.first_line + line, column + 1)
+
+    @property
+    def location(self) -> Location:
+        """The stated location, or else the position."""
+        return self.stated or self.position or UnknownLocation()
+
+    def excerpt(self, width: int = 160) -> tuple[str, int]:
+        """The source line, cut to about `width` around the place, and the place's index in it."""
+        if self.source is None:
+            return "", 0
+        line, column = self._line_and_column(self.source)
+        skipped = max(column - width // 2, 0) if column > width * 3 // 4 else 0
+        start = self.source.line_starts[line] + skipped
+        text = self.source.text[start : start + width + 1].partition("\n")[0].rstrip("\r")
+        before = "..." if skipped else ""
+        after = "..." if len(text) > width else ""
+        return before + text[:width] + after, column - skipped + len(before)
+
+
+NOWHERE = Origin()

@@ -1,0 +1,1 @@
+"""Dialect conversion: targets, type converters, conversion patterns and their driver."""

@@ -1,0 +1,204 @@
+"""How types convert, and how values cross between the old types and the new."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, overload
+
+from conversion._typing import Generic, TypeVar
+from conversion.ir.base import Attribute, Type
+from conversion.ir.builder import Builder
+from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.diagnostics import count
+from conversion.ir.types import AnyMemRef, FunctionType
+from conversion.legalize.adaptor import Adaptor
+from conversion.rewrite.patterns import MatchFailure
+
+_T = TypeVar("_T", bound=Type)
+_Attr = TypeVar("_Attr", bound=Attribute)
+_A_co = TypeVar("_A_co", bound=Adaptor, covariant=True, default=Adaptor)
+
+Converted = Type | Sequence[Type] | None
+_Hooks = list[tuple[type, Callable[..., Any]]]  # Any: the `add_` methods check each hook's type
+
+
+class SignatureConversion:
+    """What becomes of each argument of a block. At first, each stays as it is."""
+
+    def __init__(self, original: Iterable[Type]) -> None:
+        self.types: list[Sequence[Type]] = [(type_,) for type_ in original]
+        self.replacements: dict[int, Sequence[Value]] = {}
+        self.added: list[Type] = []
+
+    def remap_input(self, index: int, types: Sequence[Type]) -> None:
+        """Turns an argument into any number of arguments; none drops it."""
+        self.types[index] = types
+
+    def replace_input(self, index: int, values: Sequence[Value]) -> None:
+        """Drops an argument in favour of values that exist already."""
+        self.types[index], self.replacements[index] = (), values
+
+    def add_inputs(self, *types: Type) -> None:
+        """Appends new arguments."""
+        self.added += types
+
+    @property
+    def converted_types(self) -> list[Type]:
+        """The types of the new arguments."""
+        return [type_ for types in self.types for type_ in types] + self.added
+
+
+class TypeConverter(Generic[_A_co]):
+    """Rules by class of type, the newest first. A type that no rule takes stays as it is.
+
+    A rule returns one type, several or none; it returns None to pass, and raises `MatchFailure`
+    to say that the type cannot be converted. Materializations likewise return None to pass, and
+    if all do, an `unrealized_conversion_cast` stands in.
+    """
+
+    @overload
+    def __init__(self: TypeConverter[Adaptor]) -> None: ...
+    @overload
+    def __init__(self, adaptor: type[_A_co]) -> None: ...
+    def __init__(self, adaptor: type[Any] = Adaptor) -> None:  # Any: as the overloads say
+        self._adaptor: type[_A_co] = adaptor
+        self._rules: list[tuple[type, Callable[[Any], Converted], bool]] = []  # Any: as in _Hooks
+        self._sees_values = False
+        self._attribute_rules: _Hooks = []
+        self._source: _Hooks = []
+        self._argument: _Hooks = []
+        self._target: _Hooks = []
+        self._converted: dict[Type, tuple[Type, ...]] = {}
+
+    @property
+    def adaptor(self) -> type[_A_co]:
+        """The class of adaptor that patterns with this converter get."""
+        return self._adaptor
+
+    def add_conversion(self, kind: type[_T], rule: Callable[[_T], Converted]) -> None:
+        """Adds a rule for the types of a class."""
+        self._rules.insert(0, (kind, rule, False))
+        self._converted.clear()
+
+    def add_value_conversion(self, kind: type[_T], rule: Callable[[Value[_T]], Converted]) -> None:
+        """Adds a rule that sees the value. It is skipped where there is only a type."""
+        self._rules.insert(0, (kind, rule, True))
+        self._sees_values = True
+
+    def add_attribute_conversion(
+        self, kind: type[_Attr], rule: Callable[[Type, _Attr], Attribute | None]
+    ) -> None:
+        """Adds a rule for an attribute inside a type. Memory spaces go through these rules."""
+        self._attribute_rules.insert(0, (kind, rule))
+        self._converted.clear()
+
+    def add_source_materialization(
+        self, kind: type[_T], build: Callable[[Builder, _T, Sequence[Value]], Value[_T] | None]
+    ) -> None:
+        """Says how to rebuild a value of the old type, for users that stay unconverted."""
+        self._source.insert(0, (kind, build))
+
+    def add_argument_materialization(
+        self, kind: type[_T], build: Callable[[Builder, _T, Sequence[Value]], Value[_T] | None]
+    ) -> None:
+        """A source materialization for block arguments alone, tried before the others."""
+        self._argument.insert(0, (kind, build))
+
+    def add_target_materialization(
+        self,
+        kind: type[_T],
+        build: Callable[[Builder, Value[_T], Sequence[Type]], Sequence[Value] | None],
+    ) -> None:
+        """Says how to get values of the new types from one that stays unconverted."""
+        self._target.insert(0, (kind, build))
+
+    def _apply_rules(self, type_: Type, value: Value | None) -> tuple[Type, ...]:
+        for kind, rule, sees_value in self._rules:
+            if isinstance(type_, kind) and (value is not None or not sees_value):
+                converted = rule(value if sees_value else type_)
+                if converted is not None:
+                    return (converted,) if isinstance(converted, Type) else tuple(converted)
+        if isinstance(type_, AnyMemRef) and type_.memory_space is not None:
+            return (type_.replace(memory_space=self.convert_attribute(type_, type_.memory_space)),)
+        return (type_,)
+
+    def convert(self, subject: Type | Value) -> tuple[Type, ...]:
+        """The types that a type, or the type of a value, becomes."""
+        if isinstance(subject, Value):
+            if self._sees_values:
+                return self._apply_rules(subject.type, subject)
+            subject = subject.type
+        converted = self._converted.get(subject)
+        if converted is None:
+            converted = self._converted[subject] = self._apply_rules(subject, None)
+        return converted
+
+    def convert_type(self, subject: Type | Value) -> Type:
+        """`convert`, for what becomes exactly one type."""
+        converted = self.convert(subject)
+        if len(converted) != 1:
+            type_ = subject.type if isinstance(subject, Value) else subject
+            raise MatchFailure(f"{type_} converts to {count(len(converted), 'type')}, not to one")
+        return converted[0]
+
+    def convert_types(self, subjects: Iterable[Type | Value]) -> list[Type]:
+        """All that the subjects become, in one list."""
+        return [type_ for subject in subjects for type_ in self.convert(subject)]
+
+    def convert_attribute(self, holder: Type, attribute: Attribute) -> Attribute:
+        """What an attribute inside the type `holder` becomes."""
+        converted: Attribute | None = _first(self._attribute_rules, attribute, holder, attribute)
+        return attribute if converted is None else converted
+
+    def convert_signature(self, signature: FunctionType) -> FunctionType:
+        """The function type with its inputs and results converted."""
+        inputs, results = map(self.convert_types, (signature.inputs, signature.results))
+        return FunctionType(tuple(inputs), tuple(results))
+
+    def convert_block_signature(self, block: Block) -> SignatureConversion:
+        """What the rules make of a block's arguments."""
+        signature = SignatureConversion(())
+        signature.types = [self.convert(argument) for argument in block.arguments]
+        return signature
+
+    def is_legal(self, subject: Type | Value | Op | Block | Region) -> bool:
+        """Whether a type stays as it is; or the operands and results of an op; or block arguments."""
+        if isinstance(subject, Op):
+            return all(map(self.is_legal, (*subject.operands, *subject.results)))
+        if isinstance(subject, Block | Region):
+            parts = subject.arguments if isinstance(subject, Block) else subject.blocks
+            return all(map(self.is_legal, parts))
+        try:
+            return self.convert(subject) == (
+                subject.type if isinstance(subject, Value) else subject,
+            )
+        except MatchFailure:
+            return False
+
+    def is_signature_legal(self, signature: FunctionType) -> bool:
+        """Whether all inputs and results are legal."""
+        return all(map(self.is_legal, (*signature.inputs, *signature.results)))
+
+    def accepts(self, values: Sequence[Value], wanted: Sequence[Type]) -> bool:
+        """Whether `values` will do where the rules ask for `wanted`. By default, only if equal."""
+        return [value.type for value in values] == list(wanted)
+
+    def materialize_source(
+        self, builder: Builder, old: Value, new: Sequence[Value]
+    ) -> Value | None:
+        """A value of the type of `old`, built from what replaced it."""
+        hooks = self._argument + self._source if isinstance(old.owner, Block) else self._source
+        built: Value | None = _first(hooks, old.type, builder, old.type, new)
+        return built
+
+    def materialize_target(
+        self, builder: Builder, old: Value, wanted: Sequence[Type]
+    ) -> Sequence[Value] | None:
+        """Values of the `wanted` types, built from `old`."""
+        built: Sequence[Value] | None = _first(self._target, old.type, builder, old, wanted)
+        return built
+
+
+def _first(hooks: _Hooks, subject: object, *arguments: object) -> Any:  # Any: as in _Hooks
+    answers = (hook(*arguments) for kind, hook in hooks if isinstance(subject, kind))
+    return next((answer for answer in answers if answer is not None), None)

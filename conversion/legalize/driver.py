@@ -1,0 +1,274 @@
+"""The conversion driver.
+
+It visits each op once, parents first and definitions before uses. For an op that is not legal it
+tries the patterns in turn, and legalizes the ops that a pattern makes before it accepts it. If
+that fails, the journal undoes the pattern and the next one is tried.
+"""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from conversion.ir.core import Block, Op
+from conversion.ir.diagnostics import Diagnostic, IRError
+from conversion.legalize.config import TRACE, Attempt, ConversionConfig, ConversionError
+from conversion.legalize.rewriter import ConversionPatternRewriter, ops_of
+from conversion.legalize.target import ConversionTarget
+from conversion.rewrite.greedy import fold
+from conversion.rewrite.journal import transaction
+from conversion.rewrite.patterns import MatchFailure, Pattern, PatternError, RewritePatternSet
+
+_DEEPEST_CHAIN = 200
+_MOST_FAILURES_PER_OP = 10_000
+_DEFAULTS = ConversionConfig()
+
+
+def apply_partial_conversion(
+    root: Op | Sequence[Op],
+    target: ConversionTarget,
+    patterns: RewritePatternSet,
+    config: ConversionConfig = _DEFAULTS,
+) -> list[Op]:
+    """Converts what it can, and returns the ops that it left although they are not legal.
+
+    Raises a `ConversionError`, with the IR as it was, if an op marked illegal cannot be converted.
+    """
+    with transaction():
+        return _Driver(target, patterns, config, "partial").run(root).left
+
+
+def apply_full_conversion(
+    root: Op | Sequence[Op],
+    target: ConversionTarget,
+    patterns: RewritePatternSet,
+    config: ConversionConfig = _DEFAULTS,
+) -> None:
+    """Like `apply_partial_conversion`, but every op, `root` included, must end up legal."""
+    with transaction():
+        _Driver(target, patterns, config, "full").run(root)
+
+
+def apply_analysis_conversion(
+    root: Op | Sequence[Op],
+    target: ConversionTarget,
+    patterns: RewritePatternSet,
+    config: ConversionConfig = _DEFAULTS,
+) -> list[Op]:
+    """Returns the ops that are legal or could be made so, and changes nothing."""
+    with transaction() as journal:
+        mark = len(journal)
+        driver = _Driver(target, patterns, config, "analysis").run(root)
+        journal.roll_back(mark)
+        left = set(driver.left)
+        return [op for op in driver.original if op not in left]
+
+
+class _NestedFailure(MatchFailure):
+    """An op that a pattern asked to have legalized could not be."""
+
+    def __init__(self, error: ConversionError) -> None:
+        super().__init__(f"'{error.op.name}' inside it could not be legalized")
+        self.error = error
+
+
+class _Driver:
+    def __init__(
+        self,
+        target: ConversionTarget,
+        patterns: RewritePatternSet,
+        config: ConversionConfig,
+        mode: Literal["partial", "full", "analysis"],
+    ) -> None:
+        self.target, self.patterns, self.config, self.mode = target, patterns, config, mode
+        self.rewriter = ConversionPatternRewriter(config, self._convert_nested)
+        self.journal = self.rewriter.journal
+        self.original: list[Op] = []
+        self.left: list[Op] = []
+        self._visited_blocks: set[Block] = set()
+        self._active: list[Pattern] = []
+        self._failures = 0
+        self._nested_error: ConversionError | None = None
+        self._ordered: dict[type[Op], list[Pattern]] = {}
+        self._distances: dict[type[Op], int] = {}
+        self._trace, self._level = TRACE.get(), 0
+
+    def run(self, root: Op | Sequence[Op]) -> "_Driver":
+        mark = len(self.journal)
+        self._collect([root] if isinstance(root, Op) else root, self.original)
+        for op in self.original[:1]:
+            op.link_uses()  # the outermost op is in no block, but is no less alive
+        self._convert(self.original)
+        if self.mode != "analysis":
+            self.left = [op for op in dict.fromkeys(self.left) if op.is_live]
+            self.rewriter.finish()
+            if self.config.listener is not None:
+                self.journal.tell(self.config.listener, mark)
+        return self
+
+    def _collect(self, ops: Sequence[Op], found: list[Op], only_new: bool = False) -> None:
+        for op in ops:
+            found.append(op)
+            if op.regions and not self.target.is_recursively_legal(op):
+                for region in op.regions:
+                    if not (only_new and self._visited_blocks.issuperset(region.blocks)):
+                        self._visited_blocks.update(region.blocks)
+                        self._collect(ops_of(region), found, only_new)
+
+    def _convert(self, ops: list[Op]) -> None:
+        legality = self.target.legality
+        for op in ops:
+            if op.is_live and not legality(op):
+                self._failures, self._nested_error = 0, None
+                attempts = self._legalize(op)
+                if attempts is None:
+                    continue
+                if self.mode == "full" or (self.mode == "partial" and self.target.is_illegal(op)):
+                    raise self._nested_error or self._error(op, attempts)
+                self.left.append(op)
+
+    def _convert_nested(self, ops: list[Op]) -> None:
+        """Converts ops for a pattern that asks. Each op is at the top of its own chain."""
+        active, self._active = self._active, []
+        try:
+            for op in ops:
+                self._convert([op])
+                if op.regions and op.is_live and not self.target.is_recursively_legal(op):
+                    for region in op.regions:
+                        self._convert_nested(ops_of(region))
+        except ConversionError as error:
+            raise _NestedFailure(error) from None
+        finally:
+            self._active = active
+
+    def _legalize(self, op: Op) -> list[Attempt] | None:
+        """Makes `op`, which is not legal, go or become so. If it cannot, returns what was tried."""
+        if self._trace:
+            self._log(f"legalizing '{op.name}'{_place(op)}")
+        folding = self.config.folding
+        if folding == "before" and self._fold(op):
+            return None
+        attempts = []
+        self._level += 1
+        try:
+            for pattern in self._ordered.get(type(op)) or self._order(type(op)):
+                reason = self._try(pattern, op)
+                if reason is None:
+                    return None
+                attempts.append(Attempt(pattern, reason))
+                if self.config.on_failure is not None:
+                    self.config.on_failure(op, attempts[-1])
+            if not attempts:
+                self._log("no pattern matches")
+        finally:
+            self._level -= 1
+        return None if folding == "after" and self._fold(op) else attempts
+
+    def _fold(self, op: Op) -> bool:
+        self.rewriter.converter = None
+        if folded := fold(op, self.rewriter):
+            self._log("  folded")
+        return folded
+
+    def _try(self, pattern: Pattern, op: Op) -> str | None:
+        """Applies `pattern` and legalizes what it makes. If it cannot, undoes it and says why."""
+        rewriter, active, mark = self.rewriter, self._active, len(self.journal)
+        if active and pattern in active and not pattern.is_recursive:
+            return self._failed(op, mark, "it made this op itself, so applying it again is a cycle")
+        if len(active) > _DEEPEST_CHAIN:
+            problem = f"pattern '{pattern.name}' still applies after {_DEEPEST_CHAIN} steps"
+            raise ConversionError(problem, op, help="each step must come nearer to a legal op")
+        if self._trace:
+            self._log(f"pattern {pattern.name}")
+        rewriter.block, rewriter.anchor, rewriter.origin = op.parent, op, op.origin
+        rewriter.matched, rewriter.converter = op, None
+        touched = rewriter.touched = []
+        active.append(pattern)
+        self._level += 1
+        try:
+            try:
+                pattern.apply(op, rewriter)
+            except MatchFailure as failure:
+                self._nested_error = failure.error if isinstance(failure, _NestedFailure) else None
+                return self._failed(op, mark, failure.reason)
+            except IRError:
+                raise
+            except Exception as error:
+                raise PatternError(pattern, op, error) from error
+            if op.is_live and op not in touched:
+                return self._failed(op, mark, "it neither replaced nor modified the op")
+            if reason := self._legalize_products(op, touched):
+                return self._failed(op, mark, f"{reason}; rolled back")
+            if self._trace:
+                self._log("-> applied")
+            return None
+        finally:
+            self._level -= 1
+            active.pop()
+
+    def _legalize_products(self, root: Op, touched: list[Op]) -> str:
+        products: list[Op] = []
+        self._collect(touched, products, only_new=True)
+        for op in products:
+            if op.is_live and not self.target.legality(op):
+                attempts = self._legalize(op)
+                if attempts is not None:
+                    verdict = "illegal" if self.target.is_illegal(op) else "not marked legal"
+                    why = (
+                        f"failed in {attempts[0].pattern.name} ({attempts[0].reason})"
+                        if attempts
+                        else "has no pattern"
+                    )
+                    verb = "left" if op is root else "produced"
+                    return f"{verb} '{op.name}', which is {verdict} and {why}"
+        return ""
+
+    def _failed(self, op: Op, mark: int, reason: str) -> str:
+        self._log(f"-> failed: {reason}")
+        if len(self.journal) > mark and not self.config.allow_rollback:
+            raise ConversionError(f"a pattern failed after it had changed the IR: {reason}", op)
+        self.journal.roll_back(mark)
+        self._failures += 1
+        if self._failures > _MOST_FAILURES_PER_OP:
+            problem = f"gave up on '{op.name}' after {_MOST_FAILURES_PER_OP} failed patterns"
+            raise ConversionError(problem, op, help="do patterns convert ops into each other?")
+        return reason
+
+    def _order(self, kind: type[Op]) -> list[Pattern]:
+        self._ordered[kind] = sorted(self.patterns.matching(kind), key=self._distance)
+        return self._ordered[kind]
+
+    def _distance(self, pattern: Pattern) -> int:
+        """How many more patterns the ops that `pattern` declares it makes will need."""
+        for kind in pattern.generates:
+            if kind not in self._distances:
+                self._distances[kind] = _DEEPEST_CHAIN  # so that a cycle counts as far
+                steps = (1 + self._distance(other) for other in self.patterns.matching(kind))
+                is_legal = self.target.is_always_legal(kind)
+                self._distances[kind] = 0 if is_legal else min(steps, default=0)
+        return max((self._distances[kind] for kind in pattern.generates), default=0)
+
+    def _error(self, op: Op, attempts: list[Attempt]) -> ConversionError:
+        who = f"pass '{self.journal.label}'" if self.journal.label else "the target"
+        verdict = f"marks '{op.name}' illegal"
+        if not self.target.is_illegal(op):
+            verdict = f"does not mark '{op.name}' legal"
+        tried = {0: "no pattern matches it", 1: "1 pattern was tried:"}
+        lines = [
+            f"{who} {verdict}; {tried.get(len(attempts), f'{len(attempts)} patterns were tried:')}"
+        ]
+        lines += (f"  {number}. {attempt}" for number, attempt in enumerate(attempts, 1))
+        return ConversionError(
+            f"failed to legalize operation '{op.name}'",
+            op,
+            attempts,
+            notes=[Diagnostic("note", "\n".join(lines))],
+            help=f"add a pattern that handles this '{op.name}', or mark it legal in the ConversionTarget",
+        )
+
+    def _log(self, line: str) -> None:
+        if self._trace:
+            print("  " * self._level + line, file=self._trace)
+
+
+def _place(op: Op) -> str:
+    at = op.origin.position
+    return f" at {at.file}:{at.line}:{at.column}" if at else ""

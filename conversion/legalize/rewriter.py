@@ -1,0 +1,234 @@
+"""The rewriter of a conversion: it maps old values to new, and materializes between the two."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+
+from conversion.ir.attributes import StringAttr
+from conversion.ir.base import Type
+from conversion.ir.builtin import UnrealizedConversionCastOp
+from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.diagnostics import Diagnostic, IRError
+from conversion.ir.dominance import common_anchor, insertion_anchor, ordered_blocks
+from conversion.legalize.adaptor import Adaptor
+from conversion.legalize.config import ConversionConfig, ConversionError
+from conversion.legalize.converter import SignatureConversion, TypeConverter
+from conversion.rewrite.rewriter import Rewriter
+
+Converter = TypeConverter[Adaptor]
+
+
+class _Materialized:
+    """The ops that a target materialization made, and the values that they give."""
+
+    def __init__(self, ops: list[Op], values: Sequence[Value], anchor: Op) -> None:
+        self.ops, self.values, self.first = ops, values, ops[0] if ops else anchor
+
+
+class ConversionPatternRewriter(Rewriter):
+    """A rewriter whose replacements may change the type and the number of values.
+
+    A value that is replaced by another type keeps its uses until the conversion ends, so the
+    operands of an op that is yet to be converted still have their old types.
+    """
+
+    def __init__(self, config: ConversionConfig, legalize: Callable[[list[Op]], None]) -> None:
+        super().__init__()
+        self.converter: Converter | None = None
+        """That of the pattern that is running."""
+        self.matched: Op | None = None
+        self.mapping: dict[Value, Sequence[Value]] = {}
+        self._config = config
+        self._legalize = legalize
+        self._replaced_by: dict[Value, Converter | None] = {}
+        self._materialized: dict[tuple[Value, tuple[Type, ...]], _Materialized] = {}
+        self._erased_in_use: dict[Value, None] = {}
+
+    def replace_all_uses(self, old: Value, new: Value | Sequence[Value]) -> None:
+        """Replaces `old` by one value, several or none, of any type."""
+        values = (new,) if isinstance(new, Value) else tuple(new)
+        if old in values:
+            if len(values) > 1:
+                raise ValueError("a value cannot be among several that replace it")
+            return
+        if len(values) == 1 and values[0].type is old.type:
+            super().replace_all_uses(old, values[0])
+        if old in self.mapping:
+            raise ValueError(f"{old} was replaced already")
+        self.mapping[old] = values
+        self._replaced_by[old] = self.converter
+        self.journal.append((dict.pop, self.mapping, old))
+
+    def replace_op_with_multiple(self, op: Op, per_result: Sequence[Sequence[Value]]) -> None:
+        """Erases `op`, and replaces each result by any number of values."""
+        if len(per_result) != len(op.results):
+            raise self._miscounted(op, len(per_result))
+        for old, values in zip(op.results, per_result, strict=False):
+            self.replace_all_uses(old, values)
+        self._erase(op)
+
+    def erase_op(self, op: Op) -> None:
+        """Erases `op`. Whatever uses its results must be gone when the conversion ends."""
+        for value in op.results:
+            if value.users and value not in self.mapping:
+                self._erased_in_use[value] = None
+        self._erase(op)
+
+    def lookup(self, old: Value) -> Sequence[Value]:
+        """What `old` has been replaced by so far; itself if it has not been."""
+        mapping = self.mapping
+        values = mapping.get(old, (old,))
+        while len(values) == 1:
+            if values[0] not in mapping:
+                return values
+            values = mapping[values[0]]
+        return [new for value in values for new in self.lookup(value)]
+
+    def remap(self, old: Value, converter: Converter | None = None) -> Sequence[Value]:
+        """`old` as values of the types that the converter wants, materialized if need be."""
+        converter = converter or self.converter
+        values = self.lookup(old)
+        if converter is None:
+            return values
+        wanted = converter.convert(old)
+        if converter.accepts(values, wanted):
+            return values
+        return self._target(old, wanted, converter)
+
+    def apply_signature_conversion(self, block: Block, signature: SignatureConversion) -> Block:
+        """Gives `block` new arguments, which replace the old. Returns the block."""
+        arguments: list[Value] = []
+        for index, (old, types) in enumerate(zip(block.arguments, signature.types, strict=True)):
+            is_kept = len(types) == 1 and types[0] is old.type
+            new = [old] if is_kept else [Value(type_, block, 0) for type_ in types]
+            arguments += new
+            self.replace_all_uses(old, signature.replacements.get(index, new))
+        self.set_arguments(block, arguments + [Value(t, block, 0) for t in signature.added])
+        return block
+
+    def convert_region_types(
+        self, region: Region, converter: Converter, entry: SignatureConversion | None = None
+    ) -> None:
+        """Converts the arguments of every block; those of the first as `entry` says, if given."""
+        for block in region.blocks:
+            given = entry if block is region.entry else None
+            self.apply_signature_conversion(
+                block, given or converter.convert_block_signature(block)
+            )
+
+    def legalize(self, subject: Op | Region) -> None:
+        """Converts an op and all inside it, or the ops of a region, before the pattern goes on.
+
+        If one of them must go and cannot, this raises a `MatchFailure`.
+        """
+        state = self.converter, self.matched, self.touched
+        with self.excursion():
+            try:
+                self._legalize([subject] if isinstance(subject, Op) else ops_of(subject))
+            finally:
+                self.converter, self.matched, self.touched = state
+
+    def _target(
+        self, old: Value, wanted: tuple[Type, ...], converter: Converter
+    ) -> Sequence[Value]:
+        """Materializes once, before the first op that needs it, and hoists it for the others."""
+        user = insertion_anchor(self._first_need(old))
+        known = self._materialized.get((old, wanted))
+        if known is not None and known.first.is_live:
+            anchor = common_anchor(known.first, user, _home(old))
+            if anchor is not known.first:
+                with self.excursion():
+                    self.before(anchor)
+                    for op in known.ops:
+                        self.move(op)
+            return known.values
+
+        def build() -> Sequence[Value] | None:
+            return converter.materialize_target(self, old, wanted)
+
+        ops, values = self._materialize(user, build, [old], wanted, "target")
+        self._materialized[old, wanted] = _Materialized(ops, values, user)
+        self.journal.append((dict.pop, self._materialized, (old, wanted), None))
+        return values
+
+    def _first_need(self, old: Value) -> Op:
+        """The op before which `old` is needed: the matched one, or else the insertion point."""
+        matched, anchor = self.matched, self.anchor
+        if matched is not None and matched in old.users:
+            is_earlier = anchor and anchor.parent is matched.parent and anchor.is_before(matched)
+            return anchor if anchor and is_earlier else matched
+        if anchor is None:
+            raise ValueError("ask for a value before replacing or erasing the op that uses it")
+        return anchor
+
+    def _materialize(
+        self,
+        anchor: Op,
+        build: Callable[[], Sequence[Value] | None],
+        inputs: Sequence[Value],
+        wanted: Sequence[Type],
+        kind: str,
+    ) -> tuple[list[Op], Sequence[Value]]:
+        """Builds a materialization before `anchor`. Its ops are exempt from legalization."""
+        if not wanted:
+            return [], ()
+        touched, self.touched = self.touched, []
+        try:
+            with self.excursion():
+                self.at(anchor)
+                values = build() if self._config.build_materializations else None
+                if values is None:
+                    cast = UnrealizedConversionCastOp(inputs, wanted)
+                    if self._config.mark_materializations:
+                        cast.attributes = cast.attributes.updated({"__kind__": StringAttr(kind)})
+                    values = self.insert(cast).results
+            if [value.type for value in values] != list(wanted):
+                given, asked = (", ".join(map(str, t)) for t in ([v.type for v in values], wanted))
+                raise IRError(
+                    f"a {kind} materialization gave ({given}) for ({asked})", anchor.origin
+                )
+            return [op for op in self.touched if op.parent is anchor.parent], values
+        finally:
+            self.touched = touched
+
+    def finish(self) -> None:
+        """Gives each use of a replaced value that is left a value of its old type."""
+        for (old, wanted), known in self._materialized.items():
+            values = self.lookup(old)
+            if known.first.is_live and tuple(value.type for value in values) == wanted:
+                for stand_in, value in zip(known.values, values, strict=True):
+                    self.replace_all_uses(stand_in, value)
+                for op in reversed(known.ops):
+                    self._erase(op)
+        for old in list(self.mapping):
+            if old.users:
+                self._restore(old)
+        for value in self._erased_in_use:
+            if value.users and isinstance(erased := value.owner, Op) and not erased.is_live:
+                note = Diagnostic("note", "it is used here", next(iter(value.users)).origin)
+                problem = f"'{erased.name}' was erased, but its result is still used"
+                raise ConversionError(problem, erased, notes=[note])
+
+    def _restore(self, old: Value) -> None:
+        values, converter = self.lookup(old), self._replaced_by[old]
+        if len(values) != 1 or values[0].type is not old.type:
+            home = _home(old) or next(filter(None, map(_home, values)), None)
+            users: Iterable[Op] = map(insertion_anchor, old.users)
+            anchor = reduce(lambda a, b: common_anchor(a, b, home), users)
+
+            def build() -> Sequence[Value] | None:
+                built = converter.materialize_source(self, old, values) if converter else None
+                return None if built is None else (built,)
+
+            _, values = self._materialize(anchor, build, values, [old.type], "source")
+        Rewriter.replace_all_uses(self, old, values[0])
+
+
+def _home(value: Value) -> Block | None:
+    return value.owner if isinstance(value.owner, Block) else value.owner.parent
+
+
+def ops_of(region: Region) -> list[Op]:
+    """The ops directly in `region`, each after those that dominate it."""
+    return [op for block in ordered_blocks(region) for op in block]

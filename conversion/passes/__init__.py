@@ -1,0 +1,1 @@
+"""Passes, their options, and pipelines of them."""

@@ -1,0 +1,87 @@
+"""What a pass is, and what it can reach while it runs: analyses and a channel for remarks."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any, ClassVar
+
+from conversion._typing import TypeVar
+from conversion.ir.core import Op
+from conversion.ir.diagnostics import Diagnostic
+from conversion.passes.options import Options
+from conversion.rewrite.journal import current_journal
+
+_X = TypeVar("_X")
+
+
+class Pass(Options, ABC):
+    """A transformation with a name and typed options. Its docstring's first line is its help."""
+
+    name: ClassVar[str] = ""
+    preserves: ClassVar[tuple[Callable[[Op], object], ...]] = ()
+    """The analyses that still hold after the pass has changed the IR."""
+    is_report: ClassVar[bool] = False
+    """On the command line, a report runs after all else, and `--name=X` sets its first option."""
+
+    def __init_subclass__(cls, *, name: str = "") -> None:
+        super().__init_subclass__()
+        if name:
+            cls.name = name
+
+    @abstractmethod
+    def run(self, root: Op, /) -> None:
+        """Transforms `root` and what is in it, through a `Rewriter` or a driver."""
+
+    def merged_with(self, following: "Pass") -> "Pass | None":
+        """Override to return one pass that does the work of this one and the next."""
+        return None
+
+    @property
+    def label(self) -> str:
+        """What messages call the pass."""
+        return self.name or type(self).__name__
+
+
+class Session:
+    """What the passes of one pipeline share."""
+
+    def __init__(self, on_remark: Callable[[Diagnostic], None]) -> None:
+        self.on_remark = on_remark
+        # Any: what the analysis in the key returns
+        self.analyses: dict[tuple[Callable[[Op], object], Op], tuple[Any, object]] = {}
+        """Each result, with the last edit that had been made when it was computed."""
+
+    def after_pass(self, finished: Pass) -> None:
+        """Drops the analyses that the pass may have made wrong."""
+        edit = _last_edit()
+        self.analyses = {
+            key: (result, None)
+            for key, (result, computed_at) in self.analyses.items()
+            if computed_at is edit or key[0] in finished.preserves
+        }
+
+
+SESSION: ContextVar[Session | None] = ContextVar("session", default=None)
+
+
+def _last_edit() -> object:
+    journal = current_journal()
+    return journal[-1] if journal else None
+
+
+def get_analysis(analysis: Callable[[Op], _X], op: Op) -> _X:
+    """`analysis(op)`. Within a pipeline it is computed again only after the IR has changed."""
+    session, edit = SESSION.get(), _last_edit()
+    if session is None:
+        return analysis(op)
+    known = session.analyses.get((analysis, op))
+    if known is None or known[1] is not edit:
+        known = session.analyses[analysis, op] = analysis(op), edit
+    result: _X = known[0]
+    return result
+
+
+def emit(diagnostic: Diagnostic) -> None:
+    """Hands a remark or a warning to whoever runs the pipeline."""
+    if (session := SESSION.get()) is not None:
+        session.on_remark(diagnostic)

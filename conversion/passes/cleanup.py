@@ -1,0 +1,78 @@
+"""The passes that know no dialect."""
+
+from conversion.ir.builtin import UnrealizedConversionCastOp
+from conversion.ir.core import Block, Op, Region
+from conversion.ir.dominance import DominatorTree
+from conversion.ir.fields import Effect
+from conversion.ir.traits import IsolatedFromAbove, SealedRegion, Terminator, effects_of
+from conversion.passes.base import Pass
+from conversion.passes.options import option
+from conversion.registry import REGISTRY
+from conversion.rewrite.greedy import apply_patterns_greedily, fold, is_dead
+from conversion.rewrite.patterns import RewritePatternSet
+from conversion.rewrite.rewriter import Rewriter
+
+
+class Canonicalize(Pass, name="canonicalize"):
+    """Fold and simplify ops, and erase dead ones."""
+
+    disable_patterns: tuple[str, ...] = option(
+        default=(), help="Names or labels of patterns to leave out."
+    )
+
+    def run(self, root: Op) -> None:
+        patterns = RewritePatternSet()
+        for name in sorted({op.dialect for op in root.walk()}):
+            if (dialect := REGISTRY.dialect(name)) and dialect.canonicalize:
+                dialect.canonicalize(patterns)
+        apply_patterns_greedily(root, patterns.without(*self.disable_patterns))
+
+
+class ReconcileUnrealizedCasts(Pass, name="reconcile-unrealized-casts"):
+    """Remove unrealized casts that cancel out or are unused."""
+
+    def run(self, root: Op) -> None:
+        rewriter = Rewriter()
+        casts = root.find(UnrealizedConversionCastOp)
+        for cast in casts:
+            fold(cast, rewriter)
+        while casts:
+            cast = casts.pop()
+            if cast.is_live and is_dead(cast):
+                rewriter.erase_op(cast)
+                owners = (value.owner for value in cast.operands)
+                casts += (op for op in owners if isinstance(op, UnrealizedConversionCastOp))
+
+
+class CSE(Pass, name="cse"):
+    """Merge equal ops that have no effects, and erase dead ones."""
+
+    def run(self, root: Op) -> None:
+        rewriter = Rewriter()
+        for region in root.regions:
+            _merge_in_region(region, {}, rewriter)
+        for op in reversed(root.walk()[1:]):
+            if op.is_live and is_dead(op):
+                rewriter.erase_op(op)
+
+
+def _merge_in_region(region: Region, known: dict[object, Op], rewriter: Rewriter) -> None:
+    """Visits blocks down the dominator tree, so that `known` holds only ops that dominate."""
+    below = DominatorTree(region).children if len(region.blocks) > 1 else {}
+    pending: list[Block | int] = list(region.blocks[:1])
+    while pending:
+        item = pending.pop()
+        if isinstance(item, int):
+            for _ in range(len(known) - item):
+                known.popitem()
+            continue
+        pending += [len(known), *below.get(item, ())]
+        for op in item:
+            for inner in () if isinstance(op, SealedRegion) else op.regions:
+                is_apart = isinstance(op, IsolatedFromAbove) or op.has_graph_regions
+                _merge_in_region(inner, {} if is_apart else known, rewriter)
+            is_simple = op.results and not op.regions and not isinstance(op, Terminator)
+            if is_simple and effects_of(op) == Effect.NONE:
+                first = known.setdefault((op.signature(), op.operands), op)
+                if first is not op:
+                    rewriter.replace_op(op, first)

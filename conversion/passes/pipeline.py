@@ -1,0 +1,44 @@
+"""Reading pipelines in mlir-opt's `--pass-pipeline` syntax."""
+
+from functools import cache
+
+from lark import Lark, Token, Tree, UnexpectedInput
+
+from conversion.ir.locations import Origin, Source
+from conversion.limits import MAX_NESTING
+from conversion.passes.base import Pass
+from conversion.passes.manager import PassManager, make_pass
+from conversion.passes.options import OptionError
+
+
+@cache
+def _grammar() -> Lark:
+    return Lark.open("pipeline.lark", rel_to=__file__, start="steps", parser="lalr")
+
+
+def parse_steps(text: str) -> list[Pass | PassManager]:
+    """The passes and nested pipelines that `text` lists."""
+    try:
+        return _steps(_grammar().parse(text), 0)
+    except UnexpectedInput as error:
+        is_cut_short = getattr(getattr(error, "token", None), "type", "") == "$END"
+        offset = len(text) if is_cut_short else error.pos_in_stream or 0
+        raise OptionError(
+            "the pipeline ends too early" if is_cut_short else "unexpected text in the pipeline",
+            Origin(Source(text, "<pipeline>"), offset),
+            help="a pipeline looks like builtin.module(func.func(cse),my-pass{a=1 b})",
+        ) from None
+
+
+def _steps(tree: Tree[Token], depth: int) -> list[Pass | PassManager]:
+    if depth > MAX_NESTING:
+        raise OptionError(f"the pipeline nests deeper than the limit of {MAX_NESTING} levels")
+    steps: list[Pass | PassManager] = []
+    for step in tree.children:
+        if isinstance(step, Tree):
+            name, rest = step.children
+            if isinstance(rest, Tree):
+                steps.append(PassManager(*_steps(rest, depth + 1), anchor=str(name)))
+            else:
+                steps.append(make_pass(str(name), (rest or "{}")[1:-1]))
+    return steps

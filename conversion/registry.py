@@ -1,0 +1,163 @@
+"""The dialects and passes that can be named, and the plugins that supply them."""
+
+from __future__ import annotations
+
+import sys
+from _thread import RLock
+from collections.abc import Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+from conversion.ir.builtin import BUILTIN
+from conversion.ir.core import Op
+from conversion.ir.diagnostics import IRError
+from conversion.ir.dialect import Dialect
+from conversion.lazy import load
+
+if TYPE_CHECKING:
+    from conversion.passes.base import Pass
+
+ENTRY_POINT_GROUP = "conversion.plugins"
+_BUILT_IN = "dialects:PLUGIN"
+
+
+class Lazy(NamedTuple):
+    """A dialect or pass that is imported from `path`, a `module:name`, when it is first named."""
+
+    name: str
+    path: str
+
+
+class Plugin:
+    """Dialects and passes to offer. `spellings` is the path of a table of older syntax."""
+
+    def __init__(
+        self,
+        *,
+        dialects: Sequence[Dialect | Lazy] = (),
+        passes: Sequence[type[Pass] | Lazy] = (),
+        spellings: str = "",
+    ) -> None:
+        self.dialects, self.passes, self.spellings = dialects, passes, spellings
+
+
+class PluginError(IRError):
+    """A plugin could not be loaded."""
+
+
+class Registry:
+    """Finds things by name. Installed plugins are looked for only when a name is unknown."""
+
+    def __init__(self) -> None:
+        self._dialects: dict[str, Dialect | Lazy] = {}
+        self._passes: dict[str, type[Pass] | Lazy] = {}
+        self._spellings = ""
+        self._discovered = False
+        self._lock = RLock()
+
+    def _start(self) -> None:
+        with self._lock:
+            if not self._dialects:
+                self._dialects[BUILTIN.name] = BUILTIN
+                self.add(load(_BUILT_IN))
+
+    def add(self, plugin: Plugin) -> None:
+        """Registers what `plugin` offers, in place of anything of the same name."""
+        self._start()
+        self._dialects |= {dialect.name: dialect for dialect in plugin.dialects}
+        self._passes |= {pass_.name: pass_ for pass_ in plugin.passes}
+        self._spellings = plugin.spellings or self._spellings
+
+    def discover(self) -> None:
+        """Loads the plugins that installed packages declare."""
+        with self._lock:
+            if not self._discovered:
+                from importlib.metadata import entry_points
+
+                self._discovered = True
+                for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda e: e.name):
+                    load_plugin(entry.value)
+
+    def dialect(self, name: str) -> Dialect | None:
+        """The dialect called `name`."""
+        self._start()
+        if name not in self._dialects:
+            self.discover()
+        found = self._dialects.get(name)
+        return load(found.path) if isinstance(found, Lazy) else found
+
+    def op(self, name: str) -> type[Op] | None:
+        """The class of the op called `name`."""
+        dialect = self.dialect(name.partition(".")[0])
+        return None if dialect is None else dialect.ops.get(name)
+
+    def pass_(self, name: str) -> type[Pass] | None:
+        """The class of the pass called `name`."""
+        self._start()
+        if name not in self._passes:
+            self.discover()
+        found = self._passes.get(name)
+        return load(found.path) if isinstance(found, Lazy) else found
+
+    def is_built_in(self, dialect: str) -> bool:
+        """Whether `dialect` comes with the library. This looks for no plugin."""
+        return dialect == BUILTIN.name or any(d.name == dialect for d in load(_BUILT_IN).dialects)
+
+    def dialect_names(self) -> list[str]:
+        """Every dialect, of installed plugins too."""
+        self._start()
+        self.discover()
+        return sorted(self._dialects)
+
+    def pass_names(self) -> list[str]:
+        """Every pass, of installed plugins too."""
+        self._start()
+        self.discover()
+        return sorted(self._passes)
+
+    def eager_passes(self) -> list[type[Pass]]:
+        """The registered passes that need no importing."""
+        return [found for found in self._passes.values() if not isinstance(found, Lazy)]
+
+    @property
+    def spellings_path(self) -> str:
+        """Where the table of older syntax is."""
+        self._start()
+        return self._spellings
+
+
+REGISTRY = Registry()
+
+
+def load_plugin(plugin: Plugin | str) -> None:
+    """Registers a `Plugin`: the object itself, or the `PLUGIN` of a Python file or module.
+
+    `module:NAME` picks another name than `PLUGIN`.
+    """
+    REGISTRY.add(plugin if isinstance(plugin, Plugin) else _import_plugin(plugin))
+
+
+def _import_plugin(where: str) -> Plugin:
+    module, _, name = (where, "", "") if where.endswith(".py") else where.partition(":")
+    try:
+        namespace = _run_file(module) if where.endswith(".py") else vars(import_module(module))
+    except Exception as error:
+        problem = f"{type(error).__name__}: {error}"
+        raise PluginError(f"cannot load the plugin '{where}': {problem}") from error
+    found = namespace.get(name or "PLUGIN")
+    if not isinstance(found, Plugin):
+        raise PluginError(
+            f"'{where}' has no {name or 'PLUGIN'}",
+            help="define PLUGIN = Plugin(dialects=[...], passes=[...]) in it",
+        )
+    return found
+
+
+def _run_file(path: str) -> dict[str, object]:
+    from importlib.util import module_from_spec, spec_from_file_location
+
+    spec = spec_from_file_location(f"conversion_plugin_{len(sys.modules)}", path)
+    assert spec is not None and spec.loader is not None  # it ends in .py
+    module = sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return vars(module)

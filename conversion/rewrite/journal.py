@@ -1,0 +1,102 @@
+"""The undo journal. Edits happen at once, and each leaves the entry that reverses it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+from conversion.ir.core import Block, Op
+from conversion.limits import room_for_ir
+
+Entry = tuple[Any, ...]  # Any: a function, then the arguments with which it undoes an edit
+
+
+class Listener:
+    """Is told of the edits that were kept. Override what you need."""
+
+    def inserted(self, op: Op) -> None:
+        """`op` was inserted."""
+
+    def modified(self, op: Op) -> None:
+        """`op` got other operands, attributes or successors."""
+
+    def erased(self, op: Op) -> None:
+        """`op` was erased, or replaced."""
+
+
+def undo_insert(op: Op) -> None:
+    """Takes out an op that was inserted."""
+    op.block.remove(op)
+
+
+def undo_erase(op: Op, block: Block, following: Op | None) -> None:
+    """Puts back an op that was erased."""
+    block.insert(op, following)
+    for inner in op.walk() if op.regions else ():
+        inner.link_uses()
+
+
+def undo_modify(op: Op, member: str, value: Any) -> None:  # Any: as the member's type
+    """Gives an op back its operands, attributes or successors."""
+    if member == "operands":
+        op.assign_operands(value)
+    else:
+        setattr(op, member, value)
+
+
+class Journal(list[Entry]):
+    """The edits of one transaction. `len(journal)` marks a point to roll back to."""
+
+    label = ""
+    """The pass that is running, for messages."""
+
+    def roll_back(self, mark: int) -> None:
+        """Undoes every edit since `mark`."""
+        discarded = []
+        while len(self) > mark:
+            undo, *arguments = self.pop()
+            undo(*arguments)
+            if undo is undo_insert:
+                discarded.append(arguments[0])
+        # Only now are the blocks that were moved into those ops back where they came from.
+        for op in discarded:
+            for inner in op.walk() if op.regions else ():
+                inner.unlink_uses()
+
+    def tell(self, listener: Listener, mark: int) -> None:
+        """Tells `listener` of every edit since `mark`."""
+        events = {
+            undo_insert: listener.inserted,
+            undo_modify: listener.modified,
+            undo_erase: listener.erased,
+        }
+        for undo, subject, *_ in self[mark:]:
+            if undo in events:
+                events[undo](subject)
+
+
+_current: ContextVar[Journal | None] = ContextVar("journal", default=None)
+
+
+def current_journal() -> Journal:
+    """The journal of the transaction that is open, or else a new one."""
+    journal = _current.get()
+    return Journal() if journal is None else journal
+
+
+@contextmanager
+def transaction() -> Iterator[Journal]:
+    """If the `with` block raises, everything that any rewriter did in it is undone.
+
+    Transactions nest: the outer one can still undo what an inner one finished.
+    """
+    journal = current_journal()
+    mark, token = len(journal), _current.set(journal)
+    with room_for_ir():
+        try:
+            yield journal
+        except BaseException:
+            journal.roll_back(mark)
+            raise
+        finally:
+            _current.reset(token)

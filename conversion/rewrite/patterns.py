@@ -1,0 +1,136 @@
+"""Patterns, and sets of them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar, get_args, get_origin
+
+from conversion._typing import Generic, TypeVar
+from conversion.ir.codecs import alternatives
+from conversion.ir.core import Op
+from conversion.ir.diagnostics import IRError
+from conversion.records import Record
+from conversion.rewrite.rewriter import Rewriter
+
+_Op = TypeVar("_Op", bound=Op)
+
+
+class MatchFailure(Exception):
+    """Raise it to decline an op. The driver undoes the pattern's edits and keeps the reason."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class PatternError(IRError):
+    """A pattern raised an exception, which is this error's `__cause__`."""
+
+    def __init__(self, pattern: "Pattern", op: Op, cause: Exception) -> None:
+        problem = f"{type(cause).__name__}: {cause}"
+        super().__init__(f"pattern '{pattern.name}' failed on '{op.name}': {problem}", op.origin)
+        self.pattern, self.op = pattern, op
+
+
+class Pattern(Record, ABC):
+    """What all patterns have. Annotated fields of a subclass become its constructor's."""
+
+    benefit: ClassVar[int] = 1
+    """Patterns with a higher one are tried first."""
+    root: ClassVar[tuple[type[Op] | str, ...]] = ()
+    """The op classes, traits or names that it matches. It is read from the base's subscript."""
+    generates: ClassVar[Sequence[type[Op]]] = ()
+    """The ops that it makes. Patterns that reach legal ops in fewer steps are tried first."""
+    is_recursive: ClassVar[bool] = False
+    """Whether it may be applied to the ops that it makes."""
+    labels: ClassVar[Sequence[str]] = ()
+    """Names by which `RewritePatternSet.without` finds it, besides its own."""
+
+    def __init_subclass__(cls, *, root: str = "") -> None:
+        super().__init_subclass__()
+        for base in vars(cls).get("__orig_bases__", ()):
+            if issubclass(get_origin(base) or base, Pattern) and get_args(base):
+                cls.root = op_classes(get_args(base)[0]) or cls.root
+        if root:
+            cls.root = (root,)
+
+    @property
+    def name(self) -> str:
+        """What messages call the pattern."""
+        return str(vars(self).get("__name__") or type(self).__name__)
+
+    def matches(self, kind: type[Op]) -> bool:
+        """Whether ops of that class are offered to the pattern."""
+        return any(r == kind.name if isinstance(r, str) else issubclass(kind, r) for r in self.root)
+
+    @abstractmethod
+    def apply(self, op: Any, rewriter: Any) -> None:  # Any: each kind of pattern narrows them
+        """Runs the pattern for a driver."""
+
+
+def op_classes(hint: object) -> tuple[type[Op], ...]:
+    """The op classes that an annotation names."""
+    return tuple(k for k in alternatives(hint) if isinstance(k, type) and issubclass(k, Op))
+
+
+class RewritePattern(Pattern, Generic[_Op]):
+    """A pattern that needs no type conversion. It matches the class in its subscript."""
+
+    @abstractmethod
+    def match_and_rewrite(self, op: _Op, rewriter: Rewriter, /) -> None:
+        """Replaces, erases or modifies `op`, or raises `MatchFailure`."""
+
+    def apply(self, op: _Op, rewriter: Rewriter) -> None:
+        self.match_and_rewrite(op, rewriter)
+
+
+def describe_function(pattern: Pattern, function: Callable[..., None], benefit: int) -> None:
+    """Gives a pattern the name of a function, and as its root the type of the first parameter."""
+    hint = function.__annotations__.get(function.__code__.co_varnames[0])
+    root = op_classes(eval(hint, function.__globals__) if isinstance(hint, str) else hint)
+    if not root:
+        raise TypeError(f"annotate the first parameter of {function.__name__} with an op class")
+    vars(pattern).update(root=root, benefit=benefit, __name__=function.__name__)
+
+
+class _FunctionPattern(RewritePattern[Op]):
+    function: Callable[[Any, Rewriter], None]  # Any: its root
+
+    def match_and_rewrite(self, op: Op, rewriter: Rewriter, /) -> None:
+        self.function(op, rewriter)
+
+
+def rewrite_pattern(function: Callable[[_Op, Rewriter], None], benefit: int = 1) -> Pattern:
+    """Makes a pattern of a function. It matches the class that its first parameter has."""
+    pattern = _FunctionPattern(function)
+    describe_function(pattern, function, benefit)
+    return pattern
+
+
+class RewritePatternSet:
+    """Patterns for a driver. Among equals, the one added first is tried first."""
+
+    def __init__(self, *patterns: Pattern) -> None:
+        self._patterns = list(patterns)
+        self._by_kind: dict[type[Op], list[Pattern]] = {}
+
+    def add(self, *patterns: Pattern) -> None:
+        """Adds patterns."""
+        for pattern in patterns:
+            if not isinstance(pattern, Pattern):
+                raise TypeError(f"{pattern!r} is no pattern; call it with a converter first")
+        self._patterns += patterns
+        self._by_kind.clear()
+
+    def without(self, *names: str) -> "RewritePatternSet":
+        """The patterns that have none of these as their name or among their labels."""
+        return RewritePatternSet(*(p for p in self if not {p.name, *p.labels} & set(names)))
+
+    def matching(self, kind: type[Op]) -> list[Pattern]:
+        """The patterns for a class of op, highest benefit first."""
+        if kind not in self._by_kind:
+            found = [pattern for pattern in self._patterns if pattern.matches(kind)]
+            self._by_kind[kind] = sorted(found, key=lambda pattern: -pattern.benefit)
+        return self._by_kind[kind]
+
+    def __iter__(self) -> Iterator[Pattern]:
+        return iter(self._patterns)

@@ -1,0 +1,271 @@
+"""Every way to edit the IR, each of which can be undone."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from conversion._typing import TypeVar
+from conversion.ir.base import Attribute, Type
+from conversion.ir.builder import Builder
+from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.declaration import SEGMENTS, segment_sizes
+from conversion.ir.diagnostics import count
+from conversion.ir.locations import NOWHERE
+from conversion.rewrite.journal import current_journal, undo_erase, undo_insert, undo_modify
+
+_Op = TypeVar("_Op", bound=Op)
+
+
+class Rewriter(Builder):
+    """A builder that also changes and removes IR. It joins the transaction that is open."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.journal = current_journal()
+        self.touched: list[Op] = []
+        """The ops that were inserted or modified, for a driver to visit."""
+
+    def at(self, op: Op) -> "Rewriter":
+        """Makes new ops go before `op`, and have its origin."""
+        self.block, self.anchor, self.origin = op.parent, op, op.origin
+        return self
+
+    # Ops
+
+    def insert(self, op: _Op) -> _Op:
+        """Inserts `op` and returns it."""
+        block, anchor = self.block, self.anchor
+        if block is None or (anchor is not None and anchor.parent is not block):
+            raise ValueError("the rewriter has no insertion point")
+        if op.origin is NOWHERE:
+            op.origin = self.origin
+        block.insert(op, anchor)
+        self.journal.append((undo_insert, op))
+        self.touched.append(op)
+        return op
+
+    def replace_op(self, op: Op, new: Op | Sequence[Value]) -> None:
+        """Erases `op`; its uses get `new`, or the results of `new`, which is inserted if need be."""
+        if isinstance(new, Op):
+            if new.parent is None:
+                self.insert(new)
+            new = new.results
+        if len(new) != len(op.results):
+            raise self._miscounted(op, len(new))
+        for old, value in zip(op.results, new, strict=False):
+            self.replace_all_uses(old, value)
+        self.erase_op(op)
+
+    def _miscounted(self, op: Op, given: int) -> ValueError:
+        has, got = count(len(op.results), "result"), count(given, "replacement")
+        return ValueError(f"'{op.name}' has {has}, but got {got}")
+
+    def erase_op(self, op: Op) -> None:
+        """Erases an op whose results are unused, and everything in it."""
+        if any(
+            user.ancestor_in(op.block) is not op for value in op.results for user in value.users
+        ):
+            raise ValueError(f"'{op.name}' cannot be erased while its results are used")
+        self._erase(op)
+
+    def _erase(self, op: Op) -> None:
+        block = op.block
+        if self.anchor is op:
+            self.anchor = op.next
+        self.journal.append((undo_erase, op, block, op.next))
+        block.remove(op)
+        for inner in op.walk()[1:] if op.regions else ():
+            inner.unlink_uses()
+
+    def move(self, op: Op) -> None:
+        """Moves `op` to the insertion point."""
+        if op is self.anchor:
+            self.anchor = op.next
+            return
+        assert self.block is not None, "the rewriter has no insertion point"
+        self.journal.append((_move, op, op.block, op.next))
+        _move(op, self.block, self.anchor)
+
+    # Changes in place
+
+    def _set(self, op: Op, member: str, value: object) -> None:
+        self.journal.append((undo_modify, op, member, getattr(op, member)))
+        undo_modify(op, member, value)
+
+    def set_operands(self, op: Op, operands: Iterable[Value]) -> None:
+        """Gives `op` other operands."""
+        self._set(op, "operands", tuple(operands))
+        self.touched.append(op)
+
+    def set_operand(self, op: Op, index: int, value: Value) -> None:
+        """Changes one operand of `op`."""
+        self.set_operands(op, (*op.operands[:index], value, *op.operands[index + 1 :]))
+
+    def set_attributes(self, op: Op, changes: Mapping[str, Attribute | None]) -> None:
+        """Changes attributes of `op`; None removes one."""
+        self._set(op, "attributes", op.attributes.updated(changes))
+        self.touched.append(op)
+
+    def set_successors(self, op: Op, successors: Iterable[Block]) -> None:
+        """Makes `op` branch elsewhere."""
+        self._set(op, "successors", tuple(successors))
+        self.touched.append(op)
+
+    def modify(self, op: Op, **fields: object) -> None:
+        """Changes operand and attribute fields of `op`, given as its constructor takes them."""
+        declaration = op.declaration
+        split = declaration.groups(op, "operand", op.operands)
+        groups = {f.name: group for f, group in zip(declaration.operands, split, strict=True)}
+        changes: dict[str, Attribute | None] = {}
+        for name, value in fields.items():
+            field = declaration.fields.get(name)
+            if field is not None and field.role == "attribute":
+                is_absent = field.optional and value is field.absent
+                changes[field.key] = None if is_absent else field.codec.encode(value)
+            elif name in groups:
+                groups[name] = [value] if isinstance(value, Value) else _values(value)
+            else:
+                raise TypeError(f"'{op.name}' has no operand or attribute called '{name}'")
+        if declaration.has_segments:
+            changes[SEGMENTS] = segment_sizes(tuple(map(len, groups.values())))
+        if groups.keys() & fields.keys():
+            self.set_operands(op, (value for group in groups.values() for value in group))
+        self.set_attributes(op, changes)
+
+    def replace_all_uses(self, old: Value, new: Value) -> None:
+        """Makes every user of `old` use `new`."""
+        if old is not new:
+            for user in list(old.users):
+                self._set(user, "operands", tuple([new if v is old else v for v in user.operands]))
+
+    def replace_uses_if(self, old: Value, new: Value, condition: Callable[[Op], bool]) -> None:
+        """Makes the users of `old` that meet `condition` use `new`."""
+        for user in list(filter(condition, old.users)):
+            self._set(user, "operands", tuple([new if v is old else v for v in user.operands]))
+
+    # Blocks
+
+    def create_block(
+        self, region: Region, argument_types: Iterable[Type] = (), before: Block | None = None
+    ) -> Block:
+        """Adds a block to `region`, by default at its end, and moves the insertion point there."""
+        block = Block(argument_types)
+        self.move_block(block, region, before)
+        self.at_end(block)
+        return block
+
+    def move_block(self, block: Block, region: Region | None, before: Block | None = None) -> None:
+        """Moves `block` into `region`, by default to its end."""
+        source = block.parent
+        index = 0 if source is None else _index(source, block)
+        self.journal.append((_place, block, source, index))
+        _place(block, None, 0)
+        if region is not None:
+            _place(block, region, len(region.blocks) if before is None else _index(region, before))
+
+    def split_block(self, at: Op) -> Block:
+        """Moves `at` and the ops after it to a new block, which follows theirs."""
+        block = at.block
+        assert block.parent is not None, "the block is in no region"
+        following = block.parent.blocks[_index(block.parent, block) + 1 :][:1]
+        with self.excursion():
+            rest = self.create_block(block.parent, (), *following)
+            op: Op | None = at
+            while op is not None:
+                moved, op = op, op.next
+                self.move(moved)
+        if self.anchor is not None:
+            self.block = self.anchor.parent
+        return rest
+
+    def inline_block(self, block: Block, arguments: Sequence[Value] = ()) -> None:
+        """Moves the ops of `block` to the insertion point, with `arguments` for its own."""
+        if len(arguments) != len(block.arguments):
+            raise ValueError(f"the block takes {count(len(block.arguments), 'argument')}")
+        for old, new in zip(block.arguments, arguments, strict=False):
+            self.replace_all_uses(old, new)
+        for op in block:
+            self.move(op)
+        self.move_block(block, None)
+
+    def merge_blocks(self, source: Block, into: Block, arguments: Sequence[Value] = ()) -> None:
+        """Appends the ops of `source` to `into`, as by `inline_block`."""
+        with self.excursion():
+            self.at_end(into).inline_block(source, arguments)
+
+    def erase_block(self, block: Block) -> None:
+        """Erases a block that nothing branches to, and its ops."""
+        for op in reversed(block):
+            self._erase(op)
+        self.move_block(block, None)
+
+    def add_argument(self, block: Block, type_: Type) -> Value:
+        """Appends an argument to `block`."""
+        argument = Value(type_, block, len(block.arguments))
+        self.set_arguments(block, (*block.arguments, argument))
+        return argument
+
+    def set_arguments(self, block: Block, arguments: Sequence[Value]) -> None:
+        """Makes these the arguments of `block`. Any that it loses must be replaced."""
+        self.journal.append((_set_arguments, block, block.arguments))
+        _set_arguments(block, tuple(arguments))
+
+    # Regions
+
+    def take_region(self, region: Region) -> Region:
+        """A new region with the blocks of `region`, to build another op with."""
+        taken = Region(*region.blocks)
+        region.blocks = []
+        self.journal.append((_give_back, region, taken))
+        return taken
+
+    def inline_region(self, source: Region, into: Region, before: Block | None = None) -> None:
+        """Moves all blocks of `source` into another region, by default to its end."""
+        for block in list(source.blocks):
+            self.move_block(block, into, before)
+
+    def clone_region(self, source: Region, into: Region, before: Block | None = None) -> None:
+        """Like `inline_region`, with copies of the blocks."""
+        copy = source.clone({})
+        ops = [inner for block in copy.blocks for op in block for inner in op.walk()]
+        self.journal.append((_unlink_all, ops))
+        self.touched += ops
+        self.inline_region(copy, into, before)
+
+
+def _values(given: object) -> Sequence[Value]:
+    if given is not None and not isinstance(given, Sequence):
+        raise TypeError(f"expected values for an operand, got {given!r}")
+    return given or ()
+
+
+def _move(op: Op, block: Block, before: Op | None) -> None:
+    op.block.remove(op)
+    block.insert(op, before)
+
+
+def _index(region: Region, block: Block) -> int:
+    return len(region.blocks) - 1 if region.blocks[-1] is block else region.blocks.index(block)
+
+
+def _place(block: Block, region: Region | None, index: int) -> None:
+    if block.parent is not None:
+        del block.parent.blocks[_index(block.parent, block)]
+    if region is not None:
+        region.blocks.insert(index, block)
+    block.parent = region
+
+
+def _set_arguments(block: Block, arguments: tuple[Value, ...]) -> None:
+    block.arguments = arguments
+    for index, argument in enumerate(arguments):
+        argument.index = index
+
+
+def _give_back(region: Region, taken: Region) -> None:
+    region.blocks, taken.blocks = taken.blocks, []
+    for block in region.blocks:
+        block.parent = region
+
+
+def _unlink_all(ops: list[Op]) -> None:
+    for op in ops:
+        op.unlink_uses()

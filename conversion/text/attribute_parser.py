@@ -1,0 +1,302 @@
+"""Reading attributes, locations and alias definitions."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+
+from conversion.ir.attributes import (
+    UNIT,
+    ArrayAttr,
+    DenseArrayAttr,
+    DictAttr,
+    DistinctAttr,
+    FloatAttr,
+    IntegerAttr,
+    OpaqueAttr,
+    StringAttr,
+    SymbolRefAttr,
+    TypeAttr,
+)
+from conversion.ir.base import Attribute, Parametric, Type
+from conversion.ir.codecs import codec_for
+from conversion.ir.elements import DenseResourceAttr, Resource
+from conversion.ir.layouts import Size, StridedLayout
+from conversion.ir.locations import (
+    CallSiteLocation,
+    FileLocation,
+    FusedLocation,
+    Location,
+    NameLocation,
+    Source,
+    UnknownLocation,
+)
+from conversion.ir.types import F64, I1, I64, FloatType, IntegerType, NoneType
+from conversion.registry import REGISTRY
+from conversion.text.affine_syntax import parse_map, parse_set
+from conversion.text.elements_parser import (
+    elements_type,
+    number_literal,
+    parse_dense,
+    parse_sparse,
+    to_number,
+)
+from conversion.text.scanner import SUFFIX, token
+from conversion.text.type_parser import TypeParser, sigil_name
+
+_dictionary_spelling = token(r"\{[^{}]{0,2000}\}")
+_LAST_RELEASE_WITH_TYPE_KEYWORD = 14
+
+
+class AttributeParser(TypeParser):
+    """Reads attributes and types."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.resources: dict[str, Resource] = {}
+        self._distinct: dict[int, DistinctAttr] = {}
+        self._defined_early: dict[int, int] = {}
+        """Where the alias definitions that were read ahead of time start and end."""
+
+    def attribute(self) -> Attribute:
+        """Reads an attribute."""
+        return self.nested(self._attribute)
+
+    def _attribute(self) -> Attribute:
+        start = self.position
+        if self.peek("["):
+            return ArrayAttr(tuple(self.delimited("[", self.attribute, "]")))
+        if self.peek("{"):
+            return self.dictionary()
+        if self.peek('"'):
+            return StringAttr(self.string(), self._type_suffix())
+        if self.peek("#"):
+            found = self.alias_or_dialect_symbol(lambda t: OpaqueAttr(t, self._type_suffix()))
+            assert isinstance(found, Attribute)
+            return found
+        if self.peek("@"):
+            names = [self.symbol()]
+            while self.accept("::"):
+                names.append(self.symbol())
+            return SymbolRefAttr(names[0], tuple(names[1:]))
+        if literal := self.take(number_literal):
+            if literal in ("true", "false"):
+                return to_number(self, literal, I1, start)
+            default = F64 if "." in literal else I64
+            return to_number(self, literal, self._type_suffix() or default, start)
+        if (word := self.next_word()) in _BY_KEYWORD:
+            self.word()
+            return _BY_KEYWORD[word](self)
+        return (
+            TypeAttr(self.type())
+            if word or self.peek(("(", "!"))
+            else self.expected("an attribute")
+        )
+
+    def _type_suffix(self) -> Type | None:
+        type_ = self.type() if self.accept(":") else None
+        return None if isinstance(type_, NoneType) else type_
+
+    def number(self, type_: Type) -> IntegerAttr | FloatAttr:
+        """Reads a number of a known type."""
+        start = self.position
+        return to_number(self, self.take(number_literal) or self.expected("a number"), type_, start)
+
+    def dictionary(self) -> DictAttr:
+        """Reads `{name = attribute, flag}`."""
+        return self.remembered(_dictionary_spelling, self._dictionary)
+
+    def _dictionary(self) -> DictAttr:
+        entries: dict[str, Attribute] = {}
+
+        def entry() -> None:
+            start, name = self.position, self.name()
+            if name in entries or not name:
+                raise self.error(f"duplicate or empty key '{name}' in the dictionary", start)
+            entries[name] = self.attribute() if self.accept("=") else UNIT
+
+        self.delimited("{", entry, "}")
+        return DictAttr(entries)
+
+    def _in_angles(self, item: Callable[["AttributeParser"], Attribute]) -> Attribute:
+        self.expect("<")
+        attribute = item(self)
+        self.expect(">")
+        return attribute
+
+    def _strided(self) -> Attribute:
+        strides = tuple(self.delimited("[", self.size, "]"))
+        offset: Size = 0
+        if self.accept(","):
+            self.expect("offset", ":")
+            offset = self.size()
+        return StridedLayout(strides, offset)
+
+    def _dense_array(self) -> Attribute:
+        start, element = self.position, self.type()
+        if not isinstance(element, IntegerType | FloatType):
+            raise self.error("expected an integer or float type", start)
+        numbers = self.separated(lambda: self.number(element)) if self.accept(":") else []
+        literals = tuple(n.literal for n in numbers if isinstance(n, FloatAttr))
+        integers = tuple(n.value for n in numbers if isinstance(n, IntegerAttr))
+        return DenseArrayAttr(element, literals or integers)
+
+    def dense_resource(self, type_: Type | None = None) -> Attribute:
+        """Reads `<name> : type`, or only `<name>` if the type is given."""
+        self.expect("<")
+        resource = self.resource(self.name())
+        self.expect(">")
+        return DenseResourceAttr(elements_type(self, type_), resource)
+
+    def resource(self, name: str) -> Resource:
+        """The file's blob called `name`."""
+        return self.resources.setdefault(name, Resource(name))
+
+    def elements(self, type_: Type) -> Attribute:
+        """Reads the elements of a known type, which the text does not repeat."""
+        if self.peek("#"):
+            return self.attribute()
+        readers = {
+            "dense": parse_dense,
+            "sparse": parse_sparse,
+            "dense_resource": AttributeParser.dense_resource,
+        }
+        return readers[self.one_of(readers)](self, type_)
+
+    def _distinct_attribute(self) -> Attribute:
+        start = self.position
+        self.expect("[")
+        number = self.integer()
+        self.expect("]", "<")
+        value = UNIT if self.peek(">") else self.attribute()
+        self.expect(">")
+        attribute = self._distinct.setdefault(number, DistinctAttr(object(), value))
+        if attribute.value is not value:
+            raise self.error(f"distinct[{number}] was defined with another attribute", start)
+        return attribute
+
+    def dialect_symbol(self, name: str, start: int) -> Parametric | None:
+        dialect = REGISTRY.dialect(name[1:].partition(".")[0])
+        if dialect is None:
+            return None
+        kind = (dialect.types if name[0] == "!" else dialect.attributes).get(name[1:])
+        if kind is None:
+            if REGISTRY.is_built_in(dialect.name):
+                return None
+            raise self.error(f"the dialect '{dialect.name}' declares no '{name}'", start)
+        hints, values = kind.field_types(), {}
+        for element in kind.assembly_format:
+            if element.kind == "variable":
+                at, codec = self.position, codec_for(hints[element.text])
+                if not codec.accepts(parameter := codec.parse(self)):
+                    raise self.error(f"expected {codec.description}", at)
+                values[element.text] = codec.decode(parameter)
+            elif element.text.strip():
+                self.expect(element.text)
+        return kind(**values)
+
+    def optional_location(self) -> Location | None:
+        """Reads `loc(...)` if it comes next."""
+        return self._location_in_parentheses() if self.accept("loc") else None
+
+    def _location_in_parentheses(self) -> Location:
+        self.expect("(")
+        location = self._location()
+        self.expect(")")
+        return location
+
+    def _location(self) -> Location:
+        return self.nested(self._bare_location)
+
+    def _bare_location(self) -> Location:
+        start = self.position
+        if name := self.take(sigil_name):
+            self._define_ahead(name)
+            if not isinstance(found := self.alias(name, start), Location):
+                raise self.error("expected a location", start)
+            return found
+        if self.accept("unknown"):
+            return UnknownLocation()
+        if self.accept("callsite"):
+            self.expect("(")
+            callee = self._location()
+            self.expect("at")
+            caller = self._location()
+            self.expect(")")
+            return CallSiteLocation(callee, caller)
+        if self.accept("fused"):
+            metadata = self._in_angles(AttributeParser.attribute) if self.peek("<") else None
+            return FusedLocation(tuple(self.delimited("[", self._location, "]")), metadata)
+        name = self.string() if self.peek('"') else self.expected("a location")
+        if not self.accept(":"):
+            return NameLocation(name, self._location_in_parentheses() if self.peek("(") else None)
+        line = self.integer()
+        column = self.integer() if self.accept(":") else None
+        if column is None or not self.accept("to"):
+            return FileLocation(name, line, column)
+        end_line = None if self.peek(":") else self.integer()
+        self.expect(":")
+        return FileLocation(name, line, column, end_line, self.integer())
+
+    def alias_definition(self) -> None:
+        """Reads `#name = attribute` or `!name = type`."""
+        start = self.position
+        if start in self._defined_early:
+            self.position = self._defined_early[start]
+            return
+        name = self.take(sigil_name) or self.expected("an alias name")
+        if name in self.file.aliases or "." in name:
+            problem = "an alias name has no '.':" if "." in name else "redefinition of alias"
+            raise self.error(f"{problem} '{name}'", start)
+        self.expect("=")
+        if name[0] == "!" and self.accept("type"):
+            self.spelled_until(_LAST_RELEASE_WITH_TYPE_KEYWORD)
+        outer = self.remembers, self.deepest
+        self.remembers, self.deepest = False, self.depth  # the depth must be measured afresh
+        self.file.aliases[name] = self.type() if name[0] == "!" else self.attribute()
+        self.alias_depths[name] = self.deepest - self.depth
+        self.remembers, self.deepest = outer
+
+    @cached_property
+    def _location_definitions(self) -> dict[str, int]:
+        found = re.finditer(rf"(#{SUFFIX})\s*=\s*loc\b", self.text)
+        return {definition[1]: definition.start() for definition in found}
+
+    def _define_ahead(self, name: str) -> None:
+        """Reads the definition of a location alias, which may follow its uses."""
+        if name not in self.file.aliases and name in self._location_definitions:
+            resume = self.position
+            self.position = start = self._location_definitions.pop(name)
+            self.alias_definition()
+            self._defined_early[start], self.position = self.position, resume
+
+    def metadata(self) -> None:
+        """Reads `{-# section: {group: {key: value}} #-}`, where resource blobs are."""
+
+        def entries(path: tuple[str, ...]) -> None:
+            path = (*path, self.name())
+            self.expect(":")
+            if len(path) < 3:
+                self.delimited("{", lambda: entries(path), "}")
+                return
+            value = self.quoted() if self.peek('"') else self.one_of(("true", "false"))
+            section, group, key = path
+            if (section, group) == ("dialect_resources", "builtin"):
+                self.resource(key).data = value
+            else:
+                self.file.resources[section, group, key] = value
+
+        self.delimited("{-#", lambda: entries(()), "#-}")
+
+
+_BY_KEYWORD: dict[str, Callable[[AttributeParser], Attribute]] = {
+    "unit": lambda _: UNIT,
+    "affine_map": lambda parser: parser._in_angles(parse_map),
+    "affine_set": lambda parser: parser._in_angles(parse_set),
+    "strided": lambda parser: parser._in_angles(AttributeParser._strided),
+    "array": lambda parser: parser._in_angles(AttributeParser._dense_array),
+    "dense": parse_dense,
+    "sparse": parse_sparse,
+    "dense_resource": AttributeParser.dense_resource,
+    "distinct": AttributeParser._distinct_attribute,
+    "loc": AttributeParser._location_in_parentheses,
+}

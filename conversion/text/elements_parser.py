@@ -1,0 +1,183 @@
+"""Reading numbers, and the literals of `dense<...>` and `sparse<...>`."""
+
+import re
+from math import prod
+
+from conversion.ir.attributes import FloatAttr, IntegerAttr, wrap
+from conversion.ir.base import Type
+from conversion.ir.elements import (
+    DenseElementsAttr,
+    SparseElementsAttr,
+    is_numeric,
+    nest,
+    scalar_literal,
+    storage_bits,
+)
+from conversion.ir.floats import canonical_literal
+from conversion.ir.types import (
+    I1,
+    I64,
+    ComplexType,
+    FloatType,
+    IndexType,
+    IntegerType,
+    ShapedType,
+    TensorType,
+)
+from conversion.text.scanner import STRING, token
+from conversion.text.type_parser import TypeParser
+
+number_literal = token(r"true\b|false\b|-? *(?:0x[0-9a-fA-F]+|\d+(?:\.\d*(?:[eE][-+]?\d+)?)?)")
+_literals = token(rf'[^">]*(?:{STRING}[^">]*)*')
+_LONGEST_CHECKED = 4096
+"""Longer literals are weights: only the number of their elements is checked."""
+
+
+def to_number(parser: TypeParser, literal: str, type_: Type, start: int) -> IntegerAttr | FloatAttr:
+    """The attribute that `literal`, read at `start`, is as a `type_`."""
+    literal = literal.replace(" ", "")
+    if isinstance(type_, FloatType):
+        if literal.startswith("0x"):
+            if int(literal, 16) >> type_.width:
+                raise parser.error(f"the bit pattern does not fit in {type_}", start)
+        elif "." not in literal:
+            raise parser.error(f"expected a {type_} literal", start, "add a trailing dot")
+        return FloatAttr(canonical_literal(literal, type_), type_)
+    if not isinstance(type_, IntegerType | IndexType) or "." in literal:
+        raise parser.error(f"'{literal}' is no value of type {type_}", start)
+    if literal in ("true", "false"):
+        if type_ is not I1:
+            raise parser.error(f"'{literal}' is no value of type {type_}", start)
+        return IntegerAttr(int(literal == "true"), I1)
+    value = parser.to_integer(literal, start)
+    wrapped = wrap(value, type_)
+    signless = isinstance(type_, IntegerType) and not type_.signedness
+    width = type_.width if isinstance(type_, IntegerType) else 64
+    if wrapped != value and not (signless and -(1 << width) <= 2 * value < 2 << width):
+        raise parser.error(f"the integer is out of range for {type_}", start)
+    return IntegerAttr(wrapped, type_)
+
+
+def parse_dense(parser: TypeParser, type_: Type | None = None) -> DenseElementsAttr:
+    """Reads `<literal> : type`, or only `<literal>` if the type is given."""
+    parser.expect("<")
+    start = parser.position
+    literal = parser.quoted() if parser.peek('"') else (parser.take(_literals) or "").rstrip()
+    parser.expect(">")
+    shaped = elements_type(parser, type_)
+    if len(literal) <= _LONGEST_CHECKED and not (literal[:1] == '"' and is_numeric(shaped.element)):
+        end, parser.position = parser.position, start
+        attribute = _parse_literal(parser, shaped, ">")
+        parser.position = end
+        return attribute
+    attribute = DenseElementsAttr(shaped, literal)
+    if not _has_right_length(attribute):
+        raise parser.error(f"the literal does not hold the elements of {shaped}", start)
+    return attribute
+
+
+def parse_sparse(parser: TypeParser, type_: Type | None = None) -> SparseElementsAttr:
+    """Reads `<indices, values> : type`."""
+    parser.expect("<")
+    start = parser.position
+    parser.take(_literals)
+    parser.expect(">")
+    shaped = elements_type(parser, type_)
+    end, parser.position = parser.position, start
+    count = 0 if parser.peek(">") else (_nesting(parser, [], 0) or [1])[0]
+    parser.position = start
+    indices = _parse_literal(parser, TensorType((count, shaped.rank), I64), ",", flat=True)
+    parser.accept(",")
+    values_type = TensorType((count,), shaped.element)
+    if parser.peek('"0x') and is_numeric(shaped.element):
+        values = DenseElementsAttr(values_type, parser.quoted())
+    else:
+        values = _parse_literal(parser, values_type, ">")
+    positions = indices.values()
+    if any(p not in range(shaped.shape[i % shaped.rank] or 0) for i, p in enumerate(positions)):
+        raise parser.error(f"an index lies outside {shaped}", start)
+    parser.position = end
+    return SparseElementsAttr(shaped, indices, values)
+
+
+def elements_type(parser: TypeParser, type_: Type | None) -> ShapedType:
+    """Reads `: type` unless the type is given, and checks that it has a static shape."""
+    if type_ is None:
+        parser.expect(":")
+    start = parser.position
+    type_ = type_ or parser.type()
+    if not isinstance(type_, ShapedType) or type_.count is None:
+        raise parser.error("the type of an elements literal must have a static shape", start)
+    return type_
+
+
+def _has_right_length(attribute: DenseElementsAttr) -> bool:
+    literal, count = attribute.literal, attribute.type.count or 0
+    bits = storage_bits(attribute.type.element)
+    if bits is None:
+        return True
+    if literal[0] != '"':
+        parts = 2 if isinstance(attribute.type.element, ComplexType) else 1
+        return literal.count(",") + 1 == count * parts
+    if not re.fullmatch(r'"0x[0-9a-fA-F]*"?', literal[:_LONGEST_CHECKED]):
+        return False
+    return (len(literal) - len('"0x"')) / 2 in (
+        -(-bits // 8),
+        -(-bits * count // 8),
+        -(-bits // 8) * count,
+    )
+
+
+def _parse_literal(
+    parser: TypeParser, type_: ShapedType, closing: str, flat: bool = False
+) -> DenseElementsAttr:
+    """Reads and checks every element. With `flat`, trailing dimensions of 1 may be left out."""
+    start = parser.position
+    found: list[tuple[str, int]] = []
+    shape = [0] if parser.peek(">") else _nesting(parser, found, 0)
+    fits = tuple(shape) == type_.shape or not shape or (flat and prod(shape) == type_.count)
+    if not fits and (found or type_.count):
+        sizes = ", ".join(map(str, shape))
+        raise parser.error(
+            f"the literal has the shape [{sizes}], which is not that of {type_}", start
+        )
+    if not parser.peek((closing, ">")):
+        parser.expected(f"'{closing}'")
+    literals = [_scalar(parser, text, type_.element, at) for text, at in found]
+    return DenseElementsAttr(type_, nest(literals, type_))
+
+
+def _nesting(parser: TypeParser, found: list[tuple[str, int]], depth: int) -> list[int]:
+    """Reads nested lists, adds their scalars to `found` and returns their shape."""
+    start = parser.position
+    if not parser.peek("["):
+        found.append((_scalar_text(parser), start))
+        return []
+    parser.reach(depth)
+    shapes = parser.delimited("[", lambda: _nesting(parser, found, depth + 1), "]")
+    if any(shape != shapes[0] for shape in shapes):
+        raise parser.error("the lists of the literal differ in length", start)
+    return [len(shapes), *(shapes[0] if shapes else ())]
+
+
+def _scalar_text(parser: TypeParser) -> str:
+    def number() -> str:
+        return parser.take(number_literal) or parser.expected("a number")
+
+    if parser.peek("("):
+        return f"({','.join(parser.delimited('(', number, ')'))})"
+    return parser.quoted() if parser.peek('"') else number()
+
+
+def _scalar(parser: TypeParser, text: str, element: Type, start: int) -> str:
+    if not is_numeric(element) and text[0] == '"' and min(text) >= "\t":
+        return text
+    if isinstance(element, ComplexType) and text.count(",") == 1 and text[0] == "(":
+        parts = (_scalar(parser, part, element.element, start) for part in text[1:-1].split(","))
+        return f"({','.join(parts)})"
+    if text[0] in '("':
+        raise parser.error(f"expected a value of type {element}", start)
+    number = to_number(parser, text, element, start)
+    return (
+        number.literal if isinstance(number, FloatAttr) else scalar_literal(number.value, element)
+    )

@@ -1,0 +1,399 @@
+"""Reading ops, blocks and regions."""
+
+import re
+from collections.abc import Sequence
+
+from conversion.ir.attributes import DictAttr
+from conversion.ir.base import Attribute, Type
+from conversion.ir.builtin import ModuleOp, UnregisteredOp
+from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.declaration import SEGMENTS, segment_sizes
+from conversion.ir.diagnostics import ParseError, count, did_you_mean
+from conversion.ir.layouts import Size
+from conversion.ir.locations import Origin, Source
+from conversion.ir.traits import IsolatedFromAbove, SingleBlock, Terminator
+from conversion.ir.verifier import verify as verify_ir
+from conversion.limits import MAX_NESTING, room_for_ir
+from conversion.registry import REGISTRY
+from conversion.text.assembly import inference, reader
+from conversion.text.attribute_parser import AttributeParser
+from conversion.text.repeats import Repeats
+from conversion.text.scanner import SPACE, SUFFIX, token
+from conversion.text.scopes import BlockScope, ValueScope
+from conversion.text.spellings import older_forms, upgrade
+from conversion.text.state import Argument, OpState
+
+_NAME = f"%{SUFFIX}"
+_use = token(rf"{_NAME}(?:#\d+)?")
+_definition = token(_NAME)
+_label = token(rf"\^{SUFFIX}")
+_one_result = re.compile(rf"({_NAME}) *={SPACE}", re.ASCII).match
+_IMPLIED_DIALECTS = ("builtin", "func")
+
+
+def parse(
+    text: str | Source,
+    name: str = "<input>",
+    *,
+    allow_unregistered: bool = False,
+    verify: bool = True,
+) -> ModuleOp:
+    """Reads MLIR of any release from 12 to 22. `name` is the file's, for messages.
+
+    Raises a `ParseError`, or a `VerifyError` if the ops break a rule.
+    """
+    if isinstance(text, str):
+        text = Source(text.removeprefix("\ufeff"), name)
+    with room_for_ir():
+        module = Parser(text, allow_unregistered).module()
+        if verify:
+            verify_ir(module)
+    return module
+
+
+class Parser(AttributeParser):
+    """Reads a file. Custom directives use its public methods."""
+
+    def __init__(self, source: Source, allow_unregistered: bool) -> None:
+        super().__init__(source)
+        self.allow_unregistered = allow_unregistered
+        self._scope = ValueScope(self)
+        self._blocks = BlockScope(self)
+        self._repeats = Repeats(source)
+        self._kinds: dict[str, type[Op] | None] = {}
+        self._names_read = self._regions_entered = self._region_depth = 0
+
+    def module(self) -> ModuleOp:
+        """Reads the whole source. Ops that are not one module are put in one."""
+        top = Block()
+        while not self.at_end:
+            if self.peek(("#", "!")):
+                self.alias_definition()
+            elif self.peek("{-#"):
+                self.metadata()
+            else:
+                self._op(top)
+        self._scope.close()
+        self._blocks.close()
+        if isinstance(module := top.first, ModuleOp) and module is top.last:
+            top.remove(module)
+        else:
+            module = ModuleOp(Region(top))
+            module.origin = Origin(self.source)
+        self.file.release = self.file.read_as
+        vars(module)["_file"] = self.file
+        upgrade(module)
+        return module
+
+    def operand(self) -> str:
+        """Reads the name of a value that is used."""
+        self._names_read += 1
+        return self.take(_use) or self.expected("an SSA operand")
+
+    def operands(self) -> list[str]:
+        """Reads any number of operands. A comma that no operand follows is left."""
+        names = [self.operand()] if self.peek("%") else []
+        while names and self.peek(","):
+            comma = self.position
+            self.skip_to(comma + 1)
+            if not self.peek("%"):
+                self.position = comma
+                break
+            names.append(self.operand())
+        return names
+
+    def typed_operands(self) -> tuple[list[str], list[Type]]:
+        """Reads `%a, %b : type, type`, or nothing."""
+        if names := self.operands():
+            self.expect(":")
+        return names, self.types() if names else []
+
+    def argument_name(self) -> str:
+        """Reads the name of a value that is being defined."""
+        self._names_read += 1
+        return self.take(_definition) or self.expected("an SSA name")
+
+    def argument(self) -> Argument:
+        """Reads `%name: type`."""
+        name = self.argument_name()
+        self.expect(":")
+        return name, self.type(), self.optional_location()
+
+    def assignments(self) -> tuple[list[str], list[str]]:
+        """Reads `(%argument = %operand, ...)`; returns the arguments and the operands."""
+
+        def assignment() -> tuple[str, str]:
+            name = self.argument_name()
+            self.expect("=")
+            return name, self.operand()
+
+        pairs = self.delimited("(", assignment, ")")
+        return [name for name, _ in pairs], [operand for _, operand in pairs]
+
+    def mixed(self, state: OpState, dynamic: str, static: str, opening: str, closing: str) -> None:
+        """Reads a list of integers and operands into the two fields that hold them."""
+        names = state.operands[dynamic] = []
+
+        def item() -> Size:
+            if not self.peek("%"):
+                return self.integer()
+            names.append(self.operand())
+            return None
+
+        state.set_attribute(static, self.delimited(opening, item, closing))
+
+    def attribute_dict(self, state: OpState, keyword: bool = False) -> None:
+        """Reads `{...}`, or with `keyword`, `attributes {...}`, if it comes next."""
+        if self.accept("attributes") if keyword else self.peek("{") and not self.peek("{-#"):
+            state.attributes.update(self.dictionary())
+
+    def successor(self) -> Block:
+        """Reads `^name`."""
+        start = self.position
+        return self._blocks.refer(self.take(_label) or self.expected("a block name"), start)
+
+    def named_arguments(self, names: Sequence[str], types: Sequence[Type]) -> list[Argument]:
+        """Pairs the names of a region's arguments with their types."""
+        if len(names) != len(types):
+            raise self.error(
+                f"{count(len(names), 'argument')} came with {count(len(types), 'type')}"
+            )
+        return [(name, type_, None) for name, type_ in zip(names, types, strict=True)]
+
+    def region(self, state: OpState, arguments: Sequence[Argument] = ()) -> Region:
+        """Reads `{ blocks }`, and adds the terminator if the op lets it be left out."""
+        region = self._region(state.kind, arguments)
+        kind = state.kind
+        if issubclass(kind, SingleBlock):
+            region = region if region.blocks else Region(Block())
+            ends = isinstance(region.entry.last, Terminator)
+            if kind.implicit_terminator and kind.terminator is not None and not ends:
+                fields = kind.terminator.declaration.by_role["region"]
+                bodies = [Region(Block()) for field in fields if field.arity == "one"]
+                terminator = kind.terminator.create(regions=bodies)
+                terminator.origin = Origin(self.source, state.start)
+                region.entry.insert(terminator)
+        return region
+
+    def _region(self, kind: type[Op], arguments: Sequence[Argument] = ()) -> Region:
+        start = self.position
+        self.expect("{")
+        self._regions_entered += 1
+        self._region_depth += 1
+        if self._region_depth > MAX_NESTING:
+            raise self.error(f"regions nest deeper than the limit of {MAX_NESTING} levels", start)
+        outer_values, outer_blocks, size = self._scope, self._blocks, len(self._scope.values)
+        self._blocks = BlockScope(self)
+        if issubclass(kind, IsolatedFromAbove):
+            self._scope = ValueScope(self)
+        blocks = []
+        if arguments or not self.peek(("^", "}")):
+            if self.peek("^"):
+                raise self.error("the region's arguments are named already, so it takes no label")
+            blocks.append(self._block(Block(), arguments, start))
+        while not self.accept("}"):
+            start = self.position
+            block = self._blocks.define(self.take(_label) or self.expected("'}'"), start)
+            arguments = self.delimited("(", self.argument, ")") if self.peek("(") else []
+            self.expect(":")
+            blocks.append(self._block(block, arguments, start))
+        self._blocks.close()
+        if self._scope is not outer_values:
+            self._scope.close()
+        outer_values.forget_since(size)
+        self._scope, self._blocks = outer_values, outer_blocks
+        self._region_depth -= 1
+        return Region(*blocks)
+
+    def _block(self, block: Block, arguments: Sequence[Argument], start: int) -> Block:
+        if arguments:
+            block.arguments = tuple([Value(a[1], block, i) for i, a in enumerate(arguments)])
+            block.locations = {i: a[2] for i, a in enumerate(arguments) if a[2]} or None
+            self._scope.define([a[0] for a in arguments], block.arguments, start)
+        while self.text[self.position : self.position + 1] not in "}^":
+            self._op(block)
+        return block
+
+    def _op(self, block: Block) -> None:
+        start, scope = self.position, self._scope
+        if simple := _one_result(self.text, start):
+            names, self.position = [simple[1]], simple.end()
+            self._names_read += 1
+        else:
+            names = self._result_names()
+        name_start = self.position
+        spelling = self._repeats.spelling(name_start)
+        is_shallow = self._region_depth < MAX_NESTING - 16
+        if (
+            spelling
+            and is_shallow
+            and (op := self._repeats.recall(spelling, scope.values, name_start))
+        ):
+            self.position = spelling[2]
+            self._names_read += len(spelling[1])
+            stated = op.origin.stated
+        else:
+            names_before = self._names_read
+            op = self._generic() if self.peek('"') else self._custom()
+            stated = self.optional_location()
+            is_plain = not op.successors and not scope.awaited
+            if (
+                spelling
+                and is_plain
+                and (self.position, self._names_read - names_before)
+                == (spelling[2], len(spelling[1]))
+            ):
+                self._repeats.remember(spelling, scope.values, op, name_start)
+        op.origin = Origin(self.source, name_start, 0, 0, stated)
+        block.insert(op)
+        if names:
+            if len(names) != len(op.results):
+                problem = f"the op has {count(len(op.results), 'result')}, but {len(names)} named"
+                raise self.error(problem, start)
+            scope.define(names, op.results, start)
+
+    def _result_names(self) -> list[str]:
+        def group() -> list[str]:
+            name, start = self.argument_name(), self.position
+            size = self.integer() if self.accept(":") else 1
+            if not 0 < size <= len(self.text):
+                raise self.error("expected a number of results that the op can have", start)
+            return [name, *(f"{name}#{index}" for index in range(1, size))]
+
+        if not self.peek("%"):
+            return []
+        groups = self.separated(group)
+        self.expect("=")
+        return [name for names in groups for name in names]
+
+    def _kind(self, name: str) -> type[Op] | None:
+        if name not in self._kinds:
+            full = [name] if "." in name else [f"{dialect}.{name}" for dialect in _IMPLIED_DIALECTS]
+            self._kinds[name] = next(filter(None, map(REGISTRY.op, full)), None)
+        return self._kinds[name]
+
+    def _generic(self) -> Op:
+        start, name = self.position, self.string()
+        kind = (self._kind(name) if "." in name else None) or next(iter(older_forms(name)), None)
+        if kind is None and not self.allow_unregistered:
+            raise self._unknown(
+                name, start, "pass --allow-unregistered-dialect to keep it as it is"
+            )
+        if not name:
+            raise self.error("an op needs a name", start)
+        kind = kind or UnregisteredOp.named(name)
+        names = self.delimited("(", self.operand, ")")
+        successors = self.delimited("[", self.successor, "]") if self.peek("[") else []
+        attributes: dict[str, Attribute] = dict(kind.declaration.defaults)
+        if self.accept("<"):
+            properties = self.attribute()
+            self.expect(">")
+            if issubclass(kind, UnregisteredOp):
+                attributes[UnregisteredOp.PROPERTIES] = properties
+            elif isinstance(properties, DictAttr):
+                attributes.update(properties)
+            else:
+                raise self.error("expected a dictionary of properties", start)
+        regions = self.delimited("(", lambda: self._region(kind), ")") if self.peek("(") else []
+        if self.peek("{"):
+            attributes.update(self.dictionary())
+        self.expect(":")
+        signature = self.function_type()
+        operands = self._resolve(names, signature.inputs, start)
+        op = kind.create(operands, signature.results, attributes, regions, successors)
+        op.origin = Origin(self.source, start)
+        op.from_generic()
+        return op
+
+    def _custom(self) -> Op:
+        start = self.position
+        name = self.word() if self.next_word() else self.expected("an op")
+        kind, resume, entered = self._kind(name), self.position, self._regions_entered
+        kinds = [kind] if kind else list(older_forms(name))
+        failures: list[ParseError] = []
+        for attempt in kinds:
+            if attempt.assembly_format is None:
+                raise self.error(f"'{name}' has no custom form", start, "write it in generic form")
+            state = OpState(attempt, start)
+            try:
+                for step in reader(attempt.declaration, attempt.assembly_format):
+                    step(self, state)
+            except ParseError as failure:
+                if self._regions_entered != entered:
+                    raise
+                if attempt is kind:
+                    kinds += older_forms(name)
+                failures.append(failure)
+                self.position = resume
+            else:
+                return self._build(state)
+        if failures:
+            raise max(failures, key=lambda failure: failure.diagnostic.origin.offset)
+        way_out = "print it with --mlir-print-op-generic, and pass --allow-unregistered-dialect"
+        raise self._unknown(name, start, f"if the op is right, {way_out}")
+
+    def _unknown(self, name: str, start: int, advice: str) -> ParseError:
+        prefix = name.partition(".")[0]
+        names = [prefix] if REGISTRY.dialect(prefix) else REGISTRY.dialect_names()
+        known = [op for d in map(REGISTRY.dialect, names) if d is not None for op in d.ops]
+        reason = (
+            "" if names == [prefix] or "." not in name else f": no dialect '{prefix}' is loaded"
+        )
+        help = "; ".join(filter(None, (did_you_mean(name, known), advice))).replace("?;", "?")
+        return self.error(f"unknown op '{name}'{reason}", start, help)
+
+    def _resolve(self, names: Sequence[str], types: Sequence[Type], start: int) -> list[Value]:
+        if len(names) != len(types):
+            problem = f"{count(len(names), 'operand')} came with {count(len(types), 'type')}"
+            raise self.error(problem, start)
+        resolve = self._scope.resolve
+        return [resolve(name, type_, start) for name, type_ in zip(names, types, strict=True)]
+
+    def _build(self, state: OpState) -> Op:
+        declaration, types = state.kind.declaration, state.types
+        self._infer_types(state)
+        names: list[str] = []
+        operand_types: list[Type] = []
+        sizes = []
+        for field in declaration.operands:
+            given = state.operands.get(field.name, ())
+            sizes.append(len(given))
+            names += given
+            operand_types += types.get(field.name, ())
+        attributes = declaration.defaults | state.attributes
+        if declaration.has_segments:
+            attributes[SEGMENTS] = segment_sizes(tuple(sizes))
+        regions = [
+            region
+            for field in declaration.by_role["region"]
+            for region in state.regions.get(field.name, [Region()] if field.arity == "one" else [])
+        ]
+        return state.kind.create(
+            self._resolve(names, operand_types, state.start),
+            [type_ for field in declaration.results for type_ in types.get(field.name, ())],
+            attributes,
+            regions,
+            [b for f in declaration.by_role["successor"] for b in state.successors.get(f.name, ())],
+        )
+
+    def _infer_types(self, state: OpState) -> None:
+        types = state.types
+        for field, source, derive in inference(state.kind.declaration, tuple(types)):
+            size = (
+                len(state.operands.get(field.name, ()))
+                if field.role == "operand"
+                else field.arity == "one"
+            )
+            type_ = field.fixed_type
+            if source is not None and size:
+                if source.role == "attribute":
+                    type_ = getattr(state.attributes.get(source.key), "type", None)
+                else:
+                    type_ = next(iter(types[source.name]), None)
+                if type_ is None or not (
+                    source.role == "attribute" or isinstance(type_, source.kinds)
+                ):
+                    problem = f"'{state.kind.name}' op {source.role} '{source.name}'"
+                    raise self.error(f"{problem} cannot be of type {type_ or 'none'}", state.start)
+                type_ = derive(type_) if derive else type_
+            types[field.name] = [] if type_ is None else [type_] * size

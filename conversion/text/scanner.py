@@ -1,0 +1,211 @@
+"""A cursor over the text. Between calls it always rests at the start of a token."""
+
+import re
+from collections.abc import Callable, Collection
+from typing import NoReturn
+
+from conversion._typing import TypeVar
+from conversion.ir.diagnostics import ParseError
+from conversion.ir.locations import Origin, Source
+from conversion.limits import MAX_NESTING
+
+_X = TypeVar("_X")
+
+SPACE = r"[ \t\r\n]*(?://[^\n]*[ \t\r\n]*)*"
+STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
+WORD = r"[A-Za-z_][\w$.]*"
+SUFFIX = r"[\w$.-]+"
+
+Matcher = Callable[[str, int], "re.Match[str] | None"]
+
+
+def token(pattern: str) -> Matcher:
+    """A matcher of `pattern`, as group 1, and of the space after it. It compiles on first use."""
+    compiled: list[Matcher] = []
+
+    def match(text: str, position: int) -> "re.Match[str] | None":
+        if not compiled:
+            compiled.append(re.compile(f"({pattern}){SPACE}", re.ASCII).match)
+        return compiled[0](text, position)
+
+    return match
+
+
+_skip = re.compile(SPACE).match
+_word = token(WORD)
+_integer = token(r"-?[ ]*(?:0x[0-9a-fA-F]+|\d+)")
+_string = token(STRING)
+_WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
+_TOKEN_STARTS = _WORD_CHARACTERS | frozenset('%#!@^"()[]{}<>,:=-*?+')
+_ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
+_MOST_DIGITS = 4000
+
+
+class Scanner:
+    """Reads the tokens of one source."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text = source.text
+        self.position = 0
+        self.depth = self.deepest = 0
+        self.skip_to(0)
+
+    def skip_to(self, position: int) -> None:
+        """Moves to the first token at or after `position`."""
+        if self.text[position : position + 1] in _TOKEN_STARTS:
+            self.position = position
+        else:
+            self.position = _skip(self.text, position).end()  # type: ignore[union-attr]  # it matches anywhere
+
+    def error(self, message: str, position: int | None = None, help: str = "") -> ParseError:
+        """An error at `position`, or at the next token."""
+        position = self.position if position is None else position
+        if position >= len(self.text):
+            position = len(self.text.rstrip())
+            message, help = f"{message}, but the input ends here", "is the file cut off?"
+        return ParseError(message, Origin(self.source, position), help=help)
+
+    def origin(self, position: int) -> Origin:
+        """The origin for an op that the text implies at `position`."""
+        return Origin(self.source, position)
+
+    def expected(self, what: str) -> NoReturn:
+        """Raises "expected `what`" at the next token."""
+        raise self.error(f"expected {what}")
+
+    @property
+    def at_end(self) -> bool:
+        """Whether no token is left."""
+        return self.position >= len(self.text)
+
+    def peek(self, start: str | tuple[str, ...]) -> bool:
+        """Whether the next token starts with `start`."""
+        return self.text.startswith(start, self.position)
+
+    def accept(self, literal: str) -> bool:
+        """Reads a keyword or punctuation if it comes next."""
+        if not self.text.startswith(literal, self.position):
+            return False
+        end = self.position + len(literal)
+        if literal[-1] in _WORD_CHARACTERS and self.text[end : end + 1] in _WORD_CHARACTERS:
+            return False
+        self.skip_to(end)
+        return True
+
+    def expect(self, *literals: str) -> None:
+        """Reads keywords and punctuation."""
+        for literal in literals:
+            if not self.accept(literal):
+                self.expected(f"'{literal}'")
+
+    def take(self, matcher: Matcher) -> str | None:
+        """Reads what a `token` matches if it comes next."""
+        match = matcher(self.text, self.position)
+        if match is None:
+            return None
+        self.position = match.end()
+        return match[1]
+
+    def next_word(self) -> str:
+        """The identifier that comes next, without reading it; "" if there is none."""
+        match = _word(self.text, self.position)
+        return match[1] if match else ""
+
+    def word(self) -> str:
+        """Reads an identifier."""
+        return self.take(_word) or self.expected("an identifier")
+
+    def one_of(self, words: Collection[str]) -> str:
+        """Reads one of `words`, bare or in quotes."""
+        start = self.position
+        word = self.string() if self.peek('"') else self.take(_word)
+        if word is None or word not in words:
+            raise self.error(f"expected one of {', '.join(words)}", start)
+        return word
+
+    def integer(self) -> int:
+        """Reads a decimal or hexadecimal integer that fits in 64 bits."""
+        start = self.position
+        value = self.to_integer(self.take(_integer) or self.expected("an integer"), start)
+        if not -(1 << 63) <= value < 1 << 63:
+            raise self.error("the integer does not fit in 64 bits", start)
+        return value
+
+    def to_integer(self, literal: str, start: int) -> int:
+        """The value of the integer `literal`, which was read at `start`."""
+        if len(literal) > _MOST_DIGITS // (2 if "x" in literal else 1):
+            raise self.error(
+                f"the integer is longer than the limit of {_MOST_DIGITS} digits", start
+            )
+        return int(literal.replace(" ", ""), 16 if "x" in literal else 10)
+
+    def quoted(self) -> str:
+        """Reads a string as it is written, quotes included."""
+        start = self.position
+        if self.peek('"0x') and (end := self.text.find('"', start + 1) + 1) > start + 4096:
+            self.skip_to(end)  # weights: a search is many times faster than a regex
+            return self.text[start:end]
+        if (literal := self.take(_string)) is None:
+            if self.peek('"') and self.text.find("\n", start) < 0:
+                raise self.error("expected '\"'", len(self.text))
+            self.expected("a string that ends on its line" if self.peek('"') else "a string")
+        return literal
+
+    def string(self) -> str:
+        """Reads a string and resolves its escapes."""
+        start = self.position
+        body = self.quoted()[1:-1]
+        if "\\" not in body:
+            return body
+
+        def resolve(escape: "re.Match[bytes]") -> bytes:
+            if len(escape[1]) == 2:
+                return bytes([int(escape[1], 16)])
+            if escape[1] not in _ESCAPES:
+                raise self.error("unknown escape in the string", start)
+            return _ESCAPES[escape[1]]
+
+        data = re.sub(rb"\\([0-9a-fA-F]{2}|.)", resolve, body.encode(errors="surrogateescape"))
+        return data.decode(errors="surrogateescape")
+
+    def name(self) -> str:
+        """Reads an identifier or a string."""
+        return self.string() if self.peek('"') else self.word()
+
+    def symbol(self) -> str:
+        """Reads `@name`."""
+        self.expect("@")
+        return self.name()
+
+    def separated(self, item: Callable[[], _X]) -> list[_X]:
+        """Reads one or more items with commas between them."""
+        items = [item()]
+        while self.accept(","):
+            items.append(item())
+        return items
+
+    def delimited(self, opening: str, item: Callable[[], _X], closing: str) -> list[_X]:
+        """Reads a list in brackets, which may be empty."""
+        self.expect(opening)
+        if self.accept(closing):
+            return []
+        items = self.separated(item)
+        if not self.accept(closing):
+            self.expected(f"',' or '{closing}'")
+        return items
+
+    def nested(self, item: Callable[[], _X]) -> _X:
+        """Reads a type, attribute or expression one level deeper."""
+        self.reach(1)
+        self.depth += 1
+        try:
+            return item()
+        finally:
+            self.depth -= 1
+
+    def reach(self, levels: int) -> None:
+        """Notes that what is being read goes `levels` deeper."""
+        self.deepest = max(self.deepest, self.depth + levels)
+        if self.depth + levels > MAX_NESTING:
+            raise self.error(f"this is nested deeper than the limit of {MAX_NESTING} levels")

@@ -1,0 +1,252 @@
+"""Reading types, and the aliases and dialect syntax that they share with attributes."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from conversion._typing import TypeVar
+from conversion.ir.affine import AffineMap
+from conversion.ir.attributes import IntegerAttr
+from conversion.ir.base import Attribute, Parametric, Type
+from conversion.ir.builtin import FileInfo
+from conversion.ir.diagnostics import did_you_mean
+from conversion.ir.floats import FORMATS
+from conversion.ir.layouts import Size, StridedLayout
+from conversion.ir.locations import Source
+from conversion.ir.types import (
+    INDEX,
+    ComplexType,
+    FloatType,
+    FunctionType,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    NoneType,
+    OpaqueType,
+    TensorLike,
+    TensorType,
+    TupleType,
+    UnrankedMemRefType,
+    UnrankedTensorType,
+    VectorType,
+)
+from conversion.text.scanner import STRING, SUFFIX, Matcher, Scanner, token
+
+_P = TypeVar("_P", bound=Parametric)
+
+_FLAT = r"[^<>\n]*(?:(?<=-)>[^<>\n]*)*"
+_type_spelling = token(rf"[a-z]\w*(?:<{_FLAT}(?:<{_FLAT}>{_FLAT})*>)?")
+_dimension = token(r"(?:\d{1,19}|\?|\[ *\d{1,19} *\]) *x")
+sigil_name = token(f"[#!]{SUFFIX}")
+_LAST_RELEASE_WITHOUT_STRIDED = 15
+_WIDEST_INTEGER = (1 << 24) - 1
+_CLOSING = {"<": ">", "(": ")", "[": "]", "{": "}"}
+
+
+class TypeParser(Scanner):
+    """Reads types. Each distinct spelling is read once."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self.file = FileInfo()
+        self.alias_depths: dict[str, int] = {}
+        self.remembers = True
+        self._known: dict[str, Any] = {}  # Any: a spelling decides the class of what it reads as
+
+    def attribute(self) -> Attribute:
+        """Reads an attribute."""
+        raise NotImplementedError
+
+    def dialect_symbol(self, name: str, start: int) -> Parametric | None:
+        """Reads the rest of a type or attribute that a loaded dialect declares."""
+        raise NotImplementedError
+
+    def spelled_until(self, release: int) -> None:
+        """Notes that what was just read is spelled so in no release after this one."""
+        self.file.read_as = min(self.file.read_as, release)
+
+    def remembered(self, spelling: Matcher, read: Callable[[], _P]) -> _P:
+        """Calls `read`, unless the text that `spelling` matches has been read before."""
+        match = spelling(self.text, self.position) if self.remembers else None
+        if match is None:
+            return self.nested(read)
+        found: _P | None = self._known.get(match[1])
+        if found is None:
+            found = self.nested(read)
+            if self.position == match.end():
+                self._known[match[1]] = found
+        else:
+            self.position = match.end()
+        return found
+
+    def type(self) -> Type:
+        """Reads a type."""
+        return self.remembered(_type_spelling, self._type)
+
+    def types(self) -> list[Type]:
+        """Reads one or more types with commas between them."""
+        return self.separated(self.type)
+
+    def result_types(self) -> list[Type]:
+        """Reads what follows `->`: one type, or any number in parentheses."""
+        return self.delimited("(", self.type, ")") if self.peek("(") else [self.type()]
+
+    def arrow_types(self) -> list[Type]:
+        """Reads `-> types` if it comes next."""
+        return self.result_types() if self.accept("->") else []
+
+    def function_type(self) -> FunctionType:
+        """Reads a function type."""
+        start, type_ = self.position, self.type()
+        if not isinstance(type_, FunctionType):
+            raise self.error("expected a function type", start)
+        return type_
+
+    def _type(self) -> Type:
+        start = self.position
+        if self.peek("("):
+            inputs = self.delimited("(", self.type, ")")
+            self.expect("->")
+            return FunctionType(tuple(inputs), tuple(self.result_types()))
+        if self.peek("!"):
+            found = self.alias_or_dialect_symbol(OpaqueType)
+            assert isinstance(found, Type)
+            return found
+        word = self.word() if self.next_word() else self.expected("a type")
+        if word in _SIMPLE:
+            return _SIMPLE[word]
+        if integer := re.fullmatch(r"([su]?)i(\d{1,9})", word):
+            if int(integer[2]) > _WIDEST_INTEGER:
+                raise self.error(f"an integer type has at most {_WIDEST_INTEGER} bits", start)
+            return IntegerType(int(integer[2]), integer[1])
+        if word == "tuple":
+            return TupleType(tuple(self.delimited("<", self.type, ">")))
+        if word not in _BRACKETED:
+            raise self.error(f"unknown type '{word}'", start, did_you_mean(word, _BRACKETED))
+        self.expect("<")
+        type_ = _BRACKETED[word](self)
+        self.expect(">")
+        return type_
+
+    def alias_or_dialect_symbol(self, opaque: Callable[[str], Parametric]) -> Parametric:
+        """Reads what starts with `!` or `#`."""
+        start = self.position
+        name = self.take(sigil_name) or self.expected("a name")
+        end = start + len(name)
+        if "." not in name and not self.text.startswith("<", end):
+            return self.alias(name, start)
+        if (declared := self.dialect_symbol(name, start)) is not None:
+            return declared
+        if self.text.startswith("<", end):
+            end = self._balanced(end)
+            self.skip_to(end)
+        return opaque(self.text[start + 1 : end])
+
+    def alias(self, name: str, start: int) -> Type | Attribute:
+        """What an alias stands for."""
+        if name not in self.file.aliases:
+            help = did_you_mean(name, self.file.aliases)
+            raise self.error(f"undefined alias '{name}'", start, help)
+        self.reach(self.alias_depths[name] - 1)
+        return self.file.aliases[name]
+
+    def _balanced(self, start: int) -> int:
+        """The end of the brackets that open at `start`."""
+        closers: list[str] = []
+        pieces = re.compile(rf'{STRING}|->|>=|[][<>(){{}}"\x00-\x08]')
+        for piece in pieces.finditer(self.text, start):
+            if piece[0] in _CLOSING:
+                closers.append(_CLOSING[piece[0]])
+            elif piece[0] == closers[-1] or (piece[0] == ">=" and closers[-1] == ">"):
+                closers.pop()
+                if not closers:
+                    return piece.start() + 1
+            elif len(piece[0]) == 1 or min(piece[0]) < "\t":
+                raise self.error(f"expected '{closers[-1]}'", piece.start())
+        raise self.error(f"expected '{closers[-1]}'", len(self.text))
+
+    def _dimensions(self) -> list[str]:
+        sizes = []
+        while size := self.take(_dimension):
+            sizes.append(size.rstrip(" x"))
+        return sizes
+
+    def _shape(self) -> tuple[Size, ...] | None:
+        if self.accept("*"):
+            if not self.peek("x"):
+                self.expected("'x'")
+            self.skip_to(self.position + 1)
+            return None
+        start, sizes = self.position, self._dimensions()
+        if any(size[0] == "[" or (size != "?" and int(size) >> 63) for size in sizes):
+            raise self.error("invalid dimension", start)
+        return tuple(None if size == "?" else int(size) for size in sizes)
+
+    def _element(self, container: str, *forbidden: "Any") -> Type:  # Any: `type` is a method here
+        start, element = self.position, self.type()
+        if isinstance(element, (FunctionType, TupleType, NoneType, TensorLike, *forbidden)):
+            raise self.error(f"invalid {container} element type", start)
+        return element
+
+    def _complex(self) -> Type:
+        start, element = self.position, self.type()
+        if not isinstance(element, IntegerType | FloatType):
+            raise self.error("invalid element type for complex", start)
+        return ComplexType(element)
+
+    def _vector(self) -> Type:
+        start, sizes = self.position, self._dimensions()
+        if any(size == "?" or not int(size.strip("[ ]")) for size in sizes):
+            raise self.error("the sizes of a vector must be positive constants", start)
+        element = self._element("vector", VectorType, ComplexType, MemRefType, UnrankedMemRefType)
+        scalable = tuple(d for d, size in enumerate(sizes) if size[0] == "[")
+        return VectorType(tuple(int(size.strip("[ ]")) for size in sizes), element, scalable)
+
+    def _tensor(self) -> Type:
+        shape, element = self._shape(), self._element("tensor", MemRefType, UnrankedMemRefType)
+        if shape is None:
+            return UnrankedTensorType(element)
+        return TensorType(shape, element, self.attribute() if self.accept(",") else None)
+
+    def _memref(self) -> Type:
+        shape, element = self._shape(), self._element("memref")
+        layout: Attribute | None = None
+        space: Attribute | None = None
+        while space is None and self.accept(","):
+            start = self.position
+            attribute = self._older_strides() if self.next_word() == "offset" else self.attribute()
+            if not isinstance(attribute, AffineMap | StridedLayout):
+                space = attribute
+                continue
+            rank = attribute.dims if isinstance(attribute, AffineMap) else len(attribute.strides)
+            if shape is None or layout is not None or rank != len(shape):
+                raise self.error("the layout does not fit the rank of the memref", start)
+            layout = attribute
+        if isinstance(layout, AffineMap) and layout.is_identity:
+            layout = None
+        if isinstance(space, IntegerAttr) and space.value == 0:
+            space = None
+        if shape is None:
+            return UnrankedMemRefType(element, space)
+        return MemRefType(shape, element, layout, space)
+
+    def size(self) -> Size:
+        """Reads an integer or `?`."""
+        return None if self.accept("?") else self.integer()
+
+    def _older_strides(self) -> Attribute:
+        self.spelled_until(_LAST_RELEASE_WITHOUT_STRIDED)
+        self.expect("offset", ":")
+        offset = self.size()
+        self.expect(",", "strides", ":")
+        return StridedLayout(tuple(self.delimited("[", self.size, "]")), offset)
+
+
+_SIMPLE: dict[str, IndexType | NoneType | FloatType] = {"index": INDEX, "none": NoneType()}
+_SIMPLE |= {name: float_format.type for name, float_format in FORMATS.items()}
+_BRACKETED: dict[str, Callable[[TypeParser], Type]] = {
+    "complex": TypeParser._complex,
+    "vector": TypeParser._vector,
+    "tensor": TypeParser._tensor,
+    "memref": TypeParser._memref,
+}

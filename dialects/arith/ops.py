@@ -1,0 +1,299 @@
+"""Integer and float arithmetic, on scalars, vectors and tensors."""
+
+from collections.abc import Sequence
+
+from conversion.ir.attributes import FloatAttr, IntegerAttr
+from conversion.ir.base import Type
+from conversion.ir.codecs import DialectFlags, numbered
+from conversion.ir.constraints import BOOL_LIKE, FIXED_WIDTH_LIKE, FLOAT_LIKE, INTEGER_LIKE
+from conversion.ir.core import Value
+from conversion.ir.dialect import Dialect, ops_in
+from conversion.ir.elements import ElementsAttr
+from conversion.ir.fields import (
+    Attr,
+    Effect,
+    Operand,
+    Result,
+    attr,
+    flag,
+    operand,
+    result,
+    same_type_as,
+)
+from conversion.ir.traits import ConstantLike, Elementwise, SelectLike, constant_int
+from conversion.ir.types import I1, I32, INDEX, bool_like
+from conversion.lazy import deferred
+from conversion.text.parser import Parser
+from conversion.text.printer import Printer
+from conversion.text.state import OpState
+
+FASTMATH = DialectFlags("arith.fastmath", "none reassoc nnan ninf nsz arcp contract afn fast")
+FASTMATH_FORMAT = "(`fastmath` `` $fastmath^)?"
+_OVERFLOW = DialectFlags("arith.overflow", "none nsw nuw")
+_OVERFLOW_FORMAT = "(`overflow` `` $overflow^)?"
+_ROUNDING = numbered("to_nearest_even downward upward toward_zero to_nearest_away", I32)
+_CAST_TYPES = "attr-dict `:` type($input) `to` type($result)"
+
+
+class ConstantOp(
+    ConstantLike, name="arith.constant", effects=Effect.NONE, format="attr-dict $value"
+):
+    """A number, or a vector or tensor of them."""
+
+    value: Attr[IntegerAttr | FloatAttr | ElementsAttr]
+    result: Result[Type] = same_type_as("value")
+
+    @staticmethod
+    def of(value: int, type_: Type = INDEX) -> "ConstantOp":
+        """An integer constant; by default, an index."""
+        return ConstantOp(IntegerAttr(value, type_))
+
+    @property
+    def name_hint(self) -> str:
+        value = self.attributes.get("value")
+        if not isinstance(value, IntegerAttr):
+            return "cst"
+        if value.type is I1:
+            return "true" if value.value else "false"
+        return (
+            f"c{value.value}"
+            if value.type is INDEX
+            else f"c{value.value}_i{getattr(value.type, 'width', '')}"
+        )
+
+
+class FloatUnaryOp(
+    Elementwise,
+    effects=Effect.NONE,
+    format=f"$operand {FASTMATH_FORMAT} attr-dict `:` type($result)",
+):
+    """A function of one float."""
+
+    operand: Operand[Type] = operand(where=FLOAT_LIKE)
+    result: Result[Type] = same_type_as("operand")
+    fastmath: Attr[str] = attr(default="none", codec=FASTMATH)
+
+
+class FloatBinaryOp(
+    Elementwise,
+    effects=Effect.NONE,
+    format=f"$lhs `,` $rhs {FASTMATH_FORMAT} attr-dict `:` type($result)",
+):
+    """A function of two floats."""
+
+    lhs: Operand[Type] = operand(where=FLOAT_LIKE)
+    rhs: Operand[Type] = operand(like="lhs")
+    result: Result[Type] = same_type_as("lhs")
+    fastmath: Attr[str] = attr(default="none", codec=FASTMATH)
+
+
+class IntegerBinaryOp(
+    Elementwise, effects=Effect.NONE, format="$lhs `,` $rhs attr-dict `:` type($result)"
+):
+    """A function of two integers."""
+
+    lhs: Operand[Type] = operand(where=INTEGER_LIKE)
+    rhs: Operand[Type] = operand(like="lhs")
+    result: Result[Type] = same_type_as("lhs")
+
+
+class _Wrapping(
+    IntegerBinaryOp, format=f"$lhs `,` $rhs {_OVERFLOW_FORMAT} attr-dict `:` type($result)"
+):
+    overflow: Attr[str] = attr(default="none", key="overflowFlags", codec=_OVERFLOW)
+
+
+class _MaybeExact(
+    IntegerBinaryOp, format="$lhs `,` $rhs (`exact` $exact^)? attr-dict `:` type($result)"
+):
+    exact: Attr[bool] = flag(default=False, key="isExact")
+
+
+class _WideProduct(
+    Elementwise, effects=Effect.NONE, format="$lhs `,` $rhs attr-dict `:` type($lhs)"
+):
+    lhs: Operand[Type] = operand(where=INTEGER_LIKE)
+    rhs: Operand[Type] = operand(like="lhs")
+    low: Result[Type] = same_type_as("lhs")
+    high: Result[Type] = same_type_as("lhs")
+
+
+class CastOp(Elementwise, effects=Effect.NONE, format=f"$input {_CAST_TYPES}"):
+    """A conversion to another element type."""
+
+    input: Operand[Type]
+    result: Result[Type]
+
+
+class _Widening(CastOp):
+    input: Operand[Type] = operand(where=FIXED_WIDTH_LIKE)
+    result: Result[Type] = result(where=FIXED_WIDTH_LIKE)
+
+
+class _ToFloat(CastOp):
+    input: Operand[Type] = operand(where=FIXED_WIDTH_LIKE)
+    result: Result[Type] = result(where=FLOAT_LIKE)
+
+
+class _FromFloat(CastOp):
+    input: Operand[Type] = operand(where=FLOAT_LIKE)
+    result: Result[Type] = result(where=FIXED_WIDTH_LIKE)
+
+
+# fmt: off
+class NegFOp(FloatUnaryOp, name="arith.negf"): "Negates a float."
+class AddFOp(FloatBinaryOp, name="arith.addf"): "Adds floats."
+class SubFOp(FloatBinaryOp, name="arith.subf"): "Subtracts floats."
+class MulFOp(FloatBinaryOp, name="arith.mulf"): "Multiplies floats."
+class DivFOp(FloatBinaryOp, name="arith.divf"): "Divides floats."
+class RemFOp(FloatBinaryOp, name="arith.remf"): "The remainder, with the sign of `lhs`."
+class MaximumFOp(FloatBinaryOp, name="arith.maximumf"): "The larger float; NaN if either is."
+class MinimumFOp(FloatBinaryOp, name="arith.minimumf"): "The smaller float; NaN if either is."
+class MaxNumFOp(FloatBinaryOp, name="arith.maxnumf"): "The larger float, ignoring a NaN."
+class MinNumFOp(FloatBinaryOp, name="arith.minnumf"): "The smaller float, ignoring a NaN."
+class AddIOp(_Wrapping, name="arith.addi"): "Adds integers."
+class SubIOp(_Wrapping, name="arith.subi"): "Subtracts integers."
+class MulIOp(_Wrapping, name="arith.muli"): "Multiplies integers."
+class ShLIOp(_Wrapping, name="arith.shli"): "Shifts left."
+class ShRSIOp(_MaybeExact, name="arith.shrsi"): "Shifts right, keeping the sign."
+class ShRUIOp(_MaybeExact, name="arith.shrui"): "Shifts right, filling with zeros."
+class DivSIOp(_MaybeExact, name="arith.divsi"): "Signed division, rounding toward zero."
+class DivUIOp(_MaybeExact, name="arith.divui"): "Unsigned division."
+class CeilDivSIOp(IntegerBinaryOp, name="arith.ceildivsi"): "Signed division, rounding up."
+class CeilDivUIOp(IntegerBinaryOp, name="arith.ceildivui"): "Unsigned division, rounding up."
+class FloorDivSIOp(IntegerBinaryOp, name="arith.floordivsi"): "Signed division, rounding down."
+class RemSIOp(IntegerBinaryOp, name="arith.remsi"): "The remainder, with the sign of `lhs`."
+class RemUIOp(IntegerBinaryOp, name="arith.remui"): "The unsigned remainder."
+class AndIOp(IntegerBinaryOp, name="arith.andi"): "Bitwise and."
+class OrIOp(IntegerBinaryOp, name="arith.ori"): "Bitwise or."
+class XOrIOp(IntegerBinaryOp, name="arith.xori"): "Bitwise exclusive or."
+class MaxSIOp(IntegerBinaryOp, name="arith.maxsi"): "The signed maximum."
+class MaxUIOp(IntegerBinaryOp, name="arith.maxui"): "The unsigned maximum."
+class MinSIOp(IntegerBinaryOp, name="arith.minsi"): "The signed minimum."
+class MinUIOp(IntegerBinaryOp, name="arith.minui"): "The unsigned minimum."
+class MulSIExtendedOp(_WideProduct, name="arith.mulsi_extended"): "A whole signed product."
+class MulUIExtendedOp(_WideProduct, name="arith.mului_extended"): "A whole unsigned product."
+class ExtSIOp(_Widening, name="arith.extsi"): "Widens an integer with its sign."
+class ExtUIOp(_Widening, name="arith.extui"): "Widens an integer with zeros."
+class SIToFPOp(_ToFloat, name="arith.sitofp"): "A signed integer as a float."
+class UIToFPOp(_ToFloat, name="arith.uitofp"): "An unsigned integer as a float."
+class FPToSIOp(_FromFloat, name="arith.fptosi"): "A float as a signed integer."
+class FPToUIOp(_FromFloat, name="arith.fptoui"): "A float as an unsigned integer."
+class IndexCastOp(CastOp, name="arith.index_cast"): "To or from `index`, keeping the sign."
+class IndexCastUIOp(CastOp, name="arith.index_castui"): "To or from `index`, unsigned."
+class BitcastOp(CastOp, name="arith.bitcast"): "The same bits as another type."
+# fmt: on
+
+
+class TruncIOp(CastOp, name="arith.trunci", format=f"$input {_OVERFLOW_FORMAT} {_CAST_TYPES}"):
+    """Keeps the low bits of an integer."""
+
+    input: Operand[Type] = operand(where=FIXED_WIDTH_LIKE)
+    result: Result[Type] = result(where=FIXED_WIDTH_LIKE)
+    overflow: Attr[str] = attr(default="none", key="overflowFlags", codec=_OVERFLOW)
+
+
+class _FloatToFloat(CastOp, format=f"$input {FASTMATH_FORMAT} {_CAST_TYPES}"):
+    input: Operand[Type] = operand(where=FLOAT_LIKE)
+    result: Result[Type] = result(where=FLOAT_LIKE)
+    fastmath: Attr[str | None] = attr(default=None, codec=FASTMATH)
+
+
+class ExtFOp(_FloatToFloat, name="arith.extf"):
+    """Widens a float."""
+
+
+class TruncFOp(
+    _FloatToFloat,
+    name="arith.truncf",
+    format=f"$input ($roundingmode^)? {FASTMATH_FORMAT} {_CAST_TYPES}",
+):
+    """Rounds a float to a narrower type."""
+
+    roundingmode: Attr[str | None] = attr(default=None, codec=_ROUNDING)
+
+
+class AddUIExtendedOp(
+    Elementwise,
+    name="arith.addui_extended",
+    effects=Effect.NONE,
+    format="$lhs `,` $rhs attr-dict `:` type($sum) `,` type($overflow)",
+):
+    """An unsigned sum, and whether it overflowed."""
+
+    lhs: Operand[Type] = operand(where=INTEGER_LIKE)
+    rhs: Operand[Type] = operand(like="lhs")
+    sum: Result[Type] = same_type_as("lhs")
+    overflow: Result[Type] = same_type_as("lhs", bool_like)
+
+
+class CmpIOp(
+    Elementwise,
+    name="arith.cmpi",
+    effects=Effect.NONE,
+    format="$predicate `,` $lhs `,` $rhs attr-dict `:` type($lhs)",
+):
+    """Compares integers."""
+
+    predicate: Attr[str] = attr(codec=numbered("eq ne slt sle sgt sge ult ule ugt uge"))
+    lhs: Operand[Type] = operand(where=INTEGER_LIKE)
+    rhs: Operand[Type] = operand(like="lhs")
+    result: Result[Type] = same_type_as("lhs", bool_like)
+
+
+class CmpFOp(
+    Elementwise,
+    name="arith.cmpf",
+    effects=Effect.NONE,
+    format=f"$predicate `,` $lhs `,` $rhs {FASTMATH_FORMAT} attr-dict `:` type($lhs)",
+):
+    """Compares floats. An `o` predicate is false for a NaN, and a `u` predicate true."""
+
+    predicate: Attr[str] = attr(
+        codec=numbered("false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true")
+    )
+    lhs: Operand[Type] = operand(where=FLOAT_LIKE)
+    rhs: Operand[Type] = operand(like="lhs")
+    result: Result[Type] = same_type_as("lhs", bool_like)
+    fastmath: Attr[str] = attr(default="none", codec=FASTMATH)
+
+
+class SelectOp(
+    Elementwise,
+    SelectLike,
+    name="arith.select",
+    effects=Effect.NONE,
+    format="$condition `,` $true_value `,` $false_value attr-dict `:`"
+    " custom<types>($condition, $result)",
+):
+    """One of two values, as a whole or element by element."""
+
+    condition: Operand[Type] = operand(where=BOOL_LIKE)
+    true_value: Operand[Type]
+    false_value: Operand[Type] = operand(like="true_value")
+    result: Result[Type] = same_type_as("true_value")
+
+    def verify_signature(self) -> None:
+        if self.condition.type not in (I1, bool_like(self.result.type)):
+            raise self.error("expects an i1 condition, or one in the shape of the result")
+
+    def fold(self) -> Sequence[Value] | None:
+        known = 1 if self.true_value is self.false_value else constant_int(self.condition)
+        return None if known is None else [self.true_value if known else self.false_value]
+
+    @classmethod
+    def parse_types(cls, parser: Parser, state: OpState) -> None:
+        first = parser.type()
+        condition, values = (first, parser.type()) if parser.accept(",") else (I1, first)
+        state.types |= {"condition": [condition], "result": [values]}
+
+    def print_types(self, printer: Printer) -> str:
+        shown = [self.result] if self.condition.type is I1 else [self.condition, self.result]
+        return f" {printer.types_of(shown)}"
+
+
+ARITH = Dialect(
+    "arith",
+    ops=ops_in(globals(), "arith"),
+    canonicalize=deferred("dialects.arith.canonicalize:populate"),
+)

@@ -1,0 +1,171 @@
+"""The ops that stand between tensors and buffers."""
+
+from conversion.ir.base import Attribute, Type
+from conversion.ir.core import Op
+from conversion.ir.dialect import Dialect, ops_in
+from conversion.ir.fields import (
+    Attr,
+    Effect,
+    Operand,
+    Operands,
+    OptionalOperand,
+    OptionalResult,
+    Result,
+    Results,
+    attr,
+    flag,
+    operand,
+    result,
+)
+from conversion.ir.types import (
+    I1,
+    AnyMemRef,
+    AnyTensor,
+    BufferLike,
+    IndexType,
+    IntegerType,
+    TensorLike,
+    TensorType,
+    element_of,
+)
+from conversion.lazy import deferred
+from conversion.text.parser import Parser
+from conversion.text.printer import Printer
+from conversion.text.state import OpState
+
+
+def _check_counterparts(op: Op, tensor: Type, buffer: Type) -> None:
+    if isinstance(tensor, AnyTensor) and isinstance(buffer, AnyMemRef):
+        has_same_shape = getattr(tensor, "shape", None) == getattr(buffer, "shape", None)
+        if not has_same_shape or element_of(tensor) is not element_of(buffer):
+            raise op.error(f"needs the same shape and element type in {tensor} and {buffer}")
+
+
+class ToTensorOp(
+    Op,
+    name="bufferization.to_tensor",
+    format="$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict"
+    " `:` type($buffer) `to` type($result)",
+):
+    """A copy of what a buffer holds, as a tensor. Once called `tensor_load`.
+
+    `restrict` promises that no other tensor comes from that memory, and `writable` that it may
+    be overwritten.
+    """
+
+    buffer: Operand[BufferLike] = operand(effects=Effect.READ)
+    result: Result[TensorLike[Type]]
+    restrict: Attr[bool] = flag(default=False)
+    writable: Attr[bool] = flag(default=False)
+
+    def verify_signature(self) -> None:
+        _check_counterparts(self, self.result.type, self.buffer.type)
+
+
+class ToBufferOp(
+    Op,
+    name="bufferization.to_buffer",
+    effects=Effect.ALLOCATE,
+    format="$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($result)",
+):
+    """A copy of a tensor, in a buffer that nobody frees. Once called `tensor_to_memref`.
+
+    `read_only` promises that the buffer is never written.
+    """
+
+    tensor: Operand[TensorLike[Type]]
+    result: Result[BufferLike]
+    read_only: Attr[bool] = flag(default=False)
+
+    def verify_signature(self) -> None:
+        _check_counterparts(self, self.tensor.type, self.result.type)
+
+
+class AllocTensorOp(
+    Op,
+    name="bufferization.alloc_tensor",
+    effects=Effect.ALLOCATE,
+    format="`(` $dynamic_sizes `)` (`copy` `(` $copy^ `)`)? (`size_hint` `` `=` `` $size_hint^)?"
+    " attr-dict `:` type($result)",
+):
+    """A tensor in a buffer of its own: undefined, or a copy of another."""
+
+    result: Result[TensorType]
+    dynamic_sizes: Operands[IndexType] = operand(default=())
+    copy: OptionalOperand[TensorType] = operand(like="result", default=None)
+    size_hint: OptionalOperand[IndexType] = operand(default=None)
+    memory_space: Attr[Attribute | None] = attr(default=None)
+
+
+class DeallocTensorOp(
+    Op,
+    name="bufferization.dealloc_tensor",
+    effects=Effect.FREE,
+    format="$tensor attr-dict `:` type($tensor)",
+):
+    """Says that a tensor's buffer is needed no more."""
+
+    tensor: Operand[AnyTensor]
+
+
+class MaterializeInDestinationOp(
+    Op,
+    name="bufferization.materialize_in_destination",
+    format="$source `in` (`restrict` $restrict^)? (`writable` $writable^)? $dest attr-dict"
+    " `:` functional-type(operands, results)",
+):
+    """Puts a tensor's elements in a buffer, or in the buffer of another tensor."""
+
+    source: Operand[AnyTensor]
+    dest: Operand[AnyTensor | AnyMemRef] = operand(effects=Effect.WRITE)
+    result: OptionalResult[AnyTensor] = result(default=None)
+    restrict: Attr[bool] = flag(default=False)
+    writable: Attr[bool] = flag(default=False)
+
+
+class CloneOp(
+    Op,
+    name="bufferization.clone",
+    effects=Effect.ALLOCATE,
+    format="$input attr-dict `:` type($input) `to` type($result)",
+):
+    """A new buffer on the heap, with the same elements."""
+
+    input: Operand[AnyMemRef] = operand(effects=Effect.READ)
+    result: Result[AnyMemRef]
+
+
+class DeallocOp(
+    Op,
+    name="bufferization.dealloc",
+    format="(` ` `(` $memrefs^ `:` type($memrefs) `)` `if` ` ` `(` $conditions `)`)?"
+    " (`retain` ` ` `(` $retained^ `:` type($retained) `)`)? custom<flags>($owned) attr-dict",
+):
+    """Frees each buffer whose condition holds, unless it is retained; says which those now own."""
+
+    memrefs: Operands[AnyMemRef] = operand(effects=Effect.FREE)
+    conditions: Operands[IntegerType] = operand(where=I1)
+    retained: Operands[AnyMemRef]
+    owned: Results[IntegerType] = result(where=I1)
+
+    @classmethod
+    def parse_flags(cls, parser: Parser, state: OpState) -> None:
+        state.types["owned"] = [I1] * len(state.operands.get("retained", ()))
+
+    def print_flags(self, printer: Printer) -> str:
+        return ""
+
+
+class WaitForBufferizationOp(
+    Op, name="bufferization.wait_for_bufferization", format="$tensor attr-dict `:` type($tensor)"
+):
+    """Keeps the ops that compute a tensor alive until they are bufferized, and then goes."""
+
+    tensor: Operand[AnyTensor]
+
+
+BUFFERIZATION = Dialect(
+    "bufferization",
+    ops=ops_in(globals(), "bufferization"),
+    canonicalize=deferred("dialects.bufferization.canonicalize:populate"),
+)

@@ -1,0 +1,179 @@
+"""Branches between blocks."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+from conversion._typing import Self
+from conversion.ir.attributes import IntegerAttr
+from conversion.ir.base import Type
+from conversion.ir.codecs import Sizes
+from conversion.ir.core import Block, Op, Value
+from conversion.ir.declaration import SEGMENTS, segment_sizes
+from conversion.ir.dialect import Dialect, ops_in
+from conversion.ir.elements import DenseElementsAttr
+from conversion.ir.fields import (
+    Attr,
+    Effect,
+    Operand,
+    Operands,
+    Successor,
+    Successors,
+    attr,
+    operand,
+)
+from conversion.ir.traits import BranchLike
+from conversion.ir.types import I1, I32, IntegerType, VectorType
+from conversion.text.parser import Parser
+from conversion.text.printer import Printer
+from conversion.text.state import OpState
+
+Edges = Sequence[Sequence[Value]]
+
+
+def _edge(block: str, values: str) -> str:
+    return f"${block} (`(` ${values}^ `:` type(${values}) `)`)?"
+
+
+class AssertOp(Op, name="cf.assert", effects=Effect.WRITE, format="$condition `,` $msg attr-dict"):
+    """Ends the program with a message unless the condition holds."""
+
+    condition: Operand[IntegerType] = operand(where=I1)
+    msg: Attr[str]
+
+
+class BranchOp(
+    BranchLike, name="cf.br", effects=Effect.NONE, format=f"{_edge('dest', 'values')} attr-dict"
+):
+    """Goes to a block."""
+
+    dest: Successor
+    values: Operands[Type] = operand(default=())
+
+    def successor_operands(self) -> Edges:
+        return [self.operands]
+
+    def redirected(self, blocks: Sequence[Block], operands: Edges) -> Self:
+        return self.create(operands[0], (), self.attributes, (), blocks)
+
+
+class CondBranchOp(
+    BranchLike,
+    name="cf.cond_br",
+    effects=Effect.NONE,
+    format="$condition custom<weights>($branch_weights) `,`"
+    f" {_edge('true_dest', 'true_values')} `,` {_edge('false_dest', 'false_values')} attr-dict",
+):
+    """Goes to one of two blocks."""
+
+    control_operands = 1
+
+    condition: Operand[IntegerType] = operand(where=I1)
+    true_dest: Successor
+    true_values: Operands[Type]
+    false_dest: Successor
+    false_values: Operands[Type]
+    branch_weights: Attr[tuple[int, ...] | None] = attr(default=None, codec=Sizes(I32))
+
+    def successor_operands(self) -> Edges:
+        return [self.true_values, self.false_values]
+
+    def redirected(self, blocks: Sequence[Block], operands: Edges) -> Self:
+        attributes = self.attributes.updated({SEGMENTS: segment_sizes((1, *map(len, operands)))})
+        return self.create([self.condition, *operands[0], *operands[1]], (), attributes, (), blocks)
+
+    @classmethod
+    def parse_weights(cls, parser: Parser, state: OpState) -> None:
+        if parser.accept("weights"):
+            parser.expect("(")
+            state.set_attribute("branch_weights", parser.delimited("[", parser.integer, "]"))
+            parser.expect(")")
+
+    def print_weights(self, printer: Printer) -> str:
+        return "" if self.branch_weights is None else f" weights({list(self.branch_weights)})"
+
+
+class SwitchOp(
+    BranchLike,
+    name="cf.switch",
+    effects=Effect.NONE,
+    format="$flag `:` type($flag) `,` custom<cases>($default_dest, $default_values, $case_dests,"
+    " $case_operands, $case_values, $case_operand_segments) attr-dict",
+):
+    """Goes to the block of the case that equals the flag, or to the default."""
+
+    control_operands = 1
+
+    flag: Operand[IntegerType]
+    default_dest: Successor
+    default_values: Operands[Type]
+    case_dests: Successors
+    case_operands: Operands[Type]
+    case_operand_segments: Attr[tuple[int, ...]] = attr(codec=Sizes(I32))
+    case_values: Attr[DenseElementsAttr | None] = attr(default=None)
+
+    @property
+    def cases(self) -> list[int]:
+        """The value of each case."""
+        values = self.case_values.values() if self.case_values else []
+        return [value for value in values if isinstance(value, int)]
+
+    def successor_operands(self) -> Edges:
+        operands, ends = self.case_operands, accumulate(self.case_operand_segments, initial=0)
+        return [self.default_values, *(operands[start:end] for start, end in pairwise(ends))]
+
+    def redirected(self, blocks: Sequence[Block], operands: Edges) -> Self:
+        default, *cases = map(len, operands)
+        sizes = {SEGMENTS: (1, default, sum(cases)), "case_operand_segments": tuple(cases)}
+        attributes = self.attributes.updated({k: segment_sizes(n) for k, n in sizes.items()})
+        flat = [self.flag, *(value for values in operands for value in values)]
+        return self.create(flat, (), attributes, (), blocks)
+
+    def verify_signature(self) -> None:
+        sizes = self.case_operand_segments
+        if len(sizes) != len(self.cases) or sum(sizes) != len(self.case_operands):
+            raise self.error("needs one value and one group of operands for each case")
+
+    def verify(self) -> None:
+        if len(self.case_dests) != len(self.cases):
+            raise self.error("needs one block for each case")
+
+    @classmethod
+    def parse_cases(cls, parser: Parser, state: OpState) -> None:
+        def edge() -> tuple[Block, list[str], list[Type]]:
+            parser.expect(":")
+            block, has_values = parser.successor(), parser.accept("(")
+            names, types = parser.typed_operands() if has_values else ([], [])
+            if has_values:
+                parser.expect(")")
+            return block, names, types
+
+        parser.expect("[", "default")
+        default, names, types = edge()
+        flag_type, values, edges = state.types["flag"][0], [], []
+        while parser.accept(","):
+            values.append(IntegerAttr.wrapping(parser.integer(), flag_type).value)
+            edges.append(edge())
+        parser.expect("]")
+        state.successors = {"default_dest": [default], "case_dests": [e[0] for e in edges]}
+        state.set_operands("default_values", names, types)
+        state.set_operands(
+            "case_operands", [n for e in edges for n in e[1]], [t for e in edges for t in e[2]]
+        )
+        state.set_attribute("case_operand_segments", [len(e[1]) for e in edges])
+        if values:
+            vector = VectorType((len(values),), flag_type)
+            state.set_attribute("case_values", DenseElementsAttr.of(vector, values))
+
+    def print_cases(self, printer: Printer) -> str:
+        rows = zip(
+            ["default", *self.cases], self.successors, self.successor_operands(), strict=True
+        )
+        lines = (
+            f"{printer.newline()}  {label}: {printer.successor(block)}"
+            + (f"({printer.typed_values(values)})" if values else "")
+            for label, block, values in rows
+        )
+        return f" [{','.join(lines)}{printer.newline()}]"
+
+
+CF = Dialect("cf", ops=ops_in(globals(), "cf"))

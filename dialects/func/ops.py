@@ -1,0 +1,216 @@
+"""Functions and calls."""
+
+from collections.abc import Sequence
+
+from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
+from conversion.ir.base import Type
+from conversion.ir.codecs import SymbolName, SymbolReference
+from conversion.ir.core import Op
+from conversion.ir.dialect import Dialect, ops_in
+from conversion.ir.fields import (
+    Attr,
+    Effect,
+    Operand,
+    Operands,
+    OwnedRegion,
+    Result,
+    Results,
+    attr,
+    flag,
+)
+from conversion.ir.symbols import Symbols
+from conversion.ir.traits import CallLike, FunctionLike, ReturnLike
+from conversion.ir.types import FunctionType
+from conversion.ir.verifier import check_types
+from conversion.text.parser import Parser
+from conversion.text.printer import Printer
+from conversion.text.state import Argument, OpState
+
+_VISIBILITIES = ("public", "private", "nested")
+_IN_SIGNATURE = ("sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs")
+
+
+class FuncOp(FunctionLike, name="func.func", format="custom<function>($body)"):
+    """A function. One without a body is declared here and defined elsewhere."""
+
+    default_dialect = "func"
+
+    sym_name: Attr[str] = attr(codec=SymbolName())
+    function_type: Attr[FunctionType]
+    body: OwnedRegion
+    sym_visibility: Attr[str | None] = attr(default=None)
+    arg_attrs: Attr[tuple[DictAttr, ...] | None] = attr(default=None)
+    res_attrs: Attr[tuple[DictAttr, ...] | None] = attr(default=None)
+    no_inline: Attr[bool] = flag(default=False)
+
+    def verify(self) -> None:
+        signature = self.function_type
+        if self.sym_visibility not in (None, *_VISIBILITIES):
+            raise self.error(f"visibility must be one of {', '.join(_VISIBILITIES)}")
+        for given, types in (self.arg_attrs, signature.inputs), (self.res_attrs, signature.results):
+            if given is not None and len(given) != len(types):
+                raise self.error("needs one attribute dictionary for each argument and result")
+        if not self.is_declaration:
+            check_types(self, "body takes", self.body.entry.arguments, signature.inputs, "it takes")
+
+    @classmethod
+    def parse_function(cls, parser: Parser, state: OpState) -> None:
+        if parser.next_word() in _VISIBILITIES:
+            state.set_attribute("sym_visibility", parser.word())
+        state.set_attribute("sym_name", parser.symbol())
+        arguments: list[Argument] = []
+
+        def attributed_type() -> tuple[Type, DictAttr]:
+            return parser.type(), parser.dictionary() if parser.peek("{") else NO_ATTRIBUTES
+
+        def parameter() -> tuple[Type, DictAttr]:
+            name = parser.argument_name() if parser.peek("%") else None
+            if name is not None:
+                parser.expect(":")
+            type_, attributes = attributed_type()
+            location = parser.optional_location()
+            if name is not None:
+                arguments.append((name, type_, location))
+            return type_, attributes
+
+        inputs = parser.delimited("(", parameter, ")")
+        results: list[tuple[Type, DictAttr]] = []
+        if parser.accept("->"):
+            is_list = parser.peek("(")
+            results = (
+                parser.delimited("(", attributed_type, ")")
+                if is_list
+                else [(parser.type(), NO_ATTRIBUTES)]
+            )
+        signature = FunctionType(tuple(t for t, _ in inputs), tuple(t for t, _ in results))
+        state.set_attribute("function_type", signature)
+        for field, items in ("arg_attrs", inputs), ("res_attrs", results):
+            if any(attributes for _, attributes in items):
+                state.set_attribute(field, tuple(attributes for _, attributes in items))
+        parser.attribute_dict(state, keyword=True)
+        if parser.peek("{") and not parser.peek("{-#"):
+            state.regions["body"] = [parser.region(state, arguments)]
+
+    def print_function(self, printer: Printer) -> str:
+        def suffixes(given: Sequence[DictAttr] | None, types: Sequence[Type]) -> list[str]:
+            return [
+                f" {printer.dictionary(a)}" if a else ""
+                for a in given or [NO_ATTRIBUTES] * len(types)
+            ]
+
+        inputs, results = self.function_type.inputs, self.function_type.results
+        after_inputs, after_results = (
+            suffixes(self.arg_attrs, inputs),
+            suffixes(self.res_attrs, results),
+        )
+        if self.is_declaration:
+            parameters = [printer.type(t) + s for t, s in zip(inputs, after_inputs, strict=True)]
+        else:
+            parameters = list(map(printer.argument, self.body.entry.arguments, after_inputs))
+        text = f" {self.sym_visibility}" if self.sym_visibility else ""
+        text += f" {printer.symbol(self.sym_name)}({', '.join(parameters)})"
+        if any(after_results):
+            listed = (printer.type(t) + s for t, s in zip(results, after_results, strict=True))
+            text += f" -> ({', '.join(listed)})"
+        elif results:
+            text += f" -> {printer.result_types(results)}"
+        text += printer.attribute_dict(self, _IN_SIGNATURE, keyword=True)
+        return (
+            text if self.is_declaration else f"{text} {printer.region(self.body, arguments=False)}"
+        )
+
+
+class ReturnOp(
+    ReturnLike,
+    name="func.return",
+    effects=Effect.NONE,
+    format="attr-dict ($values^ `:` type($values))?",
+):
+    """Leaves the function with its results."""
+
+    values: Operands[Type]
+
+    def verify(self) -> None:
+        function = self.parent_op
+        if not isinstance(function, FuncOp):
+            raise self.error("expects parent op 'func.func'")
+        wanted = function.function_type.results
+        check_types(self, "returns", self.operands, wanted, f"@{function.sym_name} returns")
+
+
+def _function_named(user: Op, name: str, symbols: Symbols) -> FunctionType:
+    function = symbols.lookup(user, name)
+    if not isinstance(function, FuncOp):
+        raise user.error(f"'{name}' does not reference a valid function")
+    return function.function_type
+
+
+def _check_call(call: CallLike, signature: FunctionType) -> None:
+    check_types(call, "passes", call.call_arguments, signature.inputs, "the callee takes")
+    check_types(call, "has the results", call.results, signature.results, "the callee returns")
+
+
+class CallOp(
+    CallLike,
+    name="func.call",
+    format="$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $outputs)",
+):
+    """Calls a function by name."""
+
+    callee: Attr[str] = attr(codec=SymbolReference())
+    arguments: Operands[Type]
+    outputs: Results[Type]
+    arg_attrs: Attr[tuple[DictAttr, ...] | None] = attr(default=None)
+    res_attrs: Attr[tuple[DictAttr, ...] | None] = attr(default=None)
+    no_inline: Attr[bool] = flag(default=False)
+
+    @property
+    def callee_name(self) -> str:
+        return self.callee
+
+    def verify_symbols(self, symbols: Symbols) -> None:
+        _check_call(self, _function_named(self, self.callee, symbols))
+
+
+class CallIndirectOp(
+    CallLike,
+    name="func.call_indirect",
+    format="$callee `(` $arguments `)` attr-dict `:` custom<signature>($callee, $arguments, $outputs)",
+):
+    """Calls a function value."""
+
+    callee: Operand[FunctionType]
+    arguments: Operands[Type]
+    outputs: Results[Type]
+    arg_attrs: Attr[tuple[DictAttr, ...] | None] = attr(default=None)
+    res_attrs: Attr[tuple[DictAttr, ...] | None] = attr(default=None)
+
+    def verify_signature(self) -> None:
+        _check_call(self, self.callee.type)
+
+    @classmethod
+    def parse_signature(cls, parser: Parser, state: OpState) -> None:
+        signature = parser.function_type()
+        state.types |= {"callee": [signature], "arguments": [*signature.inputs]}
+        state.types["outputs"] = [*signature.results]
+
+    def print_signature(self, printer: Printer) -> str:
+        return f" {printer.type(self.callee.type)}"
+
+
+class ConstantOp(
+    Op, name="func.constant", effects=Effect.NONE, format="attr-dict $value `:` type($result)"
+):
+    """A function, as a value."""
+
+    result_name = "f"
+
+    value: Attr[str] = attr(codec=SymbolReference())
+    result: Result[FunctionType]
+
+    def verify_symbols(self, symbols: Symbols) -> None:
+        if _function_named(self, self.value, symbols) is not self.result.type:
+            raise self.error(f"has another type than @{self.value}")
+
+
+FUNC = Dialect("func", ops=ops_in(globals(), "func"))

@@ -1,0 +1,132 @@
+"""What all structured ops share: operands read and written through indexing maps."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import ClassVar
+
+from conversion.ir.affine import AffineConstant, AffineDim, AffineExpr, AffineMap
+from conversion.ir.core import Op, Region, Value
+from conversion.ir.fields import Effect
+from conversion.ir.traits import AnyLayout
+from conversion.ir.types import ShapedType, TensorType
+from conversion.lazy import load
+from conversion.text.parser import Parser
+from conversion.text.printer import Printer
+from conversion.text.state import OpState
+
+_WINDOW_LOOPS = {"D": ("z", "d"), "H": ("y", "h"), "W": ("x", "w")}
+_READ_WRITE = Effect.READ | Effect.WRITE
+
+
+class StructuredOp(AnyLayout, effects=Effect.NONE):
+    """A loop nest over its operands. It writes the last ones: in place, or as its results."""
+
+    has_recursive_effects = True
+    accumulates: ClassVar[bool] = False
+    """For an op without a region, whether its body reads the output element."""
+
+    @property
+    def input_count(self) -> int:
+        """How many of the operands are only read."""
+        return len(self.operands) - 1
+
+    @property
+    def ins(self) -> Sequence[Value]:
+        """The operands that are only read."""
+        return self.operands[: self.input_count]
+
+    @property
+    def outs(self) -> Sequence[Value]:
+        """The operands that are written."""
+        return self.operands[self.input_count :]
+
+    def maps(self) -> Sequence[AffineMap]:
+        """For each operand, the element that an iteration accesses."""
+        raise NotImplementedError
+
+    def scalar_body(self) -> Region:
+        """What an iteration computes. A named op builds it anew for each call."""
+        region: Region = (
+            self.regions[0] if self.regions else load("dialects.linalg.bodies:build")(self)
+        )
+        return region
+
+    def uses_element(self, index: int) -> bool:
+        """Whether the body uses the element of that operand."""
+        if self.regions:
+            return bool(self.regions[0].blocks[0].arguments[index].users)
+        return self.accumulates or index < self.input_count
+
+    def operand_effects(self) -> Sequence[Effect]:
+        inputs = self.input_count
+        written = range(inputs, len(self.operands))
+        return [Effect.READ] * inputs + [
+            _READ_WRITE if self.uses_element(i) else Effect.WRITE for i in written
+        ]
+
+    def to_generic(self) -> Op:
+        if self.regions:
+            return self
+        types = [value.type for value in self.results]
+        return self.create(self.operands, types, self.attributes, [self.scalar_body()])
+
+    def from_generic(self) -> None:
+        if not self.declaration.by_role["region"]:
+            for op in self.walk()[1:]:
+                op.unlink_uses()
+            self.regions = ()
+
+    @classmethod
+    def parse_operands(cls, parser: Parser, state: OpState) -> None:
+        """Reads `ins(...) outs(...)`. The results have the types of the tensors in `outs`."""
+        declaration = state.kind.declaration
+        for keyword, field in zip(("ins", "outs"), declaration.operands, strict=True):
+            state.set_operands(field.name, [], [])
+            if parser.accept(keyword):
+                parser.expect("(")
+                state.set_operands(field.name, *parser.typed_operands())
+                parser.expect(")")
+        written = state.types[declaration.operands[1].name]
+        state.types["tensors"] = [type_ for type_ in written if isinstance(type_, TensorType)]
+
+    def print_operands(self, printer: Printer) -> str:
+        lists = (("ins", self.ins), ("outs", self.outs))
+        return "".join(
+            f" {word}({printer.typed_values(values)})" for word, values in lists if values
+        )
+
+    @classmethod
+    def parse_results(cls, parser: Parser, state: OpState) -> None:
+        state.types["tensors"] = parser.arrow_types()
+
+    def print_results(self, printer: Printer) -> str:
+        return f" -> {printer.result_types(v.type for v in self.results)}" if self.results else ""
+
+
+def rank_of(value: Value) -> int:
+    """The rank of a shaped operand; 0 for a scalar."""
+    return value.type.rank if isinstance(value.type, ShapedType) else 0
+
+
+@lru_cache(maxsize=1 << 10)
+def maps_from_letters(
+    indexing: str, strides: tuple[int, ...] = (), dilations: tuple[int, ...] = ()
+) -> tuple[AffineMap, ...]:
+    """The maps that a row of the table in `named` spells."""
+    order, _, indexing = indexing.rpartition(":")
+    inputs, _, output = indexing.rpartition("->")
+    operands = [*inputs.replace("-", "").split(","), output]
+    windows = [letter for letter in _WINDOW_LOOPS if letter in inputs]
+    loops = list(dict.fromkeys(c for c in order + output + inputs if c.islower()))
+
+    def scaled(loop: str, factors: tuple[int, ...], window: str) -> AffineExpr:
+        factor = factors[windows.index(window)] if factors else 1
+        return AffineDim(loops.index(loop)) * AffineConstant(factor)
+
+    def position(letter: str) -> AffineExpr:
+        if letter.islower():
+            return AffineDim(loops.index(letter))
+        outer, inner = _WINDOW_LOOPS[letter]
+        return scaled(outer, strides, letter) + scaled(inner, dilations, letter)
+
+    return tuple(AffineMap(len(loops), 0, tuple(map(position, each))) for each in operands)

@@ -1,0 +1,411 @@
+"""Allocating, viewing, reading and writing memory."""
+
+from collections.abc import Sequence
+
+from conversion.ir.affine import AffineMap
+from conversion.ir.attributes import UNIT
+from conversion.ir.base import Attribute, Type
+from conversion.ir.codecs import ArrayOf, Integer, SymbolName, SymbolReference
+from conversion.ir.constraints import STATIC
+from conversion.ir.core import Op, Value
+from conversion.ir.dialect import Dialect, ops_in
+from conversion.ir.fields import (
+    Attr,
+    Effect,
+    Operand,
+    Operands,
+    OptionalOperand,
+    OwnedRegion,
+    Result,
+    Results,
+    always,
+    attr,
+    flag,
+    operand,
+    result,
+)
+from conversion.ir.layouts import Shape
+from conversion.ir.symbols import Symbols
+from conversion.ir.traits import AnyLayout, ChoiceLike, ReturnLike, SingleBlock, SymbolOp, ViewLike
+from conversion.ir.types import INDEX, AnyMemRef, IndexType, MemRefType, element_of
+from conversion.lazy import deferred
+from conversion.text.affine_syntax import parse_map, spell_map
+from conversion.text.parser import Parser
+from conversion.text.printer import Printer
+from conversion.text.state import OpState
+from dialects.memref.view_types import Reassociation
+from dialects.memref.windows import WINDOW_FORMAT, Windowed
+
+REASSOCIATION = ArrayOf(ArrayOf(Integer()))
+SOURCE_TO_RESULT = "attr-dict `:` type($source) `to` type($result)"
+RESHAPE_TYPES = "attr-dict `:` type($source) `into` type($result)"
+
+
+class _Allocation(
+    Op,
+    effects=Effect.ALLOCATE,
+    format="`(` $dynamic_sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($result)",
+):
+    result: Result[MemRefType]
+    alignment: Attr[int | None] = attr(default=None)
+    dynamic_sizes: Operands[IndexType] = operand(default=())
+    symbols: Operands[IndexType] = operand(default=())
+
+
+class AllocOp(_Allocation, name="memref.alloc"):
+    """A new buffer on the heap."""
+
+    result_name = "alloc"
+
+
+class AllocaOp(_Allocation, name="memref.alloca"):
+    """A new buffer on the stack, which lives until the function or `alloca_scope` ends."""
+
+    result_name = "alloca"
+
+
+class ReallocOp(
+    Op,
+    name="memref.realloc",
+    effects=Effect.ALLOCATE,
+    format=f"$source (`(` $size^ `)`)? {SOURCE_TO_RESULT}",
+):
+    """Frees a buffer of one dimension, and gives one of another size that starts alike."""
+
+    source: Operand[MemRefType] = operand(effects=Effect.READ | Effect.FREE)
+    result: Result[MemRefType]
+    size: OptionalOperand[IndexType] = operand(default=None)
+    alignment: Attr[int | None] = attr(default=None)
+
+
+class DeallocOp(Op, name="memref.dealloc", format="$memref attr-dict `:` type($memref)"):
+    """Frees a buffer."""
+
+    memref: Operand[AnyMemRef] = operand(effects=Effect.FREE)
+
+
+class LoadOp(
+    AnyLayout, name="memref.load", format="$memref `[` $indices `]` attr-dict `:` type($memref)"
+):
+    """Reads one element."""
+
+    memref: Operand[MemRefType] = operand(effects=Effect.READ)
+    indices: Operands[IndexType]
+    result: Result[Type] = result(like="memref", derive=element_of)
+    nontemporal: Attr[bool | None] = attr(default=None)
+    alignment: Attr[int | None] = attr(default=None)
+
+
+class StoreOp(
+    AnyLayout,
+    name="memref.store",
+    format="$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)",
+):
+    """Writes one element."""
+
+    value: Operand[Type] = operand(like="memref", derive=element_of)
+    memref: Operand[MemRefType] = operand(effects=Effect.WRITE)
+    indices: Operands[IndexType]
+    nontemporal: Attr[bool | None] = attr(default=None)
+    alignment: Attr[int | None] = attr(default=None)
+
+
+class CopyOp(
+    AnyLayout,
+    name="memref.copy",
+    format="$source `,` $target attr-dict `:` type($source) `to` type($target)",
+):
+    """Copies all elements to a buffer of the same shape."""
+
+    source: Operand[AnyMemRef] = operand(effects=Effect.READ)
+    target: Operand[AnyMemRef] = operand(effects=Effect.WRITE)
+
+
+class DimOp(
+    AnyLayout,
+    name="memref.dim",
+    effects=Effect.NONE,
+    format="attr-dict $source `,` $index `:` type($source)",
+):
+    """The size of one dimension."""
+
+    result_name = "dim"
+
+    source: Operand[AnyMemRef]
+    index: Operand[IndexType]
+    result: Result[IndexType] = always(INDEX)
+
+
+class RankOp(
+    AnyLayout, name="memref.rank", effects=Effect.NONE, format="$memref attr-dict `:` type($memref)"
+):
+    """The number of dimensions."""
+
+    memref: Operand[AnyMemRef]
+    result: Result[IndexType] = always(INDEX)
+
+
+class _Cast(ViewLike, effects=Effect.NONE, format=f"$source {SOURCE_TO_RESULT}"):
+    source: Operand[AnyMemRef]
+    result: Result[AnyMemRef]
+
+    def fold(self) -> Sequence[Value] | None:
+        return [self.source] if self.source.type is self.result.type else None
+
+
+class CastOp(_Cast, name="memref.cast"):
+    """The same buffer, with more or less known of its shape and layout."""
+
+    result_name = "cast"
+
+
+class MemorySpaceCastOp(_Cast, name="memref.memory_space_cast"):
+    """The same buffer, as seen from another memory space."""
+
+    result_name = "memspacecast"
+
+
+class SubViewOp(
+    ViewLike,
+    Windowed,
+    name="memref.subview",
+    effects=Effect.NONE,
+    format=f"$source `` {WINDOW_FORMAT} {SOURCE_TO_RESULT}",
+):
+    """A window of a buffer. Dimensions of size 1 may be left out."""
+
+    result_name = "subview"
+
+    source: Operand[MemRefType]
+    offsets: Operands[IndexType]
+    sizes: Operands[IndexType]
+    strides: Operands[IndexType]
+    static_offsets: Attr[Shape]
+    static_sizes: Attr[Shape]
+    static_strides: Attr[Shape]
+    result: Result[MemRefType]
+
+
+class ReinterpretCastOp(
+    ViewLike,
+    Windowed,
+    name="memref.reinterpret_cast",
+    effects=Effect.NONE,
+    format="$source `to` `offset` `` `:` mixed($offsets, $static_offsets) `` `,`"
+    " `sizes` `` `:` mixed($sizes, $static_sizes) `` `,`"
+    f" `strides` `` `:` mixed($strides, $static_strides) {SOURCE_TO_RESULT}",
+):
+    """The same memory with a new offset, counted from its start, and new sizes and strides."""
+
+    result_name = "reinterpret_cast"
+
+    source: Operand[AnyMemRef]
+    offsets: Operands[IndexType]
+    sizes: Operands[IndexType]
+    strides: Operands[IndexType]
+    static_offsets: Attr[Shape]
+    static_sizes: Attr[Shape]
+    static_strides: Attr[Shape]
+    result: Result[MemRefType]
+
+
+class CollapseShapeOp(
+    ViewLike,
+    name="memref.collapse_shape",
+    effects=Effect.NONE,
+    format=f"$source $reassociation {RESHAPE_TYPES}",
+):
+    """A view in which each group of dimensions is one."""
+
+    result_name = "collapse_shape"
+
+    source: Operand[MemRefType]
+    reassociation: Attr[Reassociation] = attr(codec=REASSOCIATION)
+    result: Result[MemRefType]
+
+
+class ExpandShapeOp(
+    ViewLike,
+    name="memref.expand_shape",
+    effects=Effect.NONE,
+    format=f"$source $reassociation `output_shape` mixed($output_shape, $static_output_shape) {RESHAPE_TYPES}",
+):
+    """A view in which each dimension is split into a group."""
+
+    result_name = "expand_shape"
+
+    source: Operand[MemRefType]
+    reassociation: Attr[Reassociation] = attr(codec=REASSOCIATION)
+    output_shape: Operands[IndexType]
+    static_output_shape: Attr[Shape]
+    result: Result[MemRefType]
+
+
+class ReshapeOp(
+    ViewLike,
+    name="memref.reshape",
+    format="$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
+):
+    """A view of a contiguous buffer, with the sizes that another buffer holds."""
+
+    result_name = "reshape"
+
+    source: Operand[AnyMemRef]
+    shape: Operand[MemRefType] = operand(effects=Effect.READ)
+    result: Result[AnyMemRef]
+
+
+class TransposeOp(
+    ViewLike,
+    name="memref.transpose",
+    effects=Effect.NONE,
+    format=f"$source custom<map>($permutation) {SOURCE_TO_RESULT}",
+):
+    """A view with the dimensions in another order."""
+
+    result_name = "transpose"
+
+    source: Operand[MemRefType]
+    permutation: Attr[AffineMap]
+    result: Result[MemRefType]
+
+    @classmethod
+    def parse_map(cls, parser: Parser, state: OpState) -> None:
+        state.set_attribute("permutation", parse_map(parser))
+
+    def print_map(self, printer: Printer) -> str:
+        return f" {spell_map(self.permutation)}"
+
+
+class ViewOp(
+    ViewLike,
+    name="memref.view",
+    effects=Effect.NONE,
+    format=f"$source `[` $byte_shift `]` `` `[` $sizes `]` {SOURCE_TO_RESULT}",
+):
+    """A contiguous buffer of any type, at an offset in a buffer of bytes."""
+
+    result_name = "view"
+
+    source: Operand[MemRefType]
+    byte_shift: Operand[IndexType]
+    sizes: Operands[IndexType]
+    result: Result[MemRefType]
+
+
+class ExtractStridedMetadataOp(
+    ViewLike,
+    name="memref.extract_strided_metadata",
+    effects=Effect.NONE,
+    format="$source `:` type($source) `->` type(results) attr-dict",
+):
+    """The start of a buffer's memory, and its offset, sizes and strides."""
+
+    source: Operand[MemRefType]
+    base_buffer: Result[MemRefType]
+    layout: Results[IndexType]
+    """The offset, then the sizes, then the strides."""
+
+    @staticmethod
+    def of(source: Value[MemRefType]) -> "ExtractStridedMetadataOp":
+        """The op on `source`, with the result types that follow from it."""
+        base = MemRefType((), source.type.element, None, source.type.memory_space)
+        return ExtractStridedMetadataOp(source, base, [INDEX] * (1 + 2 * source.type.rank))
+
+
+class ExtractAlignedPointerAsIndexOp(
+    Op,
+    name="memref.extract_aligned_pointer_as_index",
+    effects=Effect.NONE,
+    format="$source `:` type($source) `->` type($result) attr-dict",
+):
+    """The address of a buffer's memory."""
+
+    result_name = "intptr"
+
+    source: Operand[AnyMemRef]
+    result: Result[IndexType] = always(INDEX)
+
+
+class GlobalOp(
+    SymbolOp,
+    name="memref.global",
+    format="($sym_visibility^)? (`constant` $constant^)? $sym_name `:` $type"
+    " custom<contents>($initial_value) attr-dict",
+):
+    """A buffer that lives as long as the program."""
+
+    sym_name: Attr[str] = attr(codec=SymbolName())
+    type: Attr[MemRefType]
+    initial_value: Attr[Attribute | None] = attr(default=None)
+    """Elements; a unit attribute if uninitialized; None if it is defined elsewhere."""
+    sym_visibility: Attr[str | None] = attr(default=None)
+    constant: Attr[bool] = flag(default=False)
+    alignment: Attr[int | None] = attr(default=None)
+
+    @classmethod
+    def parse_contents(cls, parser: Parser, state: OpState) -> None:
+        if parser.accept("="):
+            tensor = (
+                cls.declaration.fields["type"].codec.decode(state.attributes["type"]).tensor_type()
+            )
+            contents = UNIT if parser.accept("uninitialized") else parser.elements(tensor)
+            state.set_attribute("initial_value", contents)
+
+    def print_contents(self, printer: Printer) -> str:
+        if self.initial_value is None:
+            return ""
+        return f" = {'uninitialized' if self.initial_value is UNIT else printer.untyped(self.initial_value)}"
+
+
+class GetGlobalOp(
+    Op,
+    name="memref.get_global",
+    effects=Effect.NONE,
+    format="$global_name `:` type($result) attr-dict",
+):
+    """The buffer of a global."""
+
+    global_name: Attr[str] = attr(key="name", codec=SymbolReference())
+    result: Result[MemRefType] = result(where=STATIC)
+
+    def verify_symbols(self, symbols: Symbols) -> None:
+        found = symbols.lookup(self, self.global_name)
+        if not isinstance(found, GlobalOp):
+            raise self.error(f"'{self.global_name}' does not reference a valid global memref")
+        if found.type is not self.result.type:
+            raise self.error(f"has another type than @{self.global_name}, which is {found.type}")
+
+
+class AllocaScopeReturnOp(
+    ReturnLike,
+    name="memref.alloca_scope.return",
+    effects=Effect.NONE,
+    format="attr-dict ($values^ `:` type($values))?",
+):
+    """Ends an `alloca_scope` with its results."""
+
+    values: Operands[Type]
+
+
+class AllocaScopeOp(
+    ChoiceLike,
+    SingleBlock,
+    name="memref.alloca_scope",
+    effects=Effect.NONE,
+    format="(`->` ` ` `(` type($outputs)^ `)`)? $body attr-dict",
+):
+    """Runs its region, and then releases the stack buffers made in it."""
+
+    terminator = AllocaScopeReturnOp
+    implicit_terminator = True
+
+    outputs: Results[Type]
+    body: OwnedRegion
+
+
+MEMREF = Dialect(
+    "memref",
+    ops=ops_in(globals(), "memref"),
+    canonicalize=deferred("dialects.memref.canonicalize:populate"),
+)

@@ -1,0 +1,115 @@
+"""The types of views, given the type of what they view."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from conversion.ir.layouts import Shape, Size, StridedLayout, plus, times
+from conversion.ir.types import AnyMemRef, MemRefType, compatible_shapes
+from dialects.memref.windows import dropped_dimensions
+
+Reassociation = tuple[tuple[int, ...], ...]
+
+_remembered = lru_cache(maxsize=1 << 10)
+
+
+def _strided(type_: MemRefType) -> StridedLayout:
+    return type_.strided or StridedLayout.dynamic(type_.rank)
+
+
+def _view(source: MemRefType, shape: Shape, layout: StridedLayout | None) -> MemRefType:
+    return MemRefType(shape, source.element, layout, source.memory_space)
+
+
+@_remembered
+def subview_type(
+    source: MemRefType, offsets: Shape, sizes: Shape, strides: Shape, shape: Shape
+) -> MemRefType:
+    """The type of a window of `source`, reduced in rank to `shape`."""
+    layout = _strided(source)
+    offset = layout.offset
+    for start, stride in zip(offsets, layout.strides, strict=True):
+        offset = plus(offset, times(start, stride))
+    dropped = dropped_dimensions(sizes, shape) or ()
+    steps = enumerate(zip(layout.strides, strides, strict=True))
+    kept = tuple(times(outer, inner) for d, (outer, inner) in steps if d not in dropped)
+    return _view(source, shape, StridedLayout(kept, offset))
+
+
+@_remembered
+def expanded_type(source: MemRefType, groups: Reassociation, shape: Shape) -> MemRefType:
+    """The type of `source` with each dimension split into a group."""
+    if source.layout is None:
+        return _view(source, shape, None)
+    layout = _strided(source)
+    strides: list[Size] = [1] * len(shape)
+    for group, stride in zip(groups, layout.strides, strict=True):
+        for dimension in reversed(group):
+            strides[dimension], stride = stride, times(stride, shape[dimension])
+    return _view(source, shape, StridedLayout(tuple(strides), layout.offset))
+
+
+@_remembered
+def collapsed_type(
+    source: MemRefType, groups: Reassociation, shape: Shape, strict: bool = True
+) -> MemRefType | None:
+    """The type of `source` with each group merged, or None if a group may have gaps.
+
+    Without `strict`, a group whose strides are unknown is taken to have none.
+    """
+    if source.layout is None:
+        return _view(source, shape, None)
+    layout = _strided(source)
+    strides: list[Size] = []
+    for group in groups:
+        wide = [d for d in group if source.shape[d] != 1] or [group[0]]
+        is_known = wide[-1] == group[0] or source.shape[wide[-1]] is not None
+        strides.append(layout.strides[wide[-1]] if is_known else None)
+        for outer, inner in zip(wide, wide[1:], strict=False):
+            actual, wanted = (
+                layout.strides[outer],
+                times(layout.strides[inner], source.shape[inner]),
+            )
+            if strict if None in (actual, wanted) else actual != wanted:
+                return None
+    return _view(source, shape, StridedLayout(tuple(strides), layout.offset))
+
+
+def permuted_type(source: MemRefType, permutation: Sequence[int]) -> MemRefType:
+    """The type of a view whose dimension `i` is dimension `permutation[i]` of `source`."""
+    layout = _strided(source)
+    strides = StridedLayout(tuple(layout.strides[d] for d in permutation), layout.offset)
+    return _view(source, tuple(source.shape[d] for d in permutation), strides)
+
+
+def is_safe_cast(source: AnyMemRef, target: AnyMemRef) -> bool:
+    """Whether every buffer of type `source` has the layout and memory space that `target` says."""
+    if source.memory_space is not target.memory_space or not compatible_shapes(source, target):
+        return False
+    if not isinstance(target, MemRefType):
+        return True
+    if not isinstance(source, MemRefType):
+        return target.layout is not None and target.strided is StridedLayout.dynamic(target.rank)
+    if source.layout is target.layout:
+        return True
+    have, want = source.strided, target.strided
+    if have is None or want is None:
+        return False
+    # An identity layout's unknown strides are not free: they follow from the sizes.
+    is_free = target.layout is not None
+    pairs = zip((have.offset, *have.strides), (want.offset, *want.strides), strict=True)
+    return all(is_free if wanted is None else given == wanted for given, wanted in pairs)
+
+
+def joined_type(types: Sequence[AnyMemRef]) -> AnyMemRef:
+    """The most exact type that buffers of all these types, of one shape, can be cast to."""
+    first = types[0]
+    ranked = [type_ for type_ in types if isinstance(type_, MemRefType)]
+    if not isinstance(first, MemRefType) or all(type_.layout is first.layout for type_ in ranked):
+        return first
+
+    def agreed(*sizes: Size) -> Size:
+        return sizes[0] if len(set(sizes)) == 1 else None
+
+    layouts = [_strided(type_) for type_ in ranked]
+    strides = tuple(map(agreed, *(layout.strides for layout in layouts)))
+    return first.with_layout(StridedLayout(strides, agreed(*(each.offset for each in layouts))))

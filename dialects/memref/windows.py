@@ -1,0 +1,92 @@
+"""Offsets, sizes and strides, each an integer or a value, as slicing ops hold them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from conversion._typing import Self
+from conversion.ir.base import Type
+from conversion.ir.codecs import Sizes
+from conversion.ir.core import Op, Value
+from conversion.ir.declaration import SEGMENTS, segment_sizes
+from conversion.ir.layouts import Shape
+
+Index = int | Value
+"""A size or position that is known now, or at run time."""
+
+WINDOW_FORMAT = (
+    "mixed($offsets, $static_offsets) mixed($sizes, $static_sizes) mixed($strides, $static_strides)"
+)
+_STATIC_KEYS = ("static_offsets", "static_sizes", "static_strides")
+_MIXED = Sizes(dynamic=True)
+
+
+def mix(static: Shape, dynamic: Sequence[Value]) -> tuple[Index, ...]:
+    """The list that an op keeps as an attribute and, for each None in that, an operand."""
+    values = iter(dynamic)
+    return tuple([next(values) if size is None else size for size in static])
+
+
+def static_part(indices: Sequence[Index]) -> Shape:
+    """The integers among `indices`, with None for each value."""
+    return tuple([index if isinstance(index, int) else None for index in indices])
+
+
+def dynamic_part(indices: Sequence[Index]) -> list[Value]:
+    """The values among `indices`."""
+    return [index for index in indices if not isinstance(index, int)]
+
+
+class Window(NamedTuple):
+    """A box of elements, perhaps with gaps."""
+
+    offsets: tuple[Index, ...]
+    sizes: tuple[Index, ...]
+    strides: tuple[Index, ...]
+
+    @staticmethod
+    def box(offsets: Sequence[Index], sizes: Sequence[Index]) -> "Window":
+        """A window without gaps."""
+        return Window(tuple(offsets), tuple(sizes), (1,) * len(sizes))
+
+
+class Windowed(Op):
+    """An op whose last operands and `static_*` attributes are a window."""
+
+    @classmethod
+    def of(cls, operands: Sequence[Value], window: Window, *result_types: Type) -> Self:
+        """Builds the op from its other operands and a window."""
+        dynamic = [dynamic_part(part) for part in window]
+        encoded = (_MIXED.encode(static_part(part)) for part in window)
+        attributes = dict(zip(_STATIC_KEYS, encoded, strict=True))
+        attributes[SEGMENTS] = segment_sizes((*[1] * len(operands), *map(len, dynamic)))
+        return cls.create(
+            [*operands, *dynamic[0], *dynamic[1], *dynamic[2]], result_types, attributes
+        )
+
+    @property
+    def static_window(self) -> list[Shape]:
+        """The offsets, sizes and strides, with None for each that an operand gives."""
+        return [_MIXED.decode(self.attributes[key]) for key in _STATIC_KEYS]
+
+    @property
+    def window(self) -> Window:
+        """The offsets, sizes and strides."""
+        values = iter(self.operands[len(self.declaration.operands) - 3 :])
+        return Window(
+            *[
+                tuple([next(values) if n is None else n for n in part])
+                for part in self.static_window
+            ]
+        )
+
+
+def dropped_dimensions(sizes: Shape, shape: Shape) -> list[int] | None:
+    """Which unit sizes a rank-reducing slice leaves out to get `shape`; None if it cannot."""
+    dropped: list[int] = []
+    for dimension, size in enumerate(sizes):
+        kept = dimension - len(dropped)
+        if kept >= len(shape) or shape[kept] != size:
+            if size != 1:
+                return None
+            dropped.append(dimension)
+    return dropped if len(sizes) - len(dropped) == len(shape) else None

@@ -1,0 +1,364 @@
+"""Loops and branches with regions."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from conversion.ir.base import Attribute, Type
+from conversion.ir.constraints import INTEGRAL
+from conversion.ir.core import Op, Value
+from conversion.ir.dialect import Dialect, ops_in
+from conversion.ir.fields import (
+    Attr,
+    Effect,
+    Operand,
+    Operands,
+    OwnedRegion,
+    OwnedRegions,
+    Results,
+    attr,
+    flag,
+    operand,
+)
+from conversion.ir.layouts import Shape
+from conversion.ir.traits import (
+    ChoiceLike,
+    LoopLike,
+    ReturnLike,
+    SealedRegion,
+    SingleBlock,
+    Terminator,
+)
+from conversion.ir.types import I1, INDEX, IndexType, IntegerType, TensorType
+from conversion.text.parser import Parser
+from conversion.text.printer import Printer
+from conversion.text.state import OpState
+
+VALUES_FORMAT = "attr-dict ($values^ `:` type($values))?"
+
+
+def parse_carried(
+    parser: Parser, state: OpState, keyword: str, field: str
+) -> tuple[list[str], list[Type]]:
+    """Reads `keyword(%argument = %value) -> (types)` if it is there; returns names and types."""
+    names, values = parser.assignments() if parser.accept(keyword) else ([], [])
+    types = parser.arrow_types() if names else []
+    state.set_operands(field, values, types)
+    state.types["outputs"] = types
+    return names, types
+
+
+def print_carried(
+    printer: Printer, keyword: str, arguments: Sequence[Value], values: Sequence[Value]
+) -> str:
+    """Writes what `parse_carried` reads."""
+    if not values:
+        return ""
+    return f" {keyword}{printer.assignments(arguments, values)} -> ({printer.types_of(values)})"
+
+
+class HasResultList(Op):
+    """An op whose `outputs` are written as `-> (types)`."""
+
+    @classmethod
+    def parse_results(cls, parser: Parser, state: OpState) -> None:
+        state.types["outputs"] = parser.arrow_types()
+
+    def print_results(self, printer: Printer) -> str:
+        return f" -> ({printer.types_of(self.results)})" if self.results else ""
+
+
+class YieldOp(ReturnLike, name="scf.yield", effects=Effect.NONE, format=VALUES_FORMAT):
+    """Ends a region with its values."""
+
+    values: Operands[Type] = operand(default=())
+
+
+class _Structured(SingleBlock, effects=Effect.NONE):
+    terminator: ClassVar[type[Op] | None] = YieldOp
+    implicit_terminator = True
+    has_recursive_effects = True
+
+
+class IfOp(
+    _Structured,
+    ChoiceLike,
+    HasResultList,
+    name="scf.if",
+    format="$condition custom<results>($outputs) $then_region (`else` $else_region^)? attr-dict",
+):
+    """Runs one of two regions. Without results, the second may be empty."""
+
+    condition: Operand[IntegerType] = operand(where=I1)
+    outputs: Results[Type]
+    then_region: OwnedRegion
+    else_region: OwnedRegion
+
+
+class IndexSwitchOp(
+    _Structured,
+    ChoiceLike,
+    name="scf.index_switch",
+    format="$index attr-dict (`->` type($outputs)^)? custom<cases>($cases, $case_regions, $default_region)",
+):
+    """Runs the region of the case that equals the index, or the default."""
+
+    index: Operand[IndexType]
+    cases: Attr[tuple[int, ...]]
+    outputs: Results[Type]
+    default_region: OwnedRegion
+    case_regions: OwnedRegions
+
+    @classmethod
+    def parse_cases(cls, parser: Parser, state: OpState) -> None:
+        cases = []
+        while parser.accept("case"):
+            cases.append((parser.integer(), parser.region(state)))
+        parser.expect("default")
+        state.set_attribute("cases", [value for value, _ in cases])
+        state.regions = {
+            "case_regions": [r for _, r in cases],
+            "default_region": [parser.region(state)],
+        }
+
+    def print_cases(self, printer: Printer) -> str:
+        labels = [*(f"case {value}" for value in self.cases), "default"]
+        rows = zip(labels, [*self.case_regions, self.default_region], strict=True)
+        return "".join(f"{printer.newline()}{label} {printer.region(r)}" for label, r in rows)
+
+
+class ExecuteRegionOp(
+    ChoiceLike,
+    HasResultList,
+    name="scf.execute_region",
+    effects=Effect.NONE,
+    format="custom<results>($outputs) (`no_inline` $no_inline^)? $body attr-dict",
+):
+    """Runs its region, which may have many blocks, once."""
+
+    outputs: Results[Type]
+    body: OwnedRegion
+    no_inline: Attr[bool] = flag(default=False)
+
+    def print_results(self, printer: Printer) -> str:
+        return f" -> {printer.result_types(v.type for v in self.results)}" if self.results else ""
+
+
+class ForOp(
+    _Structured,
+    LoopLike,
+    name="scf.for",
+    format="(`unsigned` $unsigned^)? custom<loop>($lower_bound, $upper_bound, $step, $inits, $outputs, $body) attr-dict",
+):
+    """A counted loop, which may carry values from one iteration to the next."""
+
+    induction_variables = 1
+
+    lower_bound: Operand[Type] = operand(where=INTEGRAL)
+    upper_bound: Operand[Type] = operand(like="lower_bound")
+    step: Operand[Type] = operand(like="lower_bound")
+    inits: Operands[Type]
+    outputs: Results[Type]
+    body: OwnedRegion
+    unsigned: Attr[bool] = flag(default=False, key="unsignedCmp")
+
+    @classmethod
+    def parse_loop(cls, parser: Parser, state: OpState) -> None:
+        variable = parser.argument_name()
+        for keyword, field in ("=", "lower_bound"), ("to", "upper_bound"), ("step", "step"):
+            parser.expect(keyword)
+            state.operands[field] = [parser.operand()]
+        names, types = parse_carried(parser, state, "iter_args", "inits")
+        counter = state.types["lower_bound"] = [parser.type() if parser.accept(":") else INDEX]
+        arguments = parser.named_arguments([variable, *names], counter + types)
+        state.regions["body"] = [parser.region(state, arguments)]
+
+    def print_loop(self, printer: Printer) -> str:
+        variable, *carried = self.body.entry.arguments
+        text = " {} = {} to {} step {}".format(*map(printer.value, (variable, *self.operands[:3])))
+        text += print_carried(printer, "iter_args", carried, self.inits)
+        text += "" if variable.type is INDEX else f"  : {printer.type(variable.type)}"
+        return f"{text} {printer.region(self.body, arguments=False)}"
+
+
+class ConditionOp(
+    ReturnLike,
+    name="scf.condition",
+    effects=Effect.NONE,
+    format=f"`(` $condition `)` {VALUES_FORMAT}",
+):
+    """Passes values to the body of a `while` if the condition holds, or else out of the loop."""
+
+    control_operands = 1
+
+    condition: Operand[IntegerType] = operand(where=I1)
+    values: Operands[Type]
+
+
+class WhileOp(
+    LoopLike,
+    name="scf.while",
+    effects=Effect.NONE,
+    format="custom<head>($inits, $outputs, $before) `do` $after attr-dict-with-keyword",
+):
+    """A loop whose first region decides whether the second runs."""
+
+    inits: Operands[Type]
+    outputs: Results[Type]
+    before: OwnedRegion
+    after: OwnedRegion
+
+    @classmethod
+    def parse_head(cls, parser: Parser, state: OpState) -> None:
+        names, values = parser.assignments() if parser.peek("(") else ([], [])
+        parser.expect(":")
+        signature = parser.function_type()
+        state.set_operands("inits", values, list(signature.inputs))
+        state.types["outputs"] = list(signature.results)
+        state.regions["before"] = [
+            parser.region(state, parser.named_arguments(names, signature.inputs))
+        ]
+
+    def print_head(self, printer: Printer) -> str:
+        text = (
+            f" {printer.assignments(self.before.entry.arguments, self.inits)}" if self.inits else ""
+        )
+        signature = printer.function_type(
+            [v.type for v in self.inits], [v.type for v in self.results]
+        )
+        return f"{text} : {signature} {printer.region(self.before, arguments=False)}"
+
+
+class ReduceReturnOp(
+    ReturnLike,
+    name="scf.reduce.return",
+    effects=Effect.NONE,
+    format="$value attr-dict `:` type($value)",
+):
+    """Ends a reduction's region with the combined value."""
+
+    value: Operand[Type]
+
+
+class ReduceOp(
+    Terminator,
+    SingleBlock,
+    name="scf.reduce",
+    effects=Effect.NONE,
+    format="(`(` $values^ `:` type($values) `)`)? $reductions attr-dict",
+):
+    """Ends a `parallel` loop's body; each region combines two values into one."""
+
+    terminator = ReduceReturnOp
+    has_recursive_effects = True
+
+    values: Operands[Type]
+    reductions: OwnedRegions
+
+
+class ParallelOp(
+    _Structured,
+    name="scf.parallel",
+    format="custom<loop>($lower_bounds, $upper_bounds, $steps, $inits, $outputs, $body) attr-dict",
+):
+    """A loop nest whose iterations may run at once."""
+
+    terminator = ReduceOp
+
+    lower_bounds: Operands[IndexType]
+    upper_bounds: Operands[IndexType]
+    steps: Operands[IndexType]
+    inits: Operands[Type]
+    outputs: Results[Type]
+    body: OwnedRegion
+
+    @classmethod
+    def parse_loop(cls, parser: Parser, state: OpState) -> None:
+        names = parser.delimited("(", parser.argument_name, ")")
+        for keyword, field in ("=", "lower_bounds"), ("to", "upper_bounds"), ("step", "steps"):
+            parser.expect(keyword)
+            state.operands[field] = parser.delimited("(", parser.operand, ")")
+        inits = parser.delimited("(", parser.operand, ")") if parser.accept("init") else []
+        state.types["outputs"] = parser.arrow_types()
+        state.set_operands("inits", inits, state.types["outputs"])
+        state.regions["body"] = [
+            parser.region(state, parser.named_arguments(names, [INDEX] * len(names)))
+        ]
+
+    def print_loop(self, printer: Printer) -> str:
+        lists = (self.body.entry.arguments, self.lower_bounds, self.upper_bounds, self.steps)
+        text = " ({}) = ({}) to ({}) step ({})".format(*map(printer.values, lists))
+        if self.inits:
+            text += f" init ({printer.values(self.inits)}) -> {printer.result_types(v.type for v in self.results)}"
+        return f"{text} {printer.region(self.body, arguments=False)}"
+
+
+class InParallelOp(
+    Terminator,
+    SealedRegion,
+    SingleBlock,
+    name="scf.forall.in_parallel",
+    effects=Effect.NONE,
+    format="$body attr-dict",
+):
+    """Ends a `forall` body with the slices that the thread contributes."""
+
+    has_graph_regions = True
+
+    body: OwnedRegion
+
+
+class ForallOp(
+    _Structured,
+    name="scf.forall",
+    format="custom<loop>($lower_bounds, $upper_bounds, $steps, $static_lower_bounds,"
+    " $static_upper_bounds, $static_steps, $shared_outs, $outputs, $body) attr-dict",
+):
+    """A loop nest whose iterations may run at once, each filling its part of the results."""
+
+    terminator = InParallelOp
+
+    lower_bounds: Operands[IndexType]
+    upper_bounds: Operands[IndexType]
+    steps: Operands[IndexType]
+    static_lower_bounds: Attr[Shape] = attr(key="staticLowerBound")
+    static_upper_bounds: Attr[Shape] = attr(key="staticUpperBound")
+    static_steps: Attr[Shape] = attr(key="staticStep")
+    shared_outs: Operands[TensorType]
+    outputs: Results[Type]
+    body: OwnedRegion
+    mapping: Attr[tuple[Attribute, ...] | None] = attr(default=None)
+
+    @property
+    def shared_arguments(self) -> Sequence[Value]:
+        """The block arguments that stand for the `shared_outs`."""
+        return self.body.entry.arguments[len(self.static_steps) :]
+
+    @classmethod
+    def parse_loop(cls, parser: Parser, state: OpState) -> None:
+        variables = parser.delimited("(", parser.argument_name, ")")
+        state.set_attribute("static_lower_bounds", [0] * len(variables))
+        state.set_attribute("static_steps", [1] * len(variables))
+        parts = [("=", "lower_bounds"), ("to", "upper_bounds"), ("step", "steps")]
+        for keyword, field in [("in", "upper_bounds")] if parser.peek("in") else parts:
+            parser.expect(keyword)
+            parser.mixed(state, field, f"static_{field}", "(", ")")
+        names, types = parse_carried(parser, state, "shared_outs", "shared_outs")
+        arguments = parser.named_arguments(variables + names, [INDEX] * len(variables) + types)
+        state.regions["body"] = [parser.region(state, arguments)]
+
+    def print_loop(self, printer: Printer) -> str:
+        def bounds(field: str) -> str:
+            return printer.mixed(getattr(self, field), getattr(self, f"static_{field}"), "(", ")")
+
+        text = f" ({printer.values(self.body.entry.arguments[: len(self.static_steps)])})"
+        if set(self.static_lower_bounds) <= {0} and set(self.static_steps) <= {1}:
+            text += f" in {bounds('upper_bounds')}"
+        else:
+            text += (
+                f" = {bounds('lower_bounds')} to {bounds('upper_bounds')} step {bounds('steps')}"
+            )
+        text += print_carried(printer, "shared_outs", self.shared_arguments, self.shared_outs)
+        return f"{text} {printer.region(self.body, arguments=False)}"
+
+
+SCF = Dialect("scf", ops=ops_in(globals(), "scf"))

@@ -1,0 +1,106 @@
+"""Shapes as values, and regions that run under assumptions about them."""
+
+from conversion.ir.base import Type
+from conversion.ir.core import Op
+from conversion.ir.dialect import Dialect, ops_in
+from conversion.ir.fields import (
+    Attr,
+    Effect,
+    Operand,
+    Operands,
+    OwnedRegion,
+    Result,
+    Results,
+    always,
+    operand,
+)
+from conversion.ir.traits import ChoiceLike, ReturnLike, SingleBlock
+from conversion.ir.types import I1, IntegerType
+from dialects.scf.ops import VALUES_FORMAT, HasResultList
+
+
+class WitnessType(Type, name="shape.witness"):
+    """Proof that a constraint was checked."""
+
+
+class _Witness(Op, effects=Effect.NONE):
+    result: Result[WitnessType] = always(WitnessType())
+
+
+class ConstWitnessOp(_Witness, name="shape.const_witness", format="$passing attr-dict"):
+    """A constraint that is known to hold, or to fail."""
+
+    passing: Attr[bool]
+
+
+class CstrRequireOp(
+    _Witness,
+    name="shape.cstr_require",
+    effects=Effect.WRITE,
+    format="$condition `,` $msg attr-dict",
+):
+    """Requires a condition."""
+
+    condition: Operand[IntegerType] = operand(where=I1)
+    msg: Attr[str]
+
+
+class ShapeConstraintOp(
+    _Witness, effects=Effect.WRITE, format="$shapes attr-dict `:` type($shapes)"
+):
+    """A requirement on shapes, each a tensor of sizes."""
+
+    shapes: Operands[Type]
+
+
+# fmt: off
+class CstrBroadcastableOp(ShapeConstraintOp, name="shape.cstr_broadcastable"): "They broadcast."
+class CstrEqOp(ShapeConstraintOp, name="shape.cstr_eq"): "They are equal."
+# fmt: on
+
+
+class AssumingAllOp(_Witness, name="shape.assuming_all", format="$inputs attr-dict"):
+    """All of several constraints."""
+
+    inputs: Operands[WitnessType] = operand(where=WitnessType())
+
+
+class ShapeOfOp(
+    Op,
+    name="shape.shape_of",
+    effects=Effect.NONE,
+    format="$source attr-dict `:` type($source) `->` type($result)",
+):
+    """The sizes of a tensor or buffer."""
+
+    source: Operand[Type]
+    result: Result[Type]
+
+
+class AssumingYieldOp(
+    ReturnLike, name="shape.assuming_yield", effects=Effect.NONE, format=VALUES_FORMAT
+):
+    """Ends an `assuming` region with its results."""
+
+    values: Operands[Type]
+
+
+class AssumingOp(
+    ChoiceLike,
+    SingleBlock,
+    HasResultList,
+    name="shape.assuming",
+    effects=Effect.NONE,
+    format="$witness custom<results>($outputs) $body attr-dict",
+):
+    """Runs its region, which may rely on a constraint."""
+
+    terminator = AssumingYieldOp
+    implicit_terminator = True
+
+    witness: Operand[WitnessType] = operand(where=WitnessType())
+    outputs: Results[Type]
+    body: OwnedRegion
+
+
+SHAPE = Dialect("shape", ops=ops_in(globals(), "shape"), types=[WitnessType])

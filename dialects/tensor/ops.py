@@ -1,0 +1,321 @@
+"""Making, slicing and reshaping tensors."""
+
+from collections.abc import Sequence
+
+from conversion.ir.base import Type
+from conversion.ir.constraints import STATIC
+from conversion.ir.core import Op, Value
+from conversion.ir.dialect import Dialect, ops_in
+from conversion.ir.fields import (
+    Attr,
+    Effect,
+    Operand,
+    Operands,
+    OwnedRegion,
+    Result,
+    always,
+    attr,
+    flag,
+    operand,
+    result,
+    same_type_as,
+)
+from conversion.ir.layouts import Shape
+from conversion.ir.traits import Elementwise, ReturnLike, SingleBlock
+from conversion.ir.types import INDEX, AnyTensor, IndexType, TensorType, element_of
+from conversion.lazy import deferred
+from dialects.memref.ops import REASSOCIATION, RESHAPE_TYPES, SOURCE_TO_RESULT
+from dialects.memref.view_types import Reassociation
+from dialects.memref.windows import WINDOW_FORMAT, Windowed
+
+_FUNCTIONAL = "attr-dict `:` functional-type(operands, results)"
+
+
+class _Pure(Op, effects=Effect.NONE):
+    pass
+
+
+class EmptyOp(
+    _Pure, name="tensor.empty", format="`(` $dynamic_sizes `)` attr-dict `:` type($result)"
+):
+    """A tensor whose elements are undefined."""
+
+    result: Result[TensorType]
+    dynamic_sizes: Operands[IndexType] = operand(default=())
+
+
+class FromElementsOp(
+    _Pure, name="tensor.from_elements", format="$elements attr-dict `:` type($result)"
+):
+    """A tensor of the given elements, in row-major order."""
+
+    result_name = "from_elements"
+
+    elements: Operands[Type] = operand(like="result", derive=element_of)
+    result: Result[TensorType] = result(where=STATIC)
+
+
+class SplatOp(
+    _Pure,
+    name="tensor.splat",
+    format="$input (`[` $dynamic_sizes^ `]`)? attr-dict `:` type($result)",
+):
+    """A tensor with one value everywhere."""
+
+    result_name = "splat"
+
+    input: Operand[Type] = operand(like="result", derive=element_of)
+    result: Result[TensorType]
+    dynamic_sizes: Operands[IndexType] = operand(default=())
+
+
+class YieldOp(
+    ReturnLike, name="tensor.yield", effects=Effect.NONE, format="$value attr-dict `:` type($value)"
+):
+    """Gives one element of a `generate` or a `pad`."""
+
+    value: Operand[Type]
+
+
+class GenerateOp(
+    _Pure,
+    SingleBlock,
+    name="tensor.generate",
+    format="$dynamic_sizes $body attr-dict `:` type($result)",
+):
+    """A tensor whose region computes each element from its indices."""
+
+    result_name = "generated"
+    terminator = YieldOp
+    has_recursive_effects = True
+
+    dynamic_sizes: Operands[IndexType]
+    body: OwnedRegion
+    result: Result[TensorType]
+
+
+class PadOp(
+    _Pure,
+    SingleBlock,
+    name="tensor.pad",
+    format="$source (`nofold` $nofold^)? `low` `` mixed($low, $static_low)"
+    f" `high` `` mixed($high, $static_high) $body {SOURCE_TO_RESULT}",
+):
+    """The source with a border, whose elements the region computes from their indices."""
+
+    result_name = "padded"
+    terminator = YieldOp
+    has_recursive_effects = True
+
+    source: Operand[TensorType]
+    low: Operands[IndexType]
+    high: Operands[IndexType]
+    static_low: Attr[Shape]
+    static_high: Attr[Shape]
+    body: OwnedRegion
+    result: Result[TensorType]
+    nofold: Attr[bool] = flag(default=False)
+
+
+class ConcatOp(_Pure, name="tensor.concat", format=f"`dim` `(` $dim `)` $inputs {_FUNCTIONAL}"):
+    """The inputs, one after another along a dimension."""
+
+    result_name = "concat"
+
+    dim: Attr[int]
+    inputs: Operands[TensorType]
+    result: Result[TensorType]
+
+
+class DimOp(_Pure, name="tensor.dim", format="attr-dict $source `,` $index `:` type($source)"):
+    """The size of one dimension."""
+
+    result_name = "dim"
+
+    source: Operand[AnyTensor]
+    index: Operand[IndexType]
+    result: Result[IndexType] = always(INDEX)
+
+
+class RankOp(_Pure, name="tensor.rank", format="$tensor attr-dict `:` type($tensor)"):
+    """The number of dimensions."""
+
+    result_name = "rank"
+
+    tensor: Operand[AnyTensor]
+    result: Result[IndexType] = always(INDEX)
+
+
+class ExtractOp(
+    _Pure, name="tensor.extract", format="$tensor `[` $indices `]` attr-dict `:` type($tensor)"
+):
+    """One element."""
+
+    result_name = "extracted"
+
+    tensor: Operand[TensorType]
+    indices: Operands[IndexType]
+    result: Result[Type] = result(like="tensor", derive=element_of)
+
+
+class InsertOp(
+    _Pure,
+    name="tensor.insert",
+    format="$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)",
+):
+    """The destination with one element replaced."""
+
+    result_name = "inserted"
+
+    scalar: Operand[Type] = operand(like="dest", derive=element_of)
+    dest: Operand[TensorType]
+    indices: Operands[IndexType]
+    result: Result[TensorType] = same_type_as("dest")
+
+
+class CastOp(_Pure, name="tensor.cast", format=f"$source {SOURCE_TO_RESULT}"):
+    """The same tensor, with more or less known of its shape."""
+
+    result_name = "cast"
+
+    source: Operand[AnyTensor]
+    result: Result[AnyTensor]
+
+    def fold(self) -> Sequence[Value] | None:
+        return [self.source] if self.source.type is self.result.type else None
+
+
+class BitcastOp(_Pure, Elementwise, name="tensor.bitcast", format=f"$source {SOURCE_TO_RESULT}"):
+    """The same bits as another element type."""
+
+    source: Operand[AnyTensor]
+    result: Result[AnyTensor]
+
+
+class CollapseShapeOp(
+    _Pure, name="tensor.collapse_shape", format=f"$source $reassociation {RESHAPE_TYPES}"
+):
+    """The same elements, with each group of dimensions as one."""
+
+    result_name = "collapsed"
+
+    source: Operand[TensorType]
+    reassociation: Attr[Reassociation] = attr(codec=REASSOCIATION)
+    result: Result[TensorType]
+
+
+class ExpandShapeOp(
+    _Pure,
+    name="tensor.expand_shape",
+    format=f"$source $reassociation `output_shape` mixed($output_shape, $static_output_shape) {RESHAPE_TYPES}",
+):
+    """The same elements, with each dimension split into a group."""
+
+    result_name = "expanded"
+
+    source: Operand[TensorType]
+    reassociation: Attr[Reassociation] = attr(codec=REASSOCIATION)
+    output_shape: Operands[IndexType]
+    static_output_shape: Attr[Shape]
+    result: Result[TensorType]
+
+
+class ReshapeOp(_Pure, name="tensor.reshape", format=f"$source `(` $shape `)` {_FUNCTIONAL}"):
+    """The same elements, with the sizes that another tensor holds."""
+
+    result_name = "reshape"
+
+    source: Operand[AnyTensor]
+    shape: Operand[TensorType]
+    result: Result[AnyTensor]
+
+
+class ExtractSliceOp(
+    _Pure,
+    Windowed,
+    name="tensor.extract_slice",
+    format=f"$source `` {WINDOW_FORMAT} {SOURCE_TO_RESULT}",
+):
+    """A window of a tensor. Dimensions of size 1 may be left out."""
+
+    result_name = "extracted_slice"
+
+    source: Operand[TensorType]
+    offsets: Operands[IndexType]
+    sizes: Operands[IndexType]
+    strides: Operands[IndexType]
+    static_offsets: Attr[Shape]
+    static_sizes: Attr[Shape]
+    static_strides: Attr[Shape]
+    result: Result[TensorType]
+
+
+class SliceInsertion(
+    Windowed,
+    format=f"$source `into` $dest `` {WINDOW_FORMAT} attr-dict `:` type($source) `into` type($dest)",
+):
+    """Puts a tensor in a window of another."""
+
+    source: Operand[TensorType]
+    dest: Operand[TensorType]
+    offsets: Operands[IndexType]
+    sizes: Operands[IndexType]
+    strides: Operands[IndexType]
+    static_offsets: Attr[Shape]
+    static_sizes: Attr[Shape]
+    static_strides: Attr[Shape]
+
+
+class InsertSliceOp(SliceInsertion, name="tensor.insert_slice", effects=Effect.NONE):
+    """The destination with a window replaced."""
+
+    result_name = "inserted_slice"
+
+    result: Result[TensorType] = same_type_as("dest")
+
+
+class ParallelInsertSliceOp(
+    SliceInsertion, name="tensor.parallel_insert_slice", effects=Effect.NONE
+):
+    """One thread's part of a result of `scf.forall`."""
+
+
+class GatherOp(
+    _Pure,
+    name="tensor.gather",
+    format=f"$source `[` $indices `]` `gather_dims` `(` $gather_dims `)` (`unique` $unique^)? {_FUNCTIONAL}",
+):
+    """The slices of the source at the given coordinates."""
+
+    result_name = "gather"
+
+    source: Operand[TensorType]
+    indices: Operand[TensorType]
+    gather_dims: Attr[tuple[int, ...]]
+    result: Result[TensorType]
+    unique: Attr[bool] = flag(default=False)
+
+
+class ScatterOp(
+    _Pure,
+    name="tensor.scatter",
+    format="$source `into` $dest `[` $indices `]` `scatter_dims` `(` $scatter_dims `)`"
+    f" (`unique` $unique^)? {_FUNCTIONAL}",
+):
+    """The destination with the slices at the given coordinates replaced."""
+
+    result_name = "scatter"
+
+    source: Operand[TensorType]
+    dest: Operand[TensorType]
+    indices: Operand[TensorType]
+    scatter_dims: Attr[tuple[int, ...]]
+    result: Result[TensorType] = same_type_as("dest")
+    unique: Attr[bool] = flag(default=False)
+
+
+TENSOR = Dialect(
+    "tensor",
+    ops=ops_in(globals(), "tensor"),
+    canonicalize=deferred("dialects.tensor.canonicalize:populate"),
+)

@@ -1,0 +1,203 @@
+"""Operations on vectors, and moving them to and from tensors and buffers."""
+
+from conversion.ir.affine import AffineConstant, AffineMap
+from conversion.ir.base import Type
+from conversion.ir.codecs import DialectEnum
+from conversion.ir.core import Op
+from conversion.ir.dialect import Dialect, ops_in
+from conversion.ir.fields import (
+    Attr,
+    Effect,
+    Operand,
+    Operands,
+    OptionalOperand,
+    OptionalResult,
+    OwnedRegion,
+    Result,
+    Results,
+    attr,
+    operand,
+    result,
+)
+from conversion.ir.traits import ReturnLike, SealedRegion, SingleBlock, Terminator
+from conversion.ir.types import I1, IndexType, MemRefType, ShapedType, TensorType, VectorType
+from conversion.text.parser import Parser
+from conversion.text.printer import Printer
+from conversion.text.state import OpState
+
+Storage = TensorType | MemRefType
+
+
+def _minor_identity(base: ShapedType, vector: VectorType) -> AffineMap:
+    """The map of a transfer along the last dimensions."""
+    rank = vector.rank - (base.element.rank if isinstance(base.element, VectorType) else 0)
+    if base.rank == 0 and vector.shape == (1,) and rank:
+        return AffineMap(0, 0, (AffineConstant(0),))
+    return AffineMap.projection(base.rank, range(max(base.rank - rank, 0), base.rank))
+
+
+class TransferOp(Op):
+    """Moves a vector between a tensor or buffer and registers. Out of bounds, lanes are skipped."""
+
+    permutation_map: Attr[AffineMap] = attr(kw_only=True)
+    in_bounds: Attr[tuple[bool, ...]] = attr(kw_only=True)
+
+    @classmethod
+    def parse_tail(cls, parser: Parser, state: OpState) -> None:
+        parser.attribute_dict(state)
+        parser.expect(":")
+        start, types = parser.position, parser.types()
+        base, vector = (
+            (types if cls is TransferReadOp else types[::-1]) if len(types) == 2 else (None, None)
+        )
+        if not isinstance(base, Storage) or not isinstance(vector, VectorType):
+            raise parser.error("expected a ranked tensor or memref type, and a vector type", start)
+        order = state.attributes.setdefault("permutation_map", _minor_identity(base, vector))
+        if not isinstance(order, AffineMap):
+            raise parser.error("expected an affine map as the permutation_map", start)
+        if "in_bounds" not in state.attributes:
+            state.set_attribute("in_bounds", [False] * len(order.results))
+        lanes = sorted(
+            (d, lane) for lane, d in enumerate(order.positions[: vector.rank]) if d is not None
+        )
+        scalable = tuple(i for i, (_, lane) in enumerate(lanes) if lane in vector.scalable)
+        mask = VectorType(tuple(vector.shape[lane] for _, lane in lanes) or (1,), I1, scalable)
+        state.types |= {"base": [base], "vector": [vector], "padding": [base.element]}
+        state.types["mask"] = [mask] * len(state.operands.get("mask", ()))
+        state.types["result"] = [base] if isinstance(base, TensorType) else []
+
+    def print_tail(self, printer: Printer) -> str:
+        assert isinstance(self, TransferReadOp | TransferWriteOp)
+        base, vector = self.base.type, self.vector.type
+        elided = ["permutation_map"] * (self.permutation_map is _minor_identity(base, vector))
+        elided += ["in_bounds"] * (not any(self.in_bounds))
+        types = [base, vector] if isinstance(self, TransferReadOp) else [vector, base]
+        return f"{printer.attribute_dict(self, elided)} : {printer.types(types)}"
+
+
+class TransferReadOp(
+    TransferOp,
+    name="vector.transfer_read",
+    format="$base `[` $indices `]` `,` $padding (`,` $mask^)? custom<tail>($base, $padding, $mask, $vector)",
+):
+    """Reads a vector; skipped lanes get the padding."""
+
+    base: Operand[Storage] = operand(effects=Effect.READ)
+    indices: Operands[IndexType]
+    padding: Operand[Type]
+    vector: Result[VectorType]
+    mask: OptionalOperand[VectorType] = operand(default=None)
+
+
+class TransferWriteOp(
+    TransferOp,
+    name="vector.transfer_write",
+    format="$vector `,` $base `[` $indices `]` (`,` $mask^)? custom<tail>($vector, $base, $mask, $result)",
+):
+    """Writes a vector."""
+
+    vector: Operand[VectorType]
+    base: Operand[Storage] = operand(effects=Effect.WRITE)
+    indices: Operands[IndexType]
+    mask: OptionalOperand[VectorType] = operand(default=None)
+    result: OptionalResult[TensorType] = result(default=None)
+
+
+class GatherOp(
+    Op,
+    name="vector.gather",
+    format="$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:`"
+    " type($base) `,` type($indices) `,` type($mask) `,` type($pass_thru) `into` type($result)",
+):
+    """Reads each lane that the mask selects from its own position."""
+
+    base: Operand[Storage] = operand(effects=Effect.READ)
+    offsets: Operands[IndexType]
+    indices: Operand[VectorType]
+    mask: Operand[VectorType]
+    pass_thru: Operand[VectorType]
+    result: Result[VectorType]
+    alignment: Attr[int | None] = attr(default=None)
+
+
+class ScatterOp(
+    Op,
+    name="vector.scatter",
+    format="$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $vector attr-dict `:`"
+    " type($base) `,` type($indices) `,` type($mask) `,` type($vector) (`->` type($result)^)?",
+):
+    """Writes each lane that the mask selects to its own position."""
+
+    base: Operand[Storage] = operand(effects=Effect.WRITE)
+    offsets: Operands[IndexType]
+    indices: Operand[VectorType]
+    mask: Operand[VectorType]
+    vector: Operand[VectorType]
+    result: OptionalResult[TensorType] = result(default=None)
+    alignment: Attr[int | None] = attr(default=None)
+
+
+class YieldOp(
+    ReturnLike,
+    name="vector.yield",
+    effects=Effect.NONE,
+    format="attr-dict ($values^ `:` type($values))?",
+):
+    """Ends a `mask` region with its results."""
+
+    values: Operands[Type]
+
+
+class MaskOp(
+    SealedRegion,
+    SingleBlock,
+    name="vector.mask",
+    effects=Effect.NONE,
+    format="$mask (`,` $passthru^)? custom<masked>($body, $mask, $passthru, $outputs)",
+):
+    """Runs one op on the lanes that the mask selects."""
+
+    terminator = YieldOp
+    has_recursive_effects = True
+
+    mask: Operand[VectorType]
+    outputs: Results[Type]
+    body: OwnedRegion
+    passthru: OptionalOperand[Type] = operand(default=None)
+
+    @classmethod
+    def parse_masked(cls, parser: Parser, state: OpState) -> None:
+        body = parser.region(state)
+        if not isinstance(last := body.entry.last, Terminator):
+            body.entry.insert(end := YieldOp(last.results if last else ()))
+            end.origin = parser.origin(state.start)
+        parser.attribute_dict(state)
+        parser.expect(":")
+        state.regions["body"] = [body]
+        state.types |= {"mask": [parser.type()], "outputs": parser.arrow_types()}
+        state.types["passthru"] = state.types["outputs"][: len(state.operands.get("passthru", ()))]
+
+    def print_masked(self, printer: Printer) -> str:
+        text = f" {printer.region(self.body)}{printer.attribute_dict(self)} : {printer.type(self.mask.type)}"
+        return text + (
+            f" -> {printer.result_types(v.type for v in self.results)}" if self.results else ""
+        )
+
+
+class PrintOp(
+    Op,
+    name="vector.print",
+    effects=Effect.WRITE,
+    format="($source^ `:` type($source))? (`str` $text^)? (`punctuation` $punctuation^)? attr-dict",
+):
+    """Prints a value or a string."""
+
+    source: OptionalOperand[Type]
+    text: Attr[str | None] = attr(default=None, key="stringLiteral")
+    punctuation: Attr[str] = attr(
+        default="newline",
+        codec=DialectEnum("vector.punctuation", "no_punctuation newline comma open close"),
+    )
+
+
+VECTOR = Dialect("vector", ops=ops_in(globals(), "vector"))
