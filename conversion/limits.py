@@ -9,6 +9,9 @@ from contextlib import contextmanager
 MAX_NESTING = 256
 """How deep regions may nest, and likewise types, attributes and affine expressions."""
 
+MAX_RESULTS = 1 << 16
+"""How many results an op may have whose text does not list their types."""
+
 _FRAMES_PER_LEVEL = 24
 _lock = allocate_lock()
 _suspended: list[tuple[bool, int]] = []

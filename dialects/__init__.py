@@ -2,7 +2,9 @@
 
 from conversion.registry import Lazy, Plugin
 
-_DIALECTS = "affine arith bufferization cf func linalg math memref scf shape tensor vector"
+_DIALECTS = (
+    "affine arith bufferization cf complex func index linalg math memref scf shape tensor ub vector"
+)
 
 _PASSES = {
     "canonicalize": "conversion.passes.cleanup:Canonicalize",

@@ -128,6 +128,11 @@ class AffineMap(Attribute):
         """Whether the results are the dimensions, in order."""
         return self.positions == tuple(range(self.dims))
 
+    @property
+    def is_projection(self) -> bool:
+        """Whether the results are different dimensions, and there are no symbols."""
+        return not self.symbols and len(set(self.positions) - {None}) == len(self.results)
+
     @cached_property
     def is_permutation(self) -> bool:
         """Whether the results are the dimensions, in any order."""

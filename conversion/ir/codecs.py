@@ -326,6 +326,9 @@ class DialectEnum(Keywords[str]):
         parser.expect(">")
         return attribute
 
+    def is_next(self, parser: AttributeParser) -> bool:
+        return parser.peek(("<", "#"))
+
     def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
         return f"<{self.words[attribute]}>"
 

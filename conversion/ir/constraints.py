@@ -37,4 +37,11 @@ INTEGER_LIKE = _like("a signless integer or index", is_integral)
 FIXED_WIDTH_LIKE = _like("a signless integer", is_signless)
 BOOL_LIKE = _like("an i1", lambda type_: type_ is I1)
 INTEGRAL = Constraint("a signless integer or index", is_integral)
+
+
+def of_rank(rank: int) -> Constraint:
+    """That a shaped type has so many dimensions."""
+    return Constraint(f"of rank {rank}", lambda t: isinstance(t, ShapedType) and t.rank == rank)
+
+
 STATIC = Constraint("of static shape", lambda t: isinstance(t, ShapedType) and t.count is not None)

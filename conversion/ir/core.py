@@ -322,6 +322,11 @@ class Op:
         """An error about this op, for its verifier to raise."""
         return VerifyError(f"'{self.name}' op {message}", self.origin)
 
+    def require(self, holds: object, message: str) -> None:
+        """Raises `error(message)` unless `holds`."""
+        if not holds:
+            raise self.error(message)
+
     def link_uses(self) -> None:
         """Adds the op to the users of its operands."""
         self.is_live = True

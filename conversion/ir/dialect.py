@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from conversion.ir.base import Attribute, Type
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 class Dialect:
     """Ops, types and attributes under one name.
 
+    `on_demand` names modules with more of its ops, which are imported when one is asked for.
     `canonicalize` adds the patterns that `--canonicalize` applies to the dialect's ops.
     """
 
@@ -23,18 +25,42 @@ class Dialect:
         name: str,
         *,
         ops: Sequence[type[Op]] = (),
+        on_demand: Sequence[str] = (),
         types: Sequence[type[Type]] = (),
         attributes: Sequence[type[Attribute]] = (),
         canonicalize: Callable[[RewritePatternSet], None] | None = None,
     ) -> None:
         self.name = name
-        self.ops = {op.name: op for op in ops}
+        self.ops: Mapping[str, type[Op]] = _OpTable(name, ops, on_demand)
         self.types = {kind.mnemonic: kind for kind in types}
         self.attributes = {kind.mnemonic: kind for kind in attributes}
         self.canonicalize = canonicalize
 
     def __repr__(self) -> str:
         return f"<dialect {self.name}>"
+
+
+class _OpTable(Mapping[str, type[Op]]):
+    def __init__(self, dialect: str, ops: Sequence[type[Op]], modules: Sequence[str]) -> None:
+        self._dialect, self._modules = dialect, modules
+        self._loaded = {op.name: op for op in ops}
+
+    def _all(self) -> dict[str, type[Op]]:
+        for module in self._modules:
+            found = ops_in(vars(import_module(module)), self._dialect)
+            self._loaded = self._loaded | {op.name: op for op in found}
+        self._modules = ()
+        return self._loaded
+
+    def __getitem__(self, name: str) -> type[Op]:
+        may_load = name not in self._loaded and name.startswith(f"{self._dialect}.")
+        return (self._all() if may_load else self._loaded)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._all())
+
+    def __len__(self) -> int:
+        return len(self._all())
 
 
 def ops_in(namespace: Mapping[str, object], dialect: str) -> list[type[Op]]:

@@ -56,6 +56,10 @@ class DenseElementsAttr(ElementsAttr):
         stored = self.stored_values()
         return stored * (self.type.count or 0) if len(stored) == 1 else stored
 
+    def integers(self) -> list[int]:
+        """`values()`, where the elements are integers."""
+        return [value for value in self.values() if isinstance(value, int)]
+
 
 class SparseElementsAttr(ElementsAttr):
     """`sparse<indices, values>`: zero but for the listed elements."""

@@ -16,7 +16,7 @@ from conversion.ir.codecs import Codec, Unit
 from conversion.records import REQUIRED, Record
 
 if TYPE_CHECKING:
-    from conversion.ir.core import Op
+    from conversion.ir.core import Block, Op, Region, Value  # noqa: F401  # the bases below quote them
 
 _X = TypeVar("_X")
 _In = TypeVar("_In")

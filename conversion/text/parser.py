@@ -13,7 +13,7 @@ from conversion.ir.layouts import Size
 from conversion.ir.locations import Origin, Source
 from conversion.ir.traits import IsolatedFromAbove, SingleBlock, Terminator
 from conversion.ir.verifier import verify as verify_ir
-from conversion.limits import MAX_NESTING, room_for_ir
+from conversion.limits import MAX_NESTING, MAX_RESULTS, room_for_ir
 from conversion.registry import REGISTRY
 from conversion.text.assembly import inference, reader
 from conversion.text.attribute_parser import AttributeParser
@@ -256,7 +256,7 @@ class Parser(AttributeParser):
         def group() -> list[str]:
             name, start = self.argument_name(), self.position
             size = self.integer() if self.accept(":") else 1
-            if not 0 < size <= len(self.text):
+            if not 0 < size <= max(len(self.text), MAX_RESULTS):
                 raise self.error("expected a number of results that the op can have", start)
             return [name, *(f"{name}#{index}" for index in range(1, size))]
 

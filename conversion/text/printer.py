@@ -107,6 +107,10 @@ class Printer(AttributePrinter):
         """The types of values, with commas between them."""
         return self.types([value.type for value in values])
 
+    def arrow_types(self, values: Sequence[Value]) -> str:
+        """` -> types`, or nothing."""
+        return f" -> {self.result_types(value.type for value in values)}" if values else ""
+
     def typed_values(self, values: Sequence[Value]) -> str:
         """`%a, %b : type, type`, or nothing."""
         return f"{self.values(values)} : {self.types_of(values)}" if values else ""

@@ -1,5 +1,7 @@
 """The parts of an op that have been read so far."""
 
+from typing import Any
+
 from conversion.ir.base import Attribute, Type
 from conversion.ir.core import Block, Op, Region
 from conversion.ir.locations import Location
@@ -25,6 +27,11 @@ class OpState:
         """Gives an `Attr` field its Python value."""
         declared = self.kind.declaration.fields[field]
         self.attributes[declared.key] = declared.codec.encode(value)
+
+    def attribute(self, field: str) -> Any:  # Any: as the field's annotation says
+        """The Python value of an `Attr` field that has been read."""
+        declared = self.kind.declaration.fields[field]
+        return declared.codec.decode(self.attributes[declared.key])
 
     def set_operands(self, field: str, names: list[str], types: list[Type]) -> None:
         """Gives an operand field its values and their types."""

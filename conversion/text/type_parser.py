@@ -1,5 +1,6 @@
 """Reading types, and the aliases and dialect syntax that they share with attributes."""
 
+import builtins
 import re
 from collections.abc import Callable
 from typing import Any
@@ -95,12 +96,16 @@ class TypeParser(Scanner):
         """Reads `-> types` if it comes next."""
         return self.result_types() if self.accept("->") else []
 
+    def type_of(self, kind: "builtins.type[_P]") -> _P:
+        """Reads a type of the class `kind`."""
+        start, type_ = self.position, self.type()
+        if not isinstance(type_, kind):
+            raise self.error(f"expected a {kind.__name__.removesuffix('Type').lower()} type", start)
+        return type_
+
     def function_type(self) -> FunctionType:
         """Reads a function type."""
-        start, type_ = self.position, self.type()
-        if not isinstance(type_, FunctionType):
-            raise self.error("expected a function type", start)
-        return type_
+        return self.type_of(FunctionType)
 
     def _type(self) -> Type:
         start = self.position

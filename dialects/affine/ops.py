@@ -15,7 +15,7 @@ from conversion.ir.types import INDEX, IndexType
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
-from dialects.scf.ops import VALUES_FORMAT, HasResultList, parse_carried, print_carried
+from dialects.directives import VALUES_FORMAT, HasResultList, parse_carried, print_carried
 
 _ONE_SYMBOL = AffineMap(0, 1, (AffineSymbol(0),))
 
@@ -165,4 +165,8 @@ class ForOp(
         return f"{text} {printer.region(self.body, arguments=False)}"
 
 
-AFFINE = Dialect("affine", ops=ops_in(globals(), "affine"))
+AFFINE = Dialect(
+    "affine",
+    ops=ops_in(globals(), "affine"),
+    on_demand=[f"dialects.affine.{name}" for name in ("memory", "parallel", "linearize")],
+)

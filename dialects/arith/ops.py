@@ -33,6 +33,8 @@ _OVERFLOW = DialectFlags("arith.overflow", "none nsw nuw")
 _OVERFLOW_FORMAT = "(`overflow` `` $overflow^)?"
 _ROUNDING = numbered("to_nearest_even downward upward toward_zero to_nearest_away", I32)
 _CAST_TYPES = "attr-dict `:` type($input) `to` type($result)"
+_SCALED = f"{FASTMATH_FORMAT} attr-dict `:` type($input) `,` type($scale) `to` type($result)"
+PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge"
 
 
 class ConstantOp(
@@ -213,6 +215,25 @@ class TruncFOp(
     roundingmode: Attr[str | None] = attr(default=None, codec=_ROUNDING)
 
 
+class _Scaling(Elementwise, effects=Effect.NONE):
+    input: Operand[Type] = operand(where=FLOAT_LIKE)
+    scale: Operand[Type] = operand(where=FLOAT_LIKE)
+    result: Result[Type] = result(where=FLOAT_LIKE)
+    fastmath: Attr[str | None] = attr(default=None, codec=FASTMATH)
+
+
+class ScalingExtFOp(_Scaling, name="arith.scaling_extf", format=f"$input `,` $scale {_SCALED}"):
+    """Widens a float and multiplies it by a power of two."""
+
+
+class ScalingTruncFOp(
+    _Scaling, name="arith.scaling_truncf", format=f"$input `,` $scale ($roundingmode^)? {_SCALED}"
+):
+    """Divides a float by a power of two and rounds it to a narrower type."""
+
+    roundingmode: Attr[str | None] = attr(default=None, codec=_ROUNDING)
+
+
 class AddUIExtendedOp(
     Elementwise,
     name="arith.addui_extended",
@@ -235,7 +256,7 @@ class CmpIOp(
 ):
     """Compares integers."""
 
-    predicate: Attr[str] = attr(codec=numbered("eq ne slt sle sgt sge ult ule ugt uge"))
+    predicate: Attr[str] = attr(codec=numbered(PREDICATES))
     lhs: Operand[Type] = operand(where=INTEGER_LIKE)
     rhs: Operand[Type] = operand(like="lhs")
     result: Result[Type] = same_type_as("lhs", bool_like)

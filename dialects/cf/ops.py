@@ -114,8 +114,7 @@ class SwitchOp(
     @property
     def cases(self) -> list[int]:
         """The value of each case."""
-        values = self.case_values.values() if self.case_values else []
-        return [value for value in values if isinstance(value, int)]
+        return self.case_values.integers() if self.case_values else []
 
     def successor_operands(self) -> Edges:
         operands, ends = self.case_operands, accumulate(self.case_operand_segments, initial=0)

@@ -175,7 +175,8 @@ class CallOp(
 class CallIndirectOp(
     CallLike,
     name="func.call_indirect",
-    format="$callee `(` $arguments `)` attr-dict `:` custom<signature>($callee, $arguments, $outputs)",
+    format="$callee `(` $arguments `)` attr-dict `:`"
+    " custom<signature>($callee, $arguments, $outputs)",
 ):
     """Calls a function value."""
 

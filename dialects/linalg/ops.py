@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from conversion.ir.affine import AffineMap
-from conversion.ir.attributes import ArrayAttr, StringAttr
+from conversion.ir.attributes import ArrayAttr
 from conversion.ir.base import Type
 from conversion.ir.codecs import ArrayOf, DialectEnum
 from conversion.ir.core import Block, Op, Region
@@ -16,7 +16,6 @@ from conversion.ir.fields import (
     Effect,
     Operand,
     Operands,
-    OptionalOperand,
     OwnedRegion,
     Result,
     Results,
@@ -24,17 +23,20 @@ from conversion.ir.fields import (
     attr,
     operand,
     result,
-    same_type_as,
 )
-from conversion.ir.layouts import Shape
-from conversion.ir.traits import ReturnLike, SingleBlock
+from conversion.ir.traits import SingleBlock
 from conversion.ir.types import INDEX, IndexType, ShapedType, TensorType, element_of
 from conversion.registry import REGISTRY
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
+from dialects.directives import parse_traits, print_traits
 from dialects.linalg import named
+from dialects.linalg.relayout import PackOp as PackOp
+from dialects.linalg.relayout import UnPackOp as UnPackOp
 from dialects.linalg.structured import StructuredOp, maps_from_letters, rank_of
+from dialects.linalg.structured import YieldOp as YieldOp
+from dialects.linalg.tiled_loop import TiledLoopOp as TiledLoopOp
 
 ITERATOR_TYPES = ArrayOf(DialectEnum("linalg.iterator_type", "parallel reduction"))
 _CASTS = DialectEnum("linalg.type_fn", "cast_signed cast_unsigned")
@@ -48,26 +50,6 @@ _KINDS = [
 _OPERANDS = "custom<operands>($inputs, $outputs)"
 _NAMED = f"attr-dict {_OPERANDS} custom<results>($tensors)"
 _TRAIT_KEYS = ("doc", "indexing_maps", "iterator_types", "library_call")
-
-
-class YieldOp(
-    ReturnLike,
-    name="linalg.yield",
-    effects=Effect.NONE,
-    format="($values^)? attr-dict custom<types>($values)",
-):
-    """Ends a structured op's body with the elements to write."""
-
-    values: Operands[Type]
-
-    @classmethod
-    def parse_types(cls, parser: Parser, state: OpState) -> None:
-        if state.operands.get("values"):
-            parser.expect(":")
-        state.types["values"] = parser.types() if state.operands.get("values") else []
-
-    def print_types(self, printer: Printer) -> str:
-        return f" : {printer.types_of(self.operands)}" if self.operands else ""
 
 
 class IndexOp(
@@ -115,24 +97,10 @@ class GenericOp(
 
     @classmethod
     def parse_traits(cls, parser: Parser, state: OpState) -> None:
-        start, traits = parser.position, parser.attribute()
-        if not isinstance(traits, dict):
-            raise parser.error("expected a dictionary with indexing_maps and iterator_types", start)
-        state.attributes.update(traits)
-        if isinstance(kinds := traits.get("iterator_types"), ArrayAttr):
-            known = ITERATOR_TYPES.element
-            assert isinstance(known, DialectEnum)
-            state.attributes["iterator_types"] = ArrayAttr(
-                tuple(
-                    known.by_word.get(k.value, k) if isinstance(k, StringAttr) else k
-                    for k in kinds.elements
-                )
-            )
+        parse_traits(parser, state)
 
     def print_traits(self, printer: Printer) -> str:
-        traits = {key: self.attributes[key] for key in _TRAIT_KEYS if key in self.attributes}
-        traits["iterator_types"] = ArrayAttr(tuple(map(StringAttr, self.iterator_types)))
-        return f" {printer.dictionary(traits)}"
+        return print_traits(printer, self, _TRAIT_KEYS, self.iterator_types)
 
     @classmethod
     def parse_attrs(cls, parser: Parser, state: OpState) -> None:
@@ -217,7 +185,8 @@ class MapOp(
 class ReduceOp(
     _WithCombiner,
     name="linalg.reduce",
-    format="custom<short_body>($inputs, $inits, $tensors) `dimensions` `=` $dimensions attr-dict custom<body>($body)",
+    format="custom<short_body>($inputs, $inits, $tensors) `dimensions` `=` $dimensions"
+    " attr-dict custom<body>($body)",
 ):
     """Combines the inputs' elements along some dimensions."""
 
@@ -283,6 +252,9 @@ class BroadcastOp(
 class NamedOp(_Segmented, format=_NAMED):
     """A structured op whose body follows from its name. By default it is elementwise."""
 
+    function: ClassVar[str] = ""
+    """The scalar function that an elementwise op applies, or that a pooling op combines with."""
+
     def maps(self) -> Sequence[AffineMap]:
         rank = rank_of(self.operands[-1])
         whole, scalar = AffineMap.identity(rank), AffineMap(rank, 0, ())
@@ -319,6 +291,13 @@ class _WithMaps(NamedOp, format=f"custom<maps>($indexing_maps) {_NAMED}"):
             {"indexing_maps": ArrayAttr(tuple(self.maps()))}
         )
         return shown
+
+    def from_generic(self) -> None:
+        super().from_generic()
+        if self.operands and self.attributes.get("indexing_maps") is ArrayAttr(
+            tuple(self.default_maps())
+        ):
+            self.attributes = self.attributes.updated({"indexing_maps": None})
 
     @classmethod
     def parse_maps(cls, parser: Parser, state: OpState) -> None:
@@ -391,15 +370,13 @@ class ConvolutionOp(FixedContractionOp):
 class PoolingOp(ConvolutionOp):
     """Combines the elements under a sliding window, whose shape the second input gives."""
 
-    function: ClassVar[str] = ""
-
     def uses_element(self, index: int) -> bool:
         return index != 1
 
 
 def _rows() -> list[tuple[str, type[Op], dict[str, str]]]:
     rows: list[tuple[str, type[Op], dict[str, str]]] = [
-        (name, NamedOp, {}) for name in named.ARITIES
+        (name, NamedOp, {"function": name}) for name in named.ARITIES
     ]
     tables = (named.MATMULS, named.CONTRACTIONS, named.CONVOLUTIONS)
     for table, family in zip(tables, (ContractOp, FixedContractionOp, ConvolutionOp), strict=True):
@@ -434,45 +411,8 @@ class SoftmaxOp(
     tensors: Results[TensorType] = result(default=())
 
 
-_TILING = (
-    "(`outer_dims_perm` `=` $outer_dims_perm^)? `inner_dims_pos` `=` $inner_dims_pos"
-    " `inner_tiles` `=` mixed($inner_tiles, $static_inner_tiles) `into` $dest attr-dict"
-    " `:` type($source) `->` type($dest)"
+LINALG = Dialect(
+    "linalg",
+    ops=[*ops_in(globals(), "linalg"), *NAMED_OPS.values()],
+    on_demand=["dialects.linalg.winograd"],
 )
-
-
-class PackOp(
-    Op,
-    name="linalg.pack",
-    effects=Effect.NONE,
-    format=f"$source (`padding_value` `(` $padding_value^ `:` type($padding_value) `)`)? {_TILING}",
-):
-    """Cuts dimensions into tiles, which become the innermost dimensions."""
-
-    result_name = "pack"
-
-    source: Operand[TensorType]
-    dest: Operand[TensorType]
-    padding_value: OptionalOperand[Type]
-    inner_dims_pos: Attr[tuple[int, ...]]
-    inner_tiles: Operands[IndexType]
-    static_inner_tiles: Attr[Shape]
-    result: Result[TensorType] = same_type_as("dest")
-    outer_dims_perm: Attr[tuple[int, ...] | None] = attr(default=None)
-
-
-class UnPackOp(Op, name="linalg.unpack", effects=Effect.NONE, format=f"$source {_TILING}"):
-    """Undoes a `pack`."""
-
-    result_name = "unpack"
-
-    source: Operand[TensorType]
-    dest: Operand[TensorType]
-    inner_dims_pos: Attr[tuple[int, ...]]
-    inner_tiles: Operands[IndexType]
-    static_inner_tiles: Attr[Shape]
-    result: Result[TensorType] = same_type_as("dest")
-    outer_dims_perm: Attr[tuple[int, ...] | None] = attr(default=None)
-
-
-LINALG = Dialect("linalg", ops=[*ops_in(globals(), "linalg"), *NAMED_OPS.values()])

@@ -5,9 +5,10 @@ from functools import lru_cache
 from typing import ClassVar
 
 from conversion.ir.affine import AffineConstant, AffineDim, AffineExpr, AffineMap
+from conversion.ir.base import Type
 from conversion.ir.core import Op, Region, Value
-from conversion.ir.fields import Effect
-from conversion.ir.traits import AnyLayout
+from conversion.ir.fields import Effect, Operands
+from conversion.ir.traits import AnyLayout, ReturnLike
 from conversion.ir.types import ShapedType, TensorType
 from conversion.lazy import load
 from conversion.text.parser import Parser
@@ -15,7 +16,28 @@ from conversion.text.printer import Printer
 from conversion.text.state import OpState
 
 _WINDOW_LOOPS = {"D": ("z", "d"), "H": ("y", "h"), "W": ("x", "w")}
+_CACHED_MAPS = "linalg.memoized_indexing_maps"
 _READ_WRITE = Effect.READ | Effect.WRITE
+
+
+class YieldOp(
+    ReturnLike,
+    name="linalg.yield",
+    effects=Effect.NONE,
+    format="($values^)? attr-dict custom<types>($values)",
+):
+    """Ends a structured op's body with the elements to write."""
+
+    values: Operands[Type]
+
+    @classmethod
+    def parse_types(cls, parser: Parser, state: OpState) -> None:
+        if state.operands.get("values"):
+            parser.expect(":")
+        state.types["values"] = parser.types() if state.operands.get("values") else []
+
+    def print_types(self, printer: Printer) -> str:
+        return f" : {printer.types_of(self.operands)}" if self.operands else ""
 
 
 class StructuredOp(AnyLayout, effects=Effect.NONE):
@@ -71,6 +93,8 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
         return self.create(self.operands, types, self.attributes, [self.scalar_body()])
 
     def from_generic(self) -> None:
+        if _CACHED_MAPS in self.attributes:
+            self.attributes = self.attributes.updated({_CACHED_MAPS: None})
         if not self.declaration.by_role["region"]:
             for op in self.walk()[1:]:
                 op.unlink_uses()
@@ -100,7 +124,7 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
         state.types["tensors"] = parser.arrow_types()
 
     def print_results(self, printer: Printer) -> str:
-        return f" -> {printer.result_types(v.type for v in self.results)}" if self.results else ""
+        return printer.arrow_types(self.results)
 
 
 def rank_of(value: Value) -> int:

@@ -24,7 +24,7 @@ class _IntegerUnaryOp(
     result: Result[Type] = same_type_as("operand")
 
 
-class _FloatTestOp(FloatUnaryOp, format=f"$operand {_FLAGS} type($operand)"):
+class _FloatTestOp(FloatUnaryOp, format="$operand attr-dict `:` type($operand)"):
     result: Result[Type] = same_type_as("operand", bool_like)
 
 
@@ -94,6 +94,32 @@ class FmaOp(
     b: Operand[Type] = operand(like="a")
     c: Operand[Type] = operand(like="a")
     result: Result[Type] = same_type_as("a")
+    fastmath: Attr[str] = attr(default="none", codec=FASTMATH)
+
+
+class ClampFOp(
+    Elementwise,
+    name="math.clampf",
+    effects=Effect.NONE,
+    format=f"$value `to` ` ` `[` $min `,` $max `]` {_FLAGS} type($result)",
+):
+    """The float nearest to `value` between two bounds."""
+
+    value: Operand[Type] = operand(where=FLOAT_LIKE)
+    min: Operand[Type] = operand(like="value")
+    max: Operand[Type] = operand(like="value")
+    result: Result[Type] = same_type_as("value")
+    fastmath: Attr[str] = attr(default="none", codec=FASTMATH)
+
+
+class SincosOp(
+    Elementwise, name="math.sincos", effects=Effect.NONE, format=f"$operand {_FLAGS} type($operand)"
+):
+    """The sine and the cosine."""
+
+    operand: Operand[Type] = operand(where=FLOAT_LIKE)
+    sin: Result[Type] = same_type_as("operand")
+    cos: Result[Type] = same_type_as("operand")
     fastmath: Attr[str] = attr(default="none", codec=FASTMATH)
 
 

@@ -33,11 +33,12 @@ from conversion.text.affine_syntax import parse_map, spell_map
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
+from dialects.directives import SOURCE_TO_RESULT
 from dialects.memref.view_types import Reassociation
 from dialects.memref.windows import WINDOW_FORMAT, Windowed
 
 REASSOCIATION = ArrayOf(ArrayOf(Integer()))
-SOURCE_TO_RESULT = "attr-dict `:` type($source) `to` type($result)"
+OUTPUT_SHAPE = "`output_shape` mixed($output_shape, $static_output_shape)"
 RESHAPE_TYPES = "attr-dict `:` type($source) `into` type($result)"
 
 
@@ -228,7 +229,7 @@ class ExpandShapeOp(
     ViewLike,
     name="memref.expand_shape",
     effects=Effect.NONE,
-    format=f"$source $reassociation `output_shape` mixed($output_shape, $static_output_shape) {RESHAPE_TYPES}",
+    format=f"$source $reassociation {OUTPUT_SHAPE} {RESHAPE_TYPES}",
 ):
     """A view in which each dimension is split into a group."""
 
@@ -346,16 +347,14 @@ class GlobalOp(
     @classmethod
     def parse_contents(cls, parser: Parser, state: OpState) -> None:
         if parser.accept("="):
-            tensor = (
-                cls.declaration.fields["type"].codec.decode(state.attributes["type"]).tensor_type()
-            )
+            tensor = state.attribute("type").tensor_type()
             contents = UNIT if parser.accept("uninitialized") else parser.elements(tensor)
             state.set_attribute("initial_value", contents)
 
     def print_contents(self, printer: Printer) -> str:
-        if self.initial_value is None:
+        if (contents := self.initial_value) is None:
             return ""
-        return f" = {'uninitialized' if self.initial_value is UNIT else printer.untyped(self.initial_value)}"
+        return " = uninitialized" if contents is UNIT else f" = {printer.untyped(contents)}"
 
 
 class GetGlobalOp(
@@ -407,5 +406,6 @@ class AllocaScopeOp(
 MEMREF = Dialect(
     "memref",
     ops=ops_in(globals(), "memref"),
+    on_demand=["dialects.memref.hardware"],
     canonicalize=deferred("dialects.memref.canonicalize:populate"),
 )

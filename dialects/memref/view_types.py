@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from conversion.ir.layouts import Shape, Size, StridedLayout, plus, times
 from conversion.ir.types import AnyMemRef, MemRefType, compatible_shapes
@@ -64,7 +65,7 @@ def collapsed_type(
         wide = [d for d in group if source.shape[d] != 1] or [group[0]]
         is_known = wide[-1] == group[0] or source.shape[wide[-1]] is not None
         strides.append(layout.strides[wide[-1]] if is_known else None)
-        for outer, inner in zip(wide, wide[1:], strict=False):
+        for outer, inner in pairwise(wide):
             actual, wanted = (
                 layout.strides[outer],
                 times(layout.strides[inner], source.shape[inner]),

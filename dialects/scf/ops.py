@@ -32,39 +32,14 @@ from conversion.ir.types import I1, INDEX, IndexType, IntegerType, TensorType
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
-
-VALUES_FORMAT = "attr-dict ($values^ `:` type($values))?"
-
-
-def parse_carried(
-    parser: Parser, state: OpState, keyword: str, field: str
-) -> tuple[list[str], list[Type]]:
-    """Reads `keyword(%argument = %value) -> (types)` if it is there; returns names and types."""
-    names, values = parser.assignments() if parser.accept(keyword) else ([], [])
-    types = parser.arrow_types() if names else []
-    state.set_operands(field, values, types)
-    state.types["outputs"] = types
-    return names, types
-
-
-def print_carried(
-    printer: Printer, keyword: str, arguments: Sequence[Value], values: Sequence[Value]
-) -> str:
-    """Writes what `parse_carried` reads."""
-    if not values:
-        return ""
-    return f" {keyword}{printer.assignments(arguments, values)} -> ({printer.types_of(values)})"
-
-
-class HasResultList(Op):
-    """An op whose `outputs` are written as `-> (types)`."""
-
-    @classmethod
-    def parse_results(cls, parser: Parser, state: OpState) -> None:
-        state.types["outputs"] = parser.arrow_types()
-
-    def print_results(self, printer: Printer) -> str:
-        return f" -> ({printer.types_of(self.results)})" if self.results else ""
+from dialects.directives import (
+    VALUES_FORMAT,
+    HasResultList,
+    parse_carried,
+    parse_ranges,
+    print_carried,
+    print_ranges,
+)
 
 
 class YieldOp(ReturnLike, name="scf.yield", effects=Effect.NONE, format=VALUES_FORMAT):
@@ -98,7 +73,8 @@ class IndexSwitchOp(
     _Structured,
     ChoiceLike,
     name="scf.index_switch",
-    format="$index attr-dict (`->` type($outputs)^)? custom<cases>($cases, $case_regions, $default_region)",
+    format="$index attr-dict (`->` type($outputs)^)?"
+    " custom<cases>($cases, $case_regions, $default_region)",
 ):
     """Runs the region of the case that equals the index, or the default."""
 
@@ -140,14 +116,15 @@ class ExecuteRegionOp(
     no_inline: Attr[bool] = flag(default=False)
 
     def print_results(self, printer: Printer) -> str:
-        return f" -> {printer.result_types(v.type for v in self.results)}" if self.results else ""
+        return printer.arrow_types(self.results)
 
 
 class ForOp(
     _Structured,
     LoopLike,
     name="scf.for",
-    format="(`unsigned` $unsigned^)? custom<loop>($lower_bound, $upper_bound, $step, $inits, $outputs, $body) attr-dict",
+    format="(`unsigned` $unsigned^)?"
+    " custom<loop>($lower_bound, $upper_bound, $step, $inits, $outputs, $body) attr-dict",
 ):
     """A counted loop, which may carry values from one iteration to the next."""
 
@@ -273,22 +250,16 @@ class ParallelOp(
 
     @classmethod
     def parse_loop(cls, parser: Parser, state: OpState) -> None:
-        names = parser.delimited("(", parser.argument_name, ")")
-        for keyword, field in ("=", "lower_bounds"), ("to", "upper_bounds"), ("step", "steps"):
-            parser.expect(keyword)
-            state.operands[field] = parser.delimited("(", parser.operand, ")")
+        variables = parse_ranges(parser, state)
         inits = parser.delimited("(", parser.operand, ")") if parser.accept("init") else []
         state.types["outputs"] = parser.arrow_types()
         state.set_operands("inits", inits, state.types["outputs"])
-        state.regions["body"] = [
-            parser.region(state, parser.named_arguments(names, [INDEX] * len(names)))
-        ]
+        state.regions["body"] = [parser.region(state, variables)]
 
     def print_loop(self, printer: Printer) -> str:
-        lists = (self.body.entry.arguments, self.lower_bounds, self.upper_bounds, self.steps)
-        text = " ({}) = ({}) to ({}) step ({})".format(*map(printer.values, lists))
+        text = print_ranges(printer, self.body.entry.arguments, self.operands, len(self.steps))
         if self.inits:
-            text += f" init ({printer.values(self.inits)}) -> {printer.result_types(v.type for v in self.results)}"
+            text += f" init ({printer.values(self.inits)}){printer.arrow_types(self.results)}"
         return f"{text} {printer.region(self.body, arguments=False)}"
 
 

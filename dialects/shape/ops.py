@@ -16,7 +16,7 @@ from conversion.ir.fields import (
 )
 from conversion.ir.traits import ChoiceLike, ReturnLike, SingleBlock
 from conversion.ir.types import I1, IntegerType
-from dialects.scf.ops import VALUES_FORMAT, HasResultList
+from dialects.directives import VALUES_FORMAT, HasResultList
 
 
 class WitnessType(Type, name="shape.witness"):

@@ -24,7 +24,8 @@ from conversion.ir.layouts import Shape
 from conversion.ir.traits import Elementwise, ReturnLike, SingleBlock
 from conversion.ir.types import INDEX, AnyTensor, IndexType, TensorType, element_of
 from conversion.lazy import deferred
-from dialects.memref.ops import REASSOCIATION, RESHAPE_TYPES, SOURCE_TO_RESULT
+from dialects.directives import SOURCE_TO_RESULT
+from dialects.memref.ops import OUTPUT_SHAPE, REASSOCIATION, RESHAPE_TYPES
 from dialects.memref.view_types import Reassociation
 from dialects.memref.windows import WINDOW_FORMAT, Windowed
 
@@ -207,7 +208,7 @@ class CollapseShapeOp(
 class ExpandShapeOp(
     _Pure,
     name="tensor.expand_shape",
-    format=f"$source $reassociation `output_shape` mixed($output_shape, $static_output_shape) {RESHAPE_TYPES}",
+    format=f"$source $reassociation {OUTPUT_SHAPE} {RESHAPE_TYPES}",
 ):
     """The same elements, with each dimension split into a group."""
 
@@ -252,7 +253,8 @@ class ExtractSliceOp(
 
 class SliceInsertion(
     Windowed,
-    format=f"$source `into` $dest `` {WINDOW_FORMAT} attr-dict `:` type($source) `into` type($dest)",
+    format=f"$source `into` $dest `` {WINDOW_FORMAT}"
+    " attr-dict `:` type($source) `into` type($dest)",
 ):
     """Puts a tensor in a window of another."""
 
@@ -283,7 +285,8 @@ class ParallelInsertSliceOp(
 class GatherOp(
     _Pure,
     name="tensor.gather",
-    format=f"$source `[` $indices `]` `gather_dims` `(` $gather_dims `)` (`unique` $unique^)? {_FUNCTIONAL}",
+    format="$source `[` $indices `]` `gather_dims` `(` $gather_dims `)`"
+    f" (`unique` $unique^)? {_FUNCTIONAL}",
 ):
     """The slices of the source at the given coordinates."""
 

@@ -1,4 +1,4 @@
-"""Operations on vectors, and moving them to and from tensors and buffers."""
+"""Moving vectors to and from tensors and buffers. The dialect's other ops load on demand."""
 
 from conversion.ir.affine import AffineConstant, AffineMap
 from conversion.ir.base import Type
@@ -78,7 +78,8 @@ class TransferOp(Op):
 class TransferReadOp(
     TransferOp,
     name="vector.transfer_read",
-    format="$base `[` $indices `]` `,` $padding (`,` $mask^)? custom<tail>($base, $padding, $mask, $vector)",
+    format="$base `[` $indices `]` `,` $padding (`,` $mask^)?"
+    " custom<tail>($base, $padding, $mask, $vector)",
 ):
     """Reads a vector; skipped lanes get the padding."""
 
@@ -92,7 +93,8 @@ class TransferReadOp(
 class TransferWriteOp(
     TransferOp,
     name="vector.transfer_write",
-    format="$vector `,` $base `[` $indices `]` (`,` $mask^)? custom<tail>($vector, $base, $mask, $result)",
+    format="$vector `,` $base `[` $indices `]` (`,` $mask^)?"
+    " custom<tail>($vector, $base, $mask, $result)",
 ):
     """Writes a vector."""
 
@@ -178,10 +180,8 @@ class MaskOp(
         state.types["passthru"] = state.types["outputs"][: len(state.operands.get("passthru", ()))]
 
     def print_masked(self, printer: Printer) -> str:
-        text = f" {printer.region(self.body)}{printer.attribute_dict(self)} : {printer.type(self.mask.type)}"
-        return text + (
-            f" -> {printer.result_types(v.type for v in self.results)}" if self.results else ""
-        )
+        text = f" {printer.region(self.body)}{printer.attribute_dict(self)}"
+        return f"{text} : {printer.type(self.mask.type)}{printer.arrow_types(self.results)}"
 
 
 class PrintOp(
@@ -200,4 +200,8 @@ class PrintOp(
     )
 
 
-VECTOR = Dialect("vector", ops=ops_in(globals(), "vector"))
+VECTOR = Dialect(
+    "vector",
+    ops=ops_in(globals(), "vector"),
+    on_demand=[f"dialects.vector.{name}" for name in ("lanes", "arithmetic", "memory")],
+)

@@ -1,0 +1,31 @@
+"""Undefined behaviour, deferred and immediate."""
+
+from conversion.ir.attributes import OpaqueAttr
+from conversion.ir.base import Attribute, Type
+from conversion.ir.core import Op
+from conversion.ir.dialect import Dialect, ops_in
+from conversion.ir.fields import Attr, Effect, Result, attr
+from conversion.ir.traits import Terminator
+
+
+class PoisonOp(
+    Op,
+    name="ub.poison",
+    effects=Effect.NONE,
+    format="attr-dict (`<` $value^ `>`)? `:` type($result)",
+):
+    """A value that must not be relied on."""
+
+    result: Result[Type]
+    value: Attr[Attribute] = attr(default=OpaqueAttr("ub.poison"))
+
+    def verify_signature(self) -> None:
+        is_of_a_dialect = isinstance(self.value, OpaqueAttr) or self.value.mnemonic
+        self.require(is_of_a_dialect, "expects a poison attribute, such as #ub.poison")
+
+
+class UnreachableOp(Terminator, name="ub.unreachable", effects=Effect.NONE, format="attr-dict"):
+    """Ends a block that never runs."""
+
+
+UB = Dialect("ub", ops=ops_in(globals(), "ub"))

@@ -1,0 +1,213 @@
+"""Products and reductions of vectors."""
+
+from conversion.ir.affine import AffineMap
+from conversion.ir.base import Type
+from conversion.ir.codecs import ArrayOf, DialectEnum
+from conversion.ir.constraints import FLOAT_LIKE
+from conversion.ir.core import Op
+from conversion.ir.fields import (
+    Attr,
+    Effect,
+    Operand,
+    OptionalOperand,
+    Result,
+    attr,
+    operand,
+    same_type_as,
+)
+from conversion.ir.traits import Elementwise
+from conversion.ir.types import FloatType, IndexType, IntegerType, VectorType, element_of
+from conversion.text.parser import Parser
+from conversion.text.printer import Printer
+from conversion.text.state import OpState
+from dialects.arith.ops import FASTMATH, FASTMATH_FORMAT
+from dialects.checks import check_same_element, check_type
+from dialects.directives import parse_traits, print_traits
+from dialects.vector.shapes import NOT_RANK_0, Axis, axes, vector_of
+
+COMBINING_KINDS = DialectEnum(
+    "vector.kind", "add mul minui minsi minnumf maxui maxsi maxnumf and or xor minimumf maximumf"
+)
+_ITERATOR_TYPES = ArrayOf(DialectEnum("vector.iterator_type", "parallel reduction"))
+_TRAIT_KEYS = ("indexing_maps", "iterator_types", "kind")
+
+
+def _check_kind(op: Op, kind: str, element: Type) -> None:
+    allowed: tuple[type, ...] = (IntegerType, IndexType, FloatType)
+    if kind not in ("add", "mul"):
+        allowed = allowed[2:] if kind.endswith("f") else allowed[:2]
+    if not isinstance(element, allowed):
+        raise op.error(f"cannot apply '{kind}' to {element}")
+
+
+def _shaped(dimensions: list[Axis], element: Type) -> Type:
+    return vector_of(dimensions, element) if dimensions else element
+
+
+class FMAOp(
+    Elementwise,
+    name="vector.fma",
+    effects=Effect.NONE,
+    format="$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)",
+):
+    """`lhs * rhs + acc`, rounded once."""
+
+    lhs: Operand[VectorType] = operand(where=FLOAT_LIKE)
+    rhs: Operand[VectorType] = operand(like="lhs")
+    acc: Operand[VectorType] = operand(like="lhs")
+    result: Result[VectorType] = same_type_as("lhs")
+
+
+class ContractionOp(
+    Op,
+    name="vector.contract",
+    effects=Effect.NONE,
+    format="custom<traits>($indexing_maps, $iterator_types, $kind) $lhs `,` $rhs `,` $acc attr-dict"
+    " `:` type($lhs) `,` type($rhs) `into` type($result)",
+):
+    """Combines products of two vectors into an accumulator, as its indexing maps say."""
+
+    lhs: Operand[VectorType] = operand(where=NOT_RANK_0)
+    rhs: Operand[VectorType] = operand(where=NOT_RANK_0)
+    acc: Operand[Type]
+    indexing_maps: Attr[tuple[AffineMap, ...]]
+    iterator_types: Attr[tuple[str, ...]] = attr(codec=_ITERATOR_TYPES)
+    result: Result[Type] = same_type_as("acc")
+    kind: Attr[str] = attr(default="add", codec=COMBINING_KINDS)
+
+    def verify_signature(self) -> None:
+        check_same_element(self, self.lhs.type, self.rhs.type)
+        element, loops = self.lhs.type.element, self.iterator_types
+        self.require(not getattr(element, "signedness", ""), "needs signless integers")
+        self.require(len(self.indexing_maps) == 3, "needs an indexing map for each operand")
+        extents: dict[int | None, Axis] = {}
+        for value, indexing in zip(self.operands, self.indexing_maps, strict=True):
+            dimensions = axes(value.type)
+            self.require(
+                (indexing.dims, len(indexing.results)) == (len(loops), len(dimensions))
+                and indexing.is_projection,
+                "expects each map to pick one loop for each dimension of its operand",
+            )
+            for loop, axis in zip(indexing.positions, dimensions, strict=True):
+                is_known = loop in extents or value is not self.acc or value in self.operands[:2]
+                agrees = is_known and extents.setdefault(loop, axis) == axis
+                self.require(agrees, "has operands whose sizes do not agree")
+        left, right, kept = (set(indexing.positions) for indexing in self.indexing_maps)
+        summed = {loop for loop in left & right if loop is not None and loops[loop] == "reduction"}
+        self.require(summed, "needs a reduction loop that both factors use")
+        self.require(len(extents) == len(loops), "expects every loop to index a factor")
+        self.require(kept == (left | right) - summed, "expects the other loops to index the result")
+        self.require(kept or not isinstance(self.acc.type, VectorType), "must return a scalar")
+        _check_kind(self, self.kind, element_of(self.acc.type))
+
+    @classmethod
+    def parse_traits(cls, parser: Parser, state: OpState) -> None:
+        parse_traits(parser, state)
+
+    def print_traits(self, printer: Printer) -> str:
+        return print_traits(printer, self, _TRAIT_KEYS, self.iterator_types)
+
+
+def _outer(lhs: VectorType, rhs: Type) -> VectorType:
+    return vector_of(axes(lhs)[:1] + axes(rhs)[:1], lhs.element)
+
+
+class OuterProductOp(
+    Op,
+    name="vector.outerproduct",
+    effects=Effect.NONE,
+    format="$lhs `,` $rhs (`,` $acc^)? attr-dict `:` custom<types>($lhs, $rhs, $result)",
+):
+    """Each lane of one vector times each of another, or a scalar, combined with an accumulator."""
+
+    lhs: Operand[VectorType]
+    rhs: Operand[Type]
+    result: Result[VectorType]
+    acc: OptionalOperand[VectorType] = operand(like="result", default=None)
+    kind: Attr[str] = attr(default="add", codec=COMBINING_KINDS)
+
+    def verify_signature(self) -> None:
+        lhs, rhs = self.lhs.type, self.rhs.type
+        is_row = len(axes(rhs)) == 1
+        self.require(lhs.rank == 1 and (is_row or rhs is lhs.element), "needs vectors of rank 1")
+        is_lopsided = is_row and lhs.scalable and not axes(rhs)[0].scalable
+        self.require(not is_lopsided, "needs a scalable `rhs` if `lhs` is scalable")
+        check_same_element(self, lhs, rhs)
+        check_type(self, "the result", self.result.type, _outer(lhs, rhs))
+        _check_kind(self, self.kind, lhs.element)
+
+    @classmethod
+    def parse_types(cls, parser: Parser, state: OpState) -> None:
+        lhs = parser.type_of(VectorType)
+        parser.expect(",")
+        rhs = parser.type()
+        state.types |= {"lhs": [lhs], "rhs": [rhs], "result": [_outer(lhs, rhs)]}
+
+    def print_types(self, printer: Printer) -> str:
+        return f" {printer.types_of(self.operands[:2])}"
+
+
+class ReductionOp(
+    Op,
+    name="vector.reduction",
+    effects=Effect.NONE,
+    format=f"$kind `,` $vector (`,` $acc^)? {FASTMATH_FORMAT} attr-dict"
+    " `:` type($vector) `into` type($result)",
+):
+    """Combines all lanes into one value."""
+
+    kind: Attr[str] = attr(codec=COMBINING_KINDS)
+    vector: Operand[VectorType]
+    result: Result[Type] = same_type_as("vector", element_of)
+    acc: OptionalOperand[Type] = operand(like="result", default=None)
+    fastmath: Attr[str] = attr(default="none", codec=FASTMATH)
+
+    def verify_signature(self) -> None:
+        self.require(self.vector.type.rank <= 1, "needs a vector of rank 0 or 1")
+        _check_kind(self, self.kind, self.result.type)
+
+
+class MultiDimReductionOp(
+    Op,
+    name="vector.multi_reduction",
+    effects=Effect.NONE,
+    format="$kind `,` $source `,` $acc attr-dict $reduction_dims"
+    " `:` type($source) `to` type($result)",
+):
+    """Combines the lanes along some dimensions into an accumulator."""
+
+    kind: Attr[str] = attr(codec=COMBINING_KINDS)
+    source: Operand[VectorType] = operand(where=NOT_RANK_0)
+    acc: Operand[Type]
+    reduction_dims: Attr[tuple[int, ...]]
+    result: Result[Type] = same_type_as("acc")
+
+    def verify_signature(self) -> None:
+        source = self.source.type
+        kept = [axis for d, axis in enumerate(axes(source)) if d not in self.reduction_dims]
+        check_type(self, "the result", self.result.type, _shaped(kept, source.element))
+
+
+class ScanOp(
+    Op,
+    name="vector.scan",
+    effects=Effect.NONE,
+    format="$kind `,` $source `,` $initial_value attr-dict"
+    " `:` type($source) `,` type($initial_value)",
+):
+    """The running combination along one dimension, and its last value."""
+
+    kind: Attr[str] = attr(codec=COMBINING_KINDS)
+    source: Operand[VectorType]
+    initial_value: Operand[VectorType]
+    reduction_dim: Attr[int]
+    inclusive: Attr[bool]
+    result: Result[VectorType] = same_type_as("source")
+    accumulated: Result[VectorType] = same_type_as("initial_value")
+
+    def verify_signature(self) -> None:
+        shape, d = self.source.type.shape, self.reduction_dim
+        self.require(0 <= d < len(shape), "needs a dimension that the source has")
+        is_rest = self.initial_value.type.shape == shape[:d] + shape[d + 1 :]
+        self.require(is_rest, "expects an initial value with the source's other dimensions")
+        _check_kind(self, self.kind, self.source.type.element)
