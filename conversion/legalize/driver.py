@@ -8,7 +8,7 @@ that fails, the journal undoes the pattern and the next one is tried.
 from collections.abc import Sequence
 from typing import Literal
 
-from conversion.ir.core import Block, Op
+from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic, IRError
 from conversion.legalize.config import TRACE, Attempt, ConversionConfig, ConversionError
 from conversion.legalize.rewriter import ConversionPatternRewriter, ops_of
@@ -57,9 +57,10 @@ def apply_analysis_conversion(
     with transaction() as journal:
         mark = len(journal)
         driver = _Driver(target, patterns, config, "analysis").run(root)
-        journal.roll_back(mark)
         left = set(driver.left)
-        return [op for op in driver.original if op not in left]
+        legalizable = [op for op in driver.visited if op not in left]
+        journal.roll_back(mark)
+        return legalizable
 
 
 class _NestedFailure(MatchFailure):
@@ -81,9 +82,9 @@ class _Driver:
         self.target, self.patterns, self.config, self.mode = target, patterns, config, mode
         self.rewriter = ConversionPatternRewriter(config, self._convert_nested)
         self.journal = self.rewriter.journal
-        self.original: list[Op] = []
+        self.visited: dict[Op, None] = {}
         self.left: list[Op] = []
-        self._visited_blocks: set[Block] = set()
+        self._original: set[Op] = set()
         self._active: list[Pattern] = []
         self._failures = 0
         self._nested_error: ConversionError | None = None
@@ -92,48 +93,46 @@ class _Driver:
         self._trace, self._level = TRACE.get(), 0
 
     def run(self, root: Op | Sequence[Op]) -> "_Driver":
-        mark = len(self.journal)
-        self._collect([root] if isinstance(root, Op) else root, self.original)
-        for op in self.original[:1]:
+        mark, roots = len(self.journal), [root] if isinstance(root, Op) else root
+        for op in roots:
             op.link_uses()  # the outermost op is in no block, but is no less alive
-        self._convert(self.original)
+        self._convert(roots)
         if self.mode != "analysis":
-            self.left = [op for op in dict.fromkeys(self.left) if op.is_live]
+            self.left = [op for op in self.left if op.is_live and op in self.visited]
             self.rewriter.finish()
             if self.config.listener is not None:
                 self.journal.tell(self.config.listener, mark)
         return self
 
-    def _collect(self, ops: Sequence[Op], found: list[Op], only_new: bool = False) -> None:
-        for op in ops:
-            found.append(op)
-            if op.regions and not self.target.is_recursively_legal(op):
-                for region in op.regions:
-                    if not (only_new and self._visited_blocks.issuperset(region.blocks)):
-                        self._visited_blocks.update(region.blocks)
-                        self._collect(ops_of(region), found, only_new)
+    def _inside(self, op: Op) -> list[Op]:
+        if self.target.is_recursively_legal(op):
+            return []
+        return [inner for region in op.regions for inner in ops_of(region)]
 
-    def _convert(self, ops: list[Op]) -> None:
-        legality = self.target.legality
+    def _convert(self, ops: Sequence[Op]) -> None:
+        legality, visited = self.target.legality, self.visited
+        self._original.update(ops)
         for op in ops:
+            if op in visited:
+                continue
+            visited[op] = None
+            inside = self._inside(op) if op.regions else None
             if op.is_live and not legality(op):
+                self._original.update(inside or ())
                 self._failures, self._nested_error = 0, None
-                attempts = self._legalize(op)
-                if attempts is None:
-                    continue
-                if self.mode == "full" or (self.mode == "partial" and self.target.is_illegal(op)):
-                    raise self._nested_error or self._error(op, attempts)
-                self.left.append(op)
+                if (attempts := self._legalize(op)) is not None:
+                    if self.mode == "full" or (self.mode == "partial" and legality(op) is False):
+                        raise self._nested_error or self._error(op, attempts)
+                    self.left.append(op)
+            if inside:
+                self._convert(inside)
 
-    def _convert_nested(self, ops: list[Op]) -> None:
+    def _convert_nested(self, ops: Sequence[Op]) -> None:
         """Converts ops for a pattern that asks. Each op is at the top of its own chain."""
         active, self._active = self._active, []
+        self.journal.append((_truncate, self.visited, len(self.visited)))
         try:
-            for op in ops:
-                self._convert([op])
-                if op.regions and op.is_live and not self.target.is_recursively_legal(op):
-                    for region in op.regions:
-                        self._convert_nested(ops_of(region))
+            self._convert(ops)
         except ConversionError as error:
             raise _NestedFailure(error) from None
         finally:
@@ -205,9 +204,9 @@ class _Driver:
             active.pop()
 
     def _legalize_products(self, root: Op, touched: list[Op]) -> str:
-        products: list[Op] = []
-        self._collect(touched, products, only_new=True)
-        for op in products:
+        for op in touched:
+            if op.regions:  # what the pattern built inside is new too; what it moved there is not
+                touched += [inner for inner in self._inside(op) if inner not in self._original]
             if op.is_live and not self.target.legality(op):
                 attempts = self._legalize(op)
                 if attempts is not None:
@@ -267,6 +266,11 @@ class _Driver:
     def _log(self, line: str) -> None:
         if self._trace:
             print("  " * self._level + line, file=self._trace)
+
+
+def _truncate(visited: dict[Op, None], size: int) -> None:
+    while len(visited) > size:
+        visited.popitem()
 
 
 def _place(op: Op) -> str:

@@ -33,7 +33,7 @@ class ConversionPatternRewriter(Rewriter):
     operands of an op that is yet to be converted still have their old types.
     """
 
-    def __init__(self, config: ConversionConfig, legalize: Callable[[list[Op]], None]) -> None:
+    def __init__(self, config: ConversionConfig, legalize: Callable[[Sequence[Op]], None]) -> None:
         super().__init__()
         self.converter: Converter | None = None
         """That of the pattern that is running."""
@@ -117,15 +117,16 @@ class ConversionPatternRewriter(Rewriter):
                 block, given or converter.convert_block_signature(block)
             )
 
-    def legalize(self, subject: Op | Region) -> None:
-        """Converts an op and all inside it, or the ops of a region, before the pattern goes on.
+    def legalize(self, subject: Op | Sequence[Op] | Region) -> None:
+        """Converts ops, or those of a region, and all inside them, before the pattern goes on.
 
         If one of them must go and cannot, this raises a `MatchFailure`.
         """
         state = self.converter, self.matched, self.touched
         with self.excursion():
             try:
-                self._legalize([subject] if isinstance(subject, Op) else ops_of(subject))
+                ops = ops_of(subject) if isinstance(subject, Region) else subject
+                self._legalize([ops] if isinstance(ops, Op) else ops)
             finally:
                 self.converter, self.matched, self.touched = state
 

@@ -41,12 +41,7 @@ def retype_op(op: Op, adaptor: Adaptor, rewriter: ConversionPatternRewriter) -> 
 
 
 class RetypeOp(OpConversionPattern[Op]):
-    """Applies `retype_op` to the ops of `kinds`, whose meaning does not depend on their types."""
-
-    kinds: tuple[type[Op], ...]
-
-    def matches(self, kind: type[Op]) -> bool:
-        return issubclass(kind, self.kinds)
+    """Applies `retype_op` to any op. Narrow it with `only` to ops that any type suits."""
 
     def match_and_rewrite(
         self, op: Op, adaptor: Adaptor, rewriter: ConversionPatternRewriter
@@ -135,7 +130,7 @@ def populate_structural_patterns(
 
     It also tells `target` that each of those is legal once its types are.
     """
-    patterns.add(RetypeOp(converter, (CallLike, ChoiceLike)))
+    patterns.add(RetypeOp(converter).only(CallLike, ChoiceLike))
     patterns.add(convert_function(converter), convert_exit(converter))
     patterns.add(convert_branch(converter), convert_select(converter), convert_loop(converter))
 

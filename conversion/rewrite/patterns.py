@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, get_args, get_origin
 
-from conversion._typing import Generic, TypeVar
+from conversion._typing import Generic, Self, TypeVar
 from conversion.ir.codecs import alternatives
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import IRError
@@ -58,6 +58,12 @@ class Pattern(Record, ABC):
         """What messages call the pattern."""
         return str(vars(self).get("__name__") or type(self).__name__)
 
+    def only(self, *kinds: type[Op]) -> Self:
+        """A copy of the pattern that matches only these ops."""
+        narrowed = object.__new__(type(self))
+        vars(narrowed).update(vars(self), root=kinds)
+        return narrowed
+
     def matches(self, kind: type[Op]) -> bool:
         """Whether ops of that class are offered to the pattern."""
         return any(r == kind.name if isinstance(r, str) else issubclass(kind, r) for r in self.root)
@@ -83,12 +89,18 @@ class RewritePattern(Pattern, Generic[_Op]):
         self.match_and_rewrite(op, rewriter)
 
 
+def first_parameter_classes(function: Callable[..., object]) -> tuple[type[Op], ...]:
+    """The op classes in the annotation of a function's first parameter."""
+    hint = function.__annotations__.get(function.__code__.co_varnames[0])
+    kinds = op_classes(eval(hint, function.__globals__) if isinstance(hint, str) else hint)
+    if not kinds:
+        raise TypeError(f"annotate the first parameter of {function.__name__} with an op class")
+    return kinds
+
+
 def describe_function(pattern: Pattern, function: Callable[..., None], benefit: int) -> None:
     """Gives a pattern the name of a function, and as its root the type of the first parameter."""
-    hint = function.__annotations__.get(function.__code__.co_varnames[0])
-    root = op_classes(eval(hint, function.__globals__) if isinstance(hint, str) else hint)
-    if not root:
-        raise TypeError(f"annotate the first parameter of {function.__name__} with an op class")
+    root = first_parameter_classes(function)
     vars(pattern).update(root=root, benefit=benefit, __name__=function.__name__)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from conversion._typing import TypeVar
+from conversion._typing import Self, TypeVar
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builder import Builder
 from conversion.ir.core import Block, Op, Region, Value
@@ -23,7 +23,7 @@ class Rewriter(Builder):
         self.touched: list[Op] = []
         """The ops that were inserted or modified, for a driver to visit."""
 
-    def at(self, op: Op) -> "Rewriter":
+    def at(self, op: Op) -> Self:
         """Makes new ops go before `op`, and have its origin."""
         self.block, self.anchor, self.origin = op.parent, op, op.origin
         return self

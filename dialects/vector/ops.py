@@ -19,7 +19,7 @@ from conversion.ir.fields import (
     operand,
     result,
 )
-from conversion.ir.traits import ReturnLike, SealedRegion, SingleBlock, Terminator
+from conversion.ir.traits import ChoiceLike, ReturnLike, SealedRegion, SingleBlock, Terminator
 from conversion.ir.types import I1, IndexType, MemRefType, ShapedType, TensorType, VectorType
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
@@ -151,6 +151,7 @@ class YieldOp(
 
 
 class MaskOp(
+    ChoiceLike,
     SealedRegion,
     SingleBlock,
     name="vector.mask",

@@ -1,0 +1,21 @@
+"""Bufferizes affine loops and conditions."""
+
+from conversion.rewrite.patterns import RewritePatternSet
+from dialects.affine.ops import ForOp, IfOp
+from dialects.bufferization.control_flow import BufferizeChoice, BufferizeLoop
+from dialects.bufferization.converter import BufferizeTypeConverter
+from dialects.bufferization.passes import BufferizePass
+
+
+def populate_affine_bufferize_patterns(
+    converter: BufferizeTypeConverter, patterns: RewritePatternSet
+) -> None:
+    """Adds the patterns for `affine.for` and `affine.if`."""
+    patterns.add(BufferizeLoop(converter).only(ForOp), BufferizeChoice(converter).only(IfOp))
+
+
+class AffineBufferize(BufferizePass, name="affine-bufferize"):
+    """Bufferize affine.for and affine.if."""
+
+    def populate(self, converter: BufferizeTypeConverter, patterns: RewritePatternSet) -> None:
+        populate_affine_bufferize_patterns(converter, patterns)

@@ -1,0 +1,1 @@
+"""Decides which writes go in place, in time nearly linear in the size of the program."""

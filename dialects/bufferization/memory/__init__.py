@@ -1,0 +1,1 @@
+"""Passes on memref programs from any source: fewer buffers, shorter lives, and freeing."""

@@ -1,0 +1,57 @@
+"""The accesses to each allocation in the order of time, kept up to date as buffers are merged."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+
+from conversion.ir.core import Op, Value
+from conversion.ir.traits import ViewLike
+from dialects.bufferization.timeline import Timeline
+from dialects.bufferization.usage import Memory, Usage, is_allocation
+
+
+class Accesses:
+    """Answers, for one function, what happens to a buffer between two moments."""
+
+    def __init__(self, timeline: Timeline, memory: Memory) -> None:
+        self.timeline, self.memory = timeline, memory
+        self._sorted: set[Usage] = set()
+
+    def of(self, base: Value) -> Usage:
+        """The usage of `base`, with its users and writes in order, and no views among them."""
+        usage = self.memory.usage(base)
+        if usage not in self._sorted:
+            self._sorted.add(usage)
+            start = self.timeline.start
+            users = (op for op in usage.users if op in start and (op.declaration.declares_effects or not isinstance(op, ViewLike)))
+            usage.users = sorted(users, key=start.__getitem__)
+            usage.writes.sort(key=start.__getitem__)
+        return usage
+
+    def merge(self, base: Value, gone: Usage) -> None:
+        """Notes that what used another buffer now uses `base`."""
+        usage = self.memory.usage(base)
+        usage.users += gone.users
+        usage.writes += gone.writes
+        self._sorted.discard(usage)
+
+    def between(self, ops: Sequence[Op], first: int, last: int) -> Sequence[Op]:
+        """Those of the sorted `ops` that start from moment `first` up to `last`."""
+        key = self.timeline.start.__getitem__
+        return ops[bisect_left(ops, first, key=key) : bisect_right(ops, last, key=key)]
+
+    def span(self, allocation: Op) -> tuple[int, int]:
+        """The first and the last moment at which the allocation's contents matter."""
+        timeline, users = self.timeline, self.of(allocation.results[0]).users
+        first = users[0].ancestor_in(allocation.block) if users else None
+        start = timeline.start[first or allocation]
+        return start, timeline.last_moment(users[-1], allocation) if users else start
+
+    @cached_property
+    def shared_changes(self) -> list[Op]:
+        """The ops that may change memory that is not private, in order."""
+        return [op for op in self.timeline.start if self.memory.changes_shared(op)]
+
+    def is_local(self, base: Value) -> bool:
+        """Whether `base` is an allocation all of whose users are known."""
+        return is_allocation(base) and not self.of(base).escapes

@@ -1,0 +1,71 @@
+"""Offsets for buffers with known lifetimes: largest first, each in the lowest gap that fits."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+_MOST_NEIGHBOURS = 200
+"""A buffer that lives beside more than these goes on top of them, unsearched."""
+
+
+class Request(NamedTuple):
+    """A size that is needed from one moment up to and including another."""
+
+    size: int
+    first: int
+    last: int
+
+
+class _Shelf(list[tuple[int, int]]):
+    """Byte ranges, and the highest end among them."""
+
+    top = 0
+
+
+def assign_offsets(requests: Sequence[Request]) -> list[int]:
+    """An offset for each request, such that no two overlap while both are needed.
+
+    Time is a segment tree. Two lifetimes meet if one covers the other's start, so a node lists the
+    buffers that cover all of it, and those that start within it.
+    """
+    starts = sorted({request.first for request in requests})
+    leaves = {moment: index + len(starts) for index, moment in enumerate(starts)}
+    covering: dict[int, _Shelf] = {}
+    starting: dict[int, _Shelf] = {}
+    offsets = [0] * len(requests)
+    for index in sorted(range(len(requests)), key=lambda i: (-requests[i].size, requests[i].first)):
+        size, first, last = requests[index]
+        leaf = leaves[first]
+        spanned = list(_nodes(leaf, bisect_right(starts, last) + len(starts)))
+        above = [leaf >> level for level in range(leaf.bit_length())]
+        shelves = [*filter(None, map(covering.get, above)), *filter(None, map(starting.get, spanned))]
+        offset = offsets[index] = _lowest_gap(shelves, size)
+        taken = offset, offset + size
+        for index_of, nodes in (covering, spanned), (starting, above):
+            for node in nodes:
+                shelf = index_of.get(node) or index_of.setdefault(node, _Shelf())
+                shelf.append(taken)
+                if shelf.top < taken[1]:
+                    shelf.top = taken[1]
+    return offsets
+
+
+def _nodes(low: int, high: int) -> Iterator[int]:
+    """The fewest nodes that cover the leaves from `low` up to but not including `high`."""
+    while low < high:
+        if low & 1:
+            yield low
+        if high & 1:
+            yield high - 1
+        low, high = (low + 1) >> 1, high >> 1
+
+
+def _lowest_gap(shelves: Sequence[_Shelf], size: int) -> int:
+    if sum(map(len, shelves)) > _MOST_NEIGHBOURS:
+        return max(shelf.top for shelf in shelves)
+    offset = 0
+    for start, end in sorted({taken for shelf in shelves for taken in shelf}):
+        if start - offset >= size:
+            break
+        offset = max(offset, end)
+    return offset

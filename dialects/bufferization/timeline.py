@@ -1,0 +1,59 @@
+"""The ops of a function, numbered in an order in which they can run."""
+
+import sys
+
+from conversion.ir.core import Op
+from conversion.ir.dominance import ordered_blocks
+from conversion.ir.traits import ChoiceLike, IsolatedFromAbove
+
+FOREVER = sys.maxsize
+
+
+class Timeline:
+    """Gives each op a moment. An op with regions also has an end, after all that it holds.
+
+    Functions and modules inside `root` count as single ops.
+    """
+
+    def __init__(self, root: Op) -> None:
+        self.root = root
+        self.start: dict[Op, int] = {root: 0}
+        """Every op, in order."""
+        self.end: dict[Op, int] = {}
+        self._number_inside(root, 0)
+
+    def _number_inside(self, op: Op, moment: int) -> int:
+        start = self.start
+        for region in op.regions:
+            for block in ordered_blocks(region):
+                inner = block.first
+                while inner is not None:
+                    moment = start[inner] = moment + 1
+                    if inner.regions and not isinstance(inner, IsolatedFromAbove):
+                        moment = self._number_inside(inner, moment)
+                    inner = inner.next
+        self.end[op] = moment + 1
+        return moment + 1
+
+    def finish(self, op: Op) -> int:
+        """The last moment of `op` itself."""
+        return self.end.get(op) or self.start[op]
+
+    def last_moment(self, use: Op, definition: Op) -> int:
+        """Until when `use` may still run, for one run of `definition`.
+
+        A use inside a loop that the definition is outside of lasts until the loop ends.
+        """
+        moment = self.end.get(use) or self.start[use]
+        if use.parent is definition.parent:
+            return moment
+        defined = self.start[definition]
+        while (parent := use.parent_op) is not None and use is not self.root:
+            has_branches = use.block.parent is not None and len(use.block.parent.blocks) > 1
+            if self.start[parent] < defined < self.end[parent]:
+                is_elsewhere = has_branches and definition.ancestor_in(use.block) is None
+                return self.end[parent] if is_elsewhere else moment
+            if has_branches or not isinstance(parent, ChoiceLike):
+                moment = self.end[parent]
+            use = parent
+        return moment

@@ -1,0 +1,176 @@
+"""Bufferizes signatures, calls, returns, and branches between blocks."""
+
+from conversion.ir.affine import AffineMap
+from conversion.ir.core import Op, Value
+from conversion.ir.layouts import StridedLayout
+from conversion.ir.traits import CallLike, FunctionLike
+from conversion.ir.types import FunctionType, MemRefType
+from conversion.legalize.converter import SignatureConversion, TypeConverter
+from conversion.legalize.driver import apply_partial_conversion
+from conversion.legalize.patterns import conversion_pattern
+from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
+from conversion.legalize.structural import (
+    populate_structural_patterns,
+    retype_op,
+    set_signature,
+)
+from conversion.legalize.target import ConversionTarget
+from conversion.passes.cleanup import ReconcileUnrealizedCasts
+from conversion.rewrite.patterns import MatchFailure, RewritePatternSet
+from dialects.bufferization.buffers import as_buffer, without_casts
+from dialects.bufferization.control_flow import (
+    bufferize_branch,
+    common_type,
+    converted,
+    legalize_body,
+    passed_on,
+)
+from dialects.bufferization.converter import UNANALYZED, BufferAdaptor, BufferizeTypeConverter
+from dialects.bufferization.effects import is_tensor
+from dialects.bufferization.passes import BufferizePass
+from dialects.func.ops import ConstantOp
+
+_LAYOUT_ATTRIBUTES = ("bufferization.buffer_layout", "linalg.buffer_layout")
+
+
+def _signature(function: FunctionLike, converter: BufferizeTypeConverter) -> FunctionType:
+    """The signature that the convention gives, before any result's layout is inferred."""
+    old = function.signature_type
+    new = converter.convert_type(old)
+    assert isinstance(new, FunctionType)
+    if new is old or "arg_attrs" not in function.attributes:
+        return new
+    inputs = list(new.inputs)
+    for index, type_ in enumerate(inputs):
+        for layout in (function.argument_attribute(index, name) for name in _LAYOUT_ATTRIBUTES):
+            if isinstance(layout, AffineMap | StridedLayout) and isinstance(type_, MemRefType):
+                is_identity = isinstance(layout, AffineMap) and layout.is_identity
+                inputs[index] = type_.with_layout(None if is_identity else layout)
+    return FunctionType(tuple(inputs), new.results)
+
+
+def _infers_results(function: FunctionLike, adaptor: BufferAdaptor) -> bool:
+    """It can where every call is converted after the function is."""
+    calls = adaptor.plan.calls
+    is_asked = adaptor.converter.options.result_layout == "inferred" and not function.is_declaration
+    return (
+        is_asked
+        and calls is not None
+        and function not in calls.recursive
+        and function not in calls.referenced
+    )
+
+
+@conversion_pattern
+def bufferize_function(op: FunctionLike, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    """The arguments first, then the body, and the results from what that returns."""
+    converter, body = adaptor.converter, op.regions[0]
+    signature = _signature(op, converter)
+    results = list(signature.results)
+    converter.has_function_values |= any(
+        isinstance(t, FunctionType) for t in (*signature.inputs, *results)
+    )
+    if body.blocks:
+        arguments = SignatureConversion(signature.inputs)
+        rewriter.apply_signature_conversion(body.entry, arguments)
+        legalize_body(body, rewriter)
+        returns = op.returns()
+        returned = [adaptor.of(end).each(end.operands) for end in returns]
+        columns = list(zip(*returned, strict=True))
+        if returns and _infers_results(op, adaptor):
+            for index, tensor in enumerate(returns[0].operands):
+                if is_tensor(tensor):
+                    results[index] = common_type(tensor, columns[index], adaptor)
+        for end, buffers in zip(returns, returned, strict=True):
+            inner = adaptor.of(end)
+            rewriter.set_operands(
+                end, [converted(b, t, inner) for b, t in zip(buffers, results, strict=True)]
+            )
+        converter.returned_arguments[op] = returned_arguments(op)
+    set_signature(op, [[t] for t in signature.inputs], [[t] for t in results], rewriter)
+
+
+def returned_arguments(function: FunctionLike) -> dict[int, int]:
+    """For each result that is always the same argument, that argument's position."""
+    entry = function.regions[0].entry
+    columns = zip(*(map(without_casts, end.operands) for end in function.returns()), strict=True)
+    return {
+        i: first.index
+        for i, (first, *rest) in enumerate(columns)
+        if first.owner is entry and set(rest) <= {first}
+    }
+
+
+def _arguments(call: CallLike, adaptor: BufferAdaptor) -> list[Value]:
+    """The plan has a write for each tensor argument. Without a plan, no callee writes one."""
+    if adaptor.plan.calls is not None:
+        return passed_on(call.call_arguments, adaptor)
+    callee = call.callee_name and adaptor.converter.symbols.lookup(call, call.callee_name)
+    is_known = isinstance(callee, FunctionLike) and not callee.is_declaration
+    buffers = adaptor.each(call.call_arguments)
+    return [
+        adaptor.buffers.duplicate(as_buffer(new), UNANALYZED)
+        if is_tensor(old) and not is_known
+        else new
+        for old, new in zip(call.call_arguments, buffers, strict=True)
+    ]
+
+
+@conversion_pattern
+def bufferize_call(op: CallLike, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    converter, name = adaptor.converter, op.callee_name
+    callee = None if name is None else converter.symbols.lookup(op, name)
+    leading = [adaptor[op.operands[0]]] if name is None else []
+    signature = (
+        _signature(callee, converter)
+        if isinstance(callee, FunctionLike)
+        else next((v.type for v in leading), None)
+    )
+    if not isinstance(signature, FunctionType):
+        raise MatchFailure("its callee is unknown")
+    converter.has_function_values |= any(
+        isinstance(v.type, FunctionType) for v in (*op.operands, *op.results)
+    )
+    buffers = _arguments(op, adaptor)
+    arguments = [converted(b, t, adaptor) for b, t in zip(buffers, signature.inputs, strict=True)]
+    call = rewriter.insert(op.create([*leading, *arguments], signature.results, op.attributes))
+    results = list(call.results)
+    for index, position in converter.returned_arguments.get(callee or op, {}).items():
+        if (
+            is_tensor(op.results[index])
+            and op.results[index].type is op.call_arguments[position].type
+        ):
+            is_cast = without_casts(arguments[position]) is without_casts(buffers[position])
+            results[index] = buffers[position] if is_cast else arguments[position]
+    rewriter.replace_op(op, results)
+
+
+@conversion_pattern
+def bufferize_function_value(op: ConstantOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    adaptor.converter.has_function_values = True
+    retype_op(op, adaptor, rewriter)
+
+
+def retype_function_values(root: Op, bufferize: BufferizeTypeConverter) -> None:
+    """Gives their new type to the selects, loops and branches that pass functions of tensors on."""
+    converter, target, patterns = TypeConverter(), ConversionTarget(), RewritePatternSet()
+    converter.add_conversion(FunctionType, bufferize.convert)
+    target.mark_unknown_op_dynamically_legal(lambda _: True)
+    populate_structural_patterns(converter, patterns, target)
+    apply_partial_conversion(root, target, patterns)
+    ReconcileUnrealizedCasts().run(root)
+
+
+def populate_func_bufferize_patterns(
+    converter: BufferizeTypeConverter, patterns: RewritePatternSet
+) -> None:
+    """Adds the patterns for functions, calls and branches."""
+    factories = bufferize_function, bufferize_call, bufferize_function_value, bufferize_branch
+    patterns.add(*(pattern(converter) for pattern in factories))
+
+
+class FuncBufferize(BufferizePass, name="func-bufferize"):
+    """Bufferize signatures, calls, returns and branches."""
+
+    def populate(self, converter: BufferizeTypeConverter, patterns: RewritePatternSet) -> None:
+        populate_func_bufferize_patterns(converter, patterns)

@@ -1,0 +1,130 @@
+"""Bufferizes the scf dialect."""
+
+from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.types import INDEX
+from conversion.legalize.converter import SignatureConversion
+from conversion.legalize.patterns import conversion_pattern
+from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
+from conversion.rewrite.patterns import RewritePatternSet
+from conversion.rewrite.rewriter import Rewriter as PlainRewriter
+from dialects.bufferization.control_flow import (
+    BufferizeChoice,
+    BufferizeLoop,
+    commit_all,
+    legalize_body,
+)
+from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
+from dialects.bufferization.effects import (
+    Commit,
+    TensorEffects,
+    before_analysis,
+    is_tensor,
+    tensor_effects,
+)
+from dialects.bufferization.indices import window_key
+from dialects.bufferization.passes import BufferizePass
+from dialects.memref.ops import AllocaScopeOp
+from dialects.scf import ops
+from dialects.tensor.ops import DimOp, ExtractSliceOp, ParallelInsertSliceOp
+
+
+def _commits(op: ops.ForallOp) -> list[Commit]:
+    insertions = op.body.entry.terminator.regions[0].entry
+    return [
+        Commit(insert, insert.source, insert.dest, insert.window)
+        for insert in insertions
+        if isinstance(insert, ParallelInsertSliceOp)
+    ]
+
+
+@before_analysis
+def _keep_to_own_windows(op: ops.ForallOp, rewriter: PlainRewriter) -> None:
+    """Outside the windows that it will write, a thread sees the initial tensor, not the shared one."""
+    own = {(commit.argument, window_key(commit.window)) for commit in _commits(op) if commit.window}
+
+    def strays(user: Op, shared: Value) -> bool:
+        if isinstance(user, ExtractSliceOp):
+            return (shared, window_key(user.window)) not in own
+        return not isinstance(user, DimOp | ParallelInsertSliceOp)
+
+    for shared, initial in zip(op.shared_arguments, op.shared_outs, strict=True):
+        for user in list(shared.users):
+            if isinstance(user, ParallelInsertSliceOp) and user.source is shared:
+                if user.dest is not shared:
+                    rewriter.set_operand(user, 0, initial)
+            elif strays(user, shared):
+                rewriter.set_operands(user, [initial if v is shared else v for v in user.operands])
+
+
+@tensor_effects
+def _forall(op: ops.ForallOp, effects: TensorEffects) -> None:
+    for entry in zip(op.shared_outs, op.shared_arguments, op.results, strict=True):
+        effects.enters(*entry)
+    for commit in _commits(op):
+        effects.commits(*commit)
+
+
+@conversion_pattern
+def bufferize_forall(op: ops.ForallOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    buffers = [adaptor.writable(tensor) for tensor in op.shared_outs]
+    _keep_to_own_windows(op, rewriter)
+    commits, end = _commits(op), op.body.entry.terminator
+    signature = SignatureConversion(argument.type for argument in op.body.entry.arguments)
+    for argument, buffer in zip(op.shared_arguments, buffers, strict=True):
+        signature.replace_input(argument.index, [buffer])
+    rewriter.apply_signature_conversion(op.body.entry, signature)
+    legalize_body(op.body, rewriter, but=ops.InParallelOp)
+    commit_all(_commits(op), end, adaptor)
+    for commit in commits:
+        rewriter.erase_op(commit.by)
+    bounds = [() if is_tensor(value) else (value,) for value in op.operands]
+    rewriter.at(op).insert(op.rebuilt(bounds, (), [rewriter.take_region(op.body)]))
+    rewriter.replace_op(op, buffers)
+
+
+@before_analysis
+def _reduce_in_turn(op: ops.ParallelOp, rewriter: PlainRewriter) -> None:
+    """A reduction of tensors becomes a nest of `scf.for`, so that one buffer can accumulate."""
+    if not any(map(is_tensor, op.results)):
+        return
+    types, carried = [value.type for value in op.results], op.inits
+    loops: list[ops.ForOp] = []
+    for bounds in zip(op.lower_bounds, op.upper_bounds, op.steps, strict=True):
+        body = Block([INDEX, *types])
+        loops.append(rewriter.insert(ops.ForOp(*bounds, carried, types, Region(body))))
+        if len(loops) > 1:
+            rewriter.insert(ops.YieldOp(loops[-1].results))
+        carried = body.arguments[1:]
+        rewriter.at_end(body)
+    reduction = op.body.entry.terminator
+    rewriter.inline_block(op.body.entry, [loop.body.entry.arguments[0] for loop in loops])
+    combined = []
+    for region, so_far, value in zip(reduction.regions, carried, reduction.operands, strict=True):
+        end = region.entry.terminator
+        rewriter.before(reduction).inline_block(region.entry, [so_far, value])
+        combined.append(end.operands[0])
+        rewriter.erase_op(end)
+    rewriter.replace_op(reduction, ops.YieldOp(combined))
+    rewriter.replace_op(op, loops[0])
+
+
+@conversion_pattern
+def bufferize_parallel(op: ops.ParallelOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    _reduce_in_turn(op, rewriter)
+
+
+def populate_scf_bufferize_patterns(
+    converter: BufferizeTypeConverter, patterns: RewritePatternSet
+) -> None:
+    """Adds the patterns for scf's loops and branches, and for `memref.alloca_scope`."""
+    choices = ops.IfOp, ops.IndexSwitchOp, ops.ExecuteRegionOp, AllocaScopeOp
+    patterns.add(BufferizeChoice(converter).only(*choices))
+    patterns.add(BufferizeLoop(converter).only(ops.ForOp, ops.WhileOp))
+    patterns.add(bufferize_forall(converter), bufferize_parallel(converter))
+
+
+class ScfBufferize(BufferizePass, name="scf-bufferize"):
+    """Bufferize the scf dialect."""
+
+    def populate(self, converter: BufferizeTypeConverter, patterns: RewritePatternSet) -> None:
+        populate_scf_bufferize_patterns(converter, patterns)

@@ -1,0 +1,23 @@
+"""Bufferizes the tensor ops that the std dialect once held, however they are spelled now."""
+
+from conversion.rewrite.patterns import RewritePatternSet
+from dialects.arith.ops import SelectOp
+from dialects.bufferization.converter import BufferizeTypeConverter
+from dialects.bufferization.elementwise import bufferize_elementwise
+from dialects.bufferization.passes import BufferizePass
+from dialects.tensor.bufferize import STD_PATTERNS
+
+
+def populate_std_bufferize_patterns(
+    converter: BufferizeTypeConverter, patterns: RewritePatternSet
+) -> None:
+    """Adds the patterns for cast, extract, from_elements, generate, dim, rank and select."""
+    patterns.add(*(pattern(converter) for pattern in STD_PATTERNS))
+    patterns.add(bufferize_elementwise(converter).only(SelectOp))
+
+
+class StdBufferize(BufferizePass, name="std-bufferize"):
+    """Bufferize cast, extract, from_elements, generate, dim, rank and select."""
+
+    def populate(self, converter: BufferizeTypeConverter, patterns: RewritePatternSet) -> None:
+        populate_std_bufferize_patterns(converter, patterns)

@@ -1,0 +1,231 @@
+"""Bufferizes the tensor dialect: element access, views, and the ops that `construction` builds."""
+
+from conversion.ir.core import Value, expect
+from conversion.ir.layouts import StridedLayout
+from conversion.ir.types import AnyMemRef, MemRefType, TensorType, UnrankedMemRefType
+from conversion.legalize.patterns import conversion_pattern
+from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
+from conversion.rewrite.patterns import RewritePatternSet
+from dialects.bufferization.buffers import (
+    as_buffer,
+    is_window_of,
+    without_casts,
+)
+from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
+from dialects.bufferization.copies import Cause
+from dialects.bufferization.effects import TensorEffects, tensor_effects
+from dialects.bufferization.elementwise import bufferize_elementwise
+from dialects.bufferization.ops import ToBufferOp
+from dialects.bufferization.passes import BufferizePass
+from dialects.memref import ops as memref
+from dialects.memref.view_types import collapsed_type, expanded_type, subview_type
+from dialects.tensor import construction, ops
+
+
+@tensor_effects
+def _measures(op: ops.DimOp | ops.RankOp, effects: TensorEffects) -> None:
+    effects.measures(op.operands[0])
+
+
+@conversion_pattern
+def bufferize_dim(op: ops.DimOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    rewriter.replace_op(op, memref.DimOp(as_buffer(adaptor[op.source]), op.index))
+
+
+@conversion_pattern
+def bufferize_rank(op: ops.RankOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    rewriter.replace_op(op, memref.RankOp(as_buffer(adaptor[op.tensor])))
+
+
+@conversion_pattern
+def bufferize_extract(op: ops.ExtractOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    rewriter.replace_op(op, memref.LoadOp(adaptor[op.tensor], op.indices, op.result.type))
+
+
+@tensor_effects
+def _insert(op: ops.InsertOp, effects: TensorEffects) -> None:
+    effects.writes(op.dest, op.result, overwrites=op.dest.type.count == 1)
+
+
+@conversion_pattern
+def bufferize_insert(op: ops.InsertOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    buffer = adaptor.writable(op.dest)
+    rewriter.insert(memref.StoreOp(op.scalar, buffer, op.indices))
+    rewriter.replace_op(op, [buffer])
+
+
+@tensor_effects
+def _cast(op: ops.CastOp, effects: TensorEffects) -> None:
+    if isinstance(op.source.type, TensorType):
+        effects.views(op.source, op.result)
+    else:
+        effects.aliases(op.result, op.source)
+
+
+@conversion_pattern
+def bufferize_cast(op: ops.CastOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    source = as_buffer(adaptor[op.source])
+    known, wanted = without_casts(source).type, op.result.type
+    type_: AnyMemRef = UnrankedMemRefType(wanted.element, source.type.memory_space)
+    if isinstance(wanted, TensorType):
+        type_ = MemRefType(wanted.shape, wanted.element, None, source.type.memory_space)
+        if isinstance(source.type, MemRefType):
+            type_ = type_.with_layout(source.type.layout)
+        elif isinstance(known, MemRefType) and known.rank == wanted.rank:
+            type_ = type_.with_layout(known.layout)
+        elif not _is_new_copy(source, adaptor):
+            type_ = type_.with_layout(StridedLayout.dynamic(wanted.rank))
+    rewriter.replace_op(op, [adaptor.buffers.cast(source, type_)])
+
+
+def _is_new_copy(buffer: Value, adaptor: BufferAdaptor) -> bool:
+    is_identity = adaptor.converter.options.unknown_layout == "identity"
+    return is_identity and isinstance(buffer.owner, ToBufferOp)
+
+
+@tensor_effects
+def _reshapes(
+    op: ops.CollapseShapeOp | ops.ExpandShapeOp | ops.ReshapeOp, effects: TensorEffects
+) -> None:
+    effects.views(op.source, op.result, reshapes=True)
+
+
+def _before_reshaping(view: Value, result: Value[TensorType]) -> Value | None:
+    """The buffer that `view` is a reshaping of, if that has the shape of `result`."""
+    if isinstance(view.owner, memref.CollapseShapeOp | memref.ExpandShapeOp):
+        source = view.owner.source
+        if source.type.shape == result.type.shape and result.type.count is not None:
+            return source
+    return None
+
+
+@conversion_pattern
+def bufferize_collapse_shape(
+    op: ops.CollapseShapeOp, adaptor: BufferAdaptor, rewriter: Rewriter
+) -> None:
+    source, shape = adaptor[op.source], op.result.type.shape
+    if original := _before_reshaping(source, op.result):
+        rewriter.replace_op(op, [original])
+        return
+    while not (
+        type_ := source.type.strided and collapsed_type(source.type, op.reassociation, shape)
+    ):
+        source = adaptor.buffers.duplicate(source, Cause("layout"))
+    rewriter.replace_op(op, memref.CollapseShapeOp.create([source], [type_], op.attributes))
+
+
+@conversion_pattern
+def bufferize_expand_shape(
+    op: ops.ExpandShapeOp, adaptor: BufferAdaptor, rewriter: Rewriter
+) -> None:
+    source = _strided(adaptor[op.source], adaptor)
+    if original := _before_reshaping(source, op.result):
+        rewriter.replace_op(op, [original])
+        return
+    type_ = expanded_type(source.type, op.reassociation, op.result.type.shape)
+    rewriter.replace_op(
+        op, memref.ExpandShapeOp.create([source, *op.operands[1:]], [type_], op.attributes)
+    )
+
+
+@conversion_pattern
+def bufferize_reshape(op: ops.ReshapeOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    buffers, source, shape = adaptor.buffers, as_buffer(adaptor[op.source]), adaptor[op.shape]
+    source = as_buffer(without_casts(source))
+    if isinstance(source.type, MemRefType):
+        source = buffers.convert(source, source.type.with_layout(None))
+    else:
+        source = buffers.duplicate(source, Cause("layout"))
+    sizes = expect(buffers.convert(shape, shape.type.with_layout(None)), MemRefType)
+    type_ = op.result.type.buffer_type().replace(memory_space=source.type.memory_space)
+    rewriter.replace_op(op, memref.ReshapeOp(source, sizes, type_))
+
+
+def _strided(buffer: Value[MemRefType], adaptor: BufferAdaptor) -> Value[MemRefType]:
+    """Views need strides, which a tiled layout has none of."""
+    return buffer if buffer.type.strided else adaptor.buffers.duplicate(buffer, Cause("layout"))
+
+
+def _window(
+    op: ops.ExtractSliceOp | ops.InsertSliceOp, whole: Value[MemRefType], part: Value[TensorType]
+) -> memref.SubViewOp:
+    offsets, sizes, strides = op.static_window
+    type_ = subview_type(whole.type, offsets, sizes, strides, part.type.shape)
+    if isinstance(op, ops.ExtractSliceOp):
+        return memref.SubViewOp.create([whole, *op.operands[1:]], [type_], op.attributes)
+    return memref.SubViewOp.of([whole], op.window, type_)
+
+
+@tensor_effects
+def _extract_slice(op: ops.ExtractSliceOp, effects: TensorEffects) -> None:
+    effects.views(op.source, op.result, window=op.window)
+
+
+@conversion_pattern
+def bufferize_extract_slice(
+    op: ops.ExtractSliceOp, adaptor: BufferAdaptor, rewriter: Rewriter
+) -> None:
+    rewriter.replace_op(op, _window(op, _strided(adaptor[op.source], adaptor), op.result))
+
+
+@tensor_effects
+def _insert_slice(op: ops.InsertSliceOp, effects: TensorEffects) -> None:
+    window = op.window
+    is_whole = (
+        window.sizes == op.dest.type.shape
+        and not any(window.offsets)
+        and set(window.strides) <= {1}
+    )
+    effects.inserts(op.source, op.dest, op.result, None if is_whole else window)
+
+
+@conversion_pattern
+def bufferize_insert_slice(
+    op: ops.InsertSliceOp, adaptor: BufferAdaptor, rewriter: Rewriter
+) -> None:
+    source, dest = adaptor[op.source], _strided(adaptor.writable(op.dest), adaptor)
+    if not is_window_of(source, dest, op.window):
+        adaptor.buffers.copy(
+            source, rewriter.insert(_window(op, dest, op.source)).result, Cause("inserted")
+        )
+    rewriter.replace_op(op, [dest])
+
+
+STD_PATTERNS = (
+    bufferize_cast,
+    bufferize_dim,
+    bufferize_extract,
+    bufferize_rank,
+    construction.bufferize_from_elements,
+    construction.bufferize_generate,
+)
+"""For the ops that the std dialect once held."""
+
+_OTHER_PATTERNS = (
+    bufferize_collapse_shape,
+    bufferize_expand_shape,
+    bufferize_extract_slice,
+    bufferize_insert,
+    bufferize_insert_slice,
+    bufferize_reshape,
+    construction.bufferize_concat,
+    construction.bufferize_gather,
+    construction.bufferize_pad,
+    construction.bufferize_scatter,
+    construction.bufferize_uniform,
+)
+
+
+def populate_tensor_bufferize_patterns(
+    converter: BufferizeTypeConverter, patterns: RewritePatternSet
+) -> None:
+    """Adds the patterns for the tensor dialect. A `parallel_insert_slice` goes with its loop."""
+    patterns.add(*(pattern(converter) for pattern in STD_PATTERNS + _OTHER_PATTERNS))
+    patterns.add(bufferize_elementwise(converter).only(ops.BitcastOp))
+
+
+class TensorBufferize(BufferizePass, name="tensor-bufferize"):
+    """Bufferize the tensor dialect."""
+
+    def populate(self, converter: BufferizeTypeConverter, patterns: RewritePatternSet) -> None:
+        populate_tensor_bufferize_patterns(converter, patterns)

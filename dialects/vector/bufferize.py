@@ -1,0 +1,62 @@
+"""Bufferizes the vector ops that read and write tensors."""
+
+from conversion.ir.traits import constant_int
+from conversion.legalize.patterns import conversion_pattern
+from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
+from conversion.rewrite.patterns import RewritePatternSet
+from dialects.bufferization.control_flow import BufferizeChoice
+from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
+from dialects.bufferization.effects import TensorEffects, tensor_effects
+from dialects.bufferization.passes import BufferizePass
+from dialects.vector.ops import GatherOp, MaskOp, ScatterOp, TransferReadOp, TransferWriteOp
+
+
+def _covers_all(op: TransferWriteOp) -> bool:
+    if op.mask is not None or isinstance(op.parent_op, MaskOp) or op.vector.type.scalable:
+        return False
+    order, shape = op.permutation_map, op.base.type.shape
+    written = tuple(None if d is None else shape[d] for d in order.positions)
+    is_whole = order.is_permutation and written == op.vector.type.shape
+    return is_whole and all(constant_int(index) == 0 for index in op.indices)
+
+
+@tensor_effects
+def _writes(op: TransferWriteOp | ScatterOp, effects: TensorEffects) -> None:
+    effects.writes(
+        op.base, op.result, overwrites=isinstance(op, TransferWriteOp) and _covers_all(op)
+    )
+
+
+@conversion_pattern
+def bufferize_read(
+    op: TransferReadOp | GatherOp, adaptor: BufferAdaptor, rewriter: Rewriter
+) -> None:
+    operands = [adaptor[op.base], *op.operands[1:]]
+    rewriter.replace_op(op, op.create(operands, [op.results[0].type], op.attributes))
+
+
+@conversion_pattern
+def bufferize_write(
+    op: TransferWriteOp | ScatterOp, adaptor: BufferAdaptor, rewriter: Rewriter
+) -> None:
+    tensor = op.base
+    buffer = adaptor.writable(tensor)
+    rewriter.insert(
+        op.create([buffer if v is tensor else v for v in op.operands], (), op.attributes)
+    )
+    rewriter.replace_op(op, [buffer])
+
+
+def populate_vector_bufferize_patterns(
+    converter: BufferizeTypeConverter, patterns: RewritePatternSet
+) -> None:
+    """Adds the patterns for transfers, gathers, scatters and the masks around them."""
+    patterns.add(bufferize_read(converter), bufferize_write(converter))
+    patterns.add(BufferizeChoice(converter).only(MaskOp))
+
+
+class VectorBufferize(BufferizePass, name="vector-bufferize"):
+    """Bufferize vector transfers, gathers, scatters and masks."""
+
+    def populate(self, converter: BufferizeTypeConverter, patterns: RewritePatternSet) -> None:
+        populate_vector_bufferize_patterns(converter, patterns)
