@@ -85,33 +85,38 @@ class _Job:
             flags.mlir_elide_elementsattrs_if_larger,
         )
         self.failed = False
+        self.frees_memory = False
+        self.output: list[Iterable[str]] = []
         self.seconds: dict[str, float] = {}
         self.clock = perf_counter()
         before = self._dump("Before", flags.mlir_print_ir_before_all, flags.mlir_print_ir_before)
         after = self._dump("After", flags.mlir_print_ir_after_all, flags.mlir_print_ir_after)
         self.pipeline.before.append(before)
-        self.pipeline.after += [lambda step, _: self._lap(step.label), after]
+        self.pipeline.after += [self._finish_pass, after]
 
     def run(self) -> int:
         source = read_source(self.input)
-        output: list[Iterable[str]] = []
+        chunks = split_source(source) if self.flags.split_input_file else [source]
         with trace_conversions(sys.stderr if self.flags.trace_conversion else None):
-            for chunk in split_source(source) if self.flags.split_input_file else [source]:
-                output += [[f"{CHUNK_MARKER}\n"] if output else [], self._process(chunk)]
+            for index, chunk in enumerate(chunks):
+                self.output.append([f"{CHUNK_MARKER}\n"] if index else [])
+                self._process(chunk)
         if not self.failed or self.flags.o == "-":
-            write_output(self.flags.o, chain.from_iterable(output))
+            self._write()
         self._lap("Output")
         if self.flags.mlir_timing:
             self._report_timing()
         return int(self.failed)
 
-    def _process(self, chunk: Source) -> Iterable[str]:
-        """The chunk's output, which is empty if it fails."""
+    def _write(self) -> None:
+        write_output(self.flags.o, chain.from_iterable(self.output))
+        self.output.clear()
+
+    def _process(self, chunk: Source) -> None:
         emitted: list[Diagnostic] = []
         self.pipeline.on_remark = emitted.append if self.flags.verify_diagnostics else _report
-        output: Iterable[str] = ()
         try:
-            output = self._transform(chunk)
+            self._transform(chunk)
         except IRError as error:
             emitted.append(error.diagnostic)
             if not self.flags.verify_diagnostics:
@@ -121,16 +126,51 @@ class _Job:
             for surprise in load("conversion.cli.expectations:surprises")(chunk, emitted):
                 _report(surprise)
                 self.failed = True
-        return output
 
-    def _transform(self, chunk: Source) -> Iterable[str]:
+    def _transform(self, chunk: Source) -> None:
         module = parse(chunk, allow_unregistered=self.flags.allow_unregistered_dialect)
         module.file.release = self.flags.syntax or module.file.release
         self._lap("Parser")
-        self.pipeline.run(module)
-        output = render(module, self.print_options)
-        self._lap("Output")
-        return output
+        if self.flags.check_passes:
+            self._run_checked_passes(module)
+        else:
+            self.pipeline.run(module)
+        if self.flags.run is not None:
+            self._run_program(module, self.flags.run)
+        else:
+            self.output.append(render(module, self.print_options))
+            self._lap("Output")
+
+    def _finish_pass(self, step: Pass, op: Op) -> None:
+        self.frees_memory |= step.frees_memory
+        self._lap(step.label)
+
+    def _run_checked_passes(self, module: Op) -> None:
+        from conversion.interpret.check import checking
+
+        with checking(self.pipeline, module) as report:
+            try:
+                self.pipeline.run(module)
+            finally:
+                for warning in report.unchecked:
+                    self.pipeline.on_remark(warning)
+        _report(Diagnostic("remark", str(report)))
+
+    def _run_program(self, module: Op, function: str) -> None:
+        from conversion.interpret.calls import run_main
+
+        printed: list[str] = []
+        self.output.append(printed)
+        try:
+            leak = run_main(module, function.removeprefix("@"), printed.append)
+        finally:
+            if self.flags.o == "-":
+                self._write()  # so that a fault comes after what was printed before it
+            self._lap("Run")
+        if leak and self.frees_memory:
+            raise leak
+        if leak:
+            self.pipeline.on_remark(leak.diagnostic.replace(severity="warning"))
 
     def _dump(self, when: str, always: bool, names: Sequence[str]) -> Hook:
         def hook(step: Pass, op: Op) -> None:

@@ -25,6 +25,12 @@ class Flags(Options):
         default=False, help="Match messages with expected-* comments."
     )
     verify_each: bool = option(default=True, help="Verify after each pass; on by default.")
+    run: str | None = option(
+        default=None, help="Run @main, or this function, and write what it prints."
+    )
+    check_passes: bool = option(
+        default=False, help="Run each function before and after each pass, and compare."
+    )
     trace_conversion: bool = option(default=False, help="Print each conversion's decisions.")
     mlir_print_op_generic: bool = option(default=False, help="Write the generic form.")
     mlir_print_debuginfo: bool = option(default=False, help="Write locations.")

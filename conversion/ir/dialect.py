@@ -18,6 +18,7 @@ class Dialect:
 
     `on_demand` names modules with more of its ops, which are imported when one is asked for.
     `canonicalize` adds the patterns that `--canonicalize` applies to the dialect's ops.
+    `interpret` names the module that gives them their meanings; only running one imports it.
     """
 
     def __init__(
@@ -29,12 +30,14 @@ class Dialect:
         types: Sequence[type[Type]] = (),
         attributes: Sequence[type[Attribute]] = (),
         canonicalize: Callable[[RewritePatternSet], None] | None = None,
+        interpret: str = "",
     ) -> None:
         self.name = name
         self.ops: Mapping[str, type[Op]] = _OpTable(name, ops, on_demand)
         self.types = {kind.mnemonic: kind for kind in types}
         self.attributes = {kind.mnemonic: kind for kind in attributes}
         self.canonicalize = canonicalize
+        self.interpret = interpret
 
     def __repr__(self) -> str:
         return f"<dialect {self.name}>"

@@ -37,6 +37,16 @@ class Pass(Options, ABC):
         return None
 
     @property
+    def frees_memory(self) -> bool:
+        """Override to tell `--run` and `--check-passes` that from here on, a leak is a fault."""
+        return False
+
+    @property
+    def may_write_arguments(self) -> bool:
+        """Override to tell `--check-passes` that a public function may write what was a tensor."""
+        return False
+
+    @property
     def label(self) -> str:
         """What messages call the pass."""
         return self.name or type(self).__name__

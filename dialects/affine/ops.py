@@ -169,4 +169,5 @@ AFFINE = Dialect(
     "affine",
     ops=ops_in(globals(), "affine"),
     on_demand=[f"dialects.affine.{name}" for name in ("memory", "parallel", "linearize")],
+    interpret="dialects.affine.interpret",
 )

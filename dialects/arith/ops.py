@@ -317,4 +317,5 @@ ARITH = Dialect(
     "arith",
     ops=ops_in(globals(), "arith"),
     canonicalize=deferred("dialects.arith.canonicalize:populate"),
+    interpret="dialects.arith.interpret",
 )

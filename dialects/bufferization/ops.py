@@ -168,4 +168,5 @@ BUFFERIZATION = Dialect(
     "bufferization",
     ops=ops_in(globals(), "bufferization"),
     canonicalize=deferred("dialects.bufferization.canonicalize:populate"),
+    interpret="dialects.bufferization.interpret",
 )

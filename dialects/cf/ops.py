@@ -175,4 +175,4 @@ class SwitchOp(
         return f" [{','.join(lines)}{printer.newline()}]"
 
 
-CF = Dialect("cf", ops=ops_in(globals(), "cf"))
+CF = Dialect("cf", ops=ops_in(globals(), "cf"), interpret="dialects.cf.interpret")

@@ -153,4 +153,6 @@ class PowiOp(
     fastmath: Attr[str | None] = attr(default=None, codec=FASTMATH)
 
 
-COMPLEX = Dialect("complex", ops=ops_in(globals(), "complex"))
+COMPLEX = Dialect(
+    "complex", ops=ops_in(globals(), "complex"), interpret="dialects.complex.interpret"
+)

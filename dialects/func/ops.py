@@ -214,4 +214,4 @@ class ConstantOp(
             raise self.error(f"has another type than @{self.value}")
 
 
-FUNC = Dialect("func", ops=ops_in(globals(), "func"))
+FUNC = Dialect("func", ops=ops_in(globals(), "func"), interpret="dialects.func.interpret")

@@ -108,4 +108,4 @@ class CmpOp(
     result: Result[IntegerType] = always(I1)
 
 
-INDEX = Dialect("index", ops=ops_in(globals(), "index"))
+INDEX = Dialect("index", ops=ops_in(globals(), "index"), interpret="dialects.index.interpret")

@@ -415,4 +415,5 @@ LINALG = Dialect(
     "linalg",
     ops=[*ops_in(globals(), "linalg"), *NAMED_OPS.values()],
     on_demand=["dialects.linalg.winograd"],
+    interpret="dialects.linalg.interpret",
 )

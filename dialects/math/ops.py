@@ -123,4 +123,4 @@ class SincosOp(
     fastmath: Attr[str] = attr(default="none", codec=FASTMATH)
 
 
-MATH = Dialect("math", ops=ops_in(globals(), "math"))
+MATH = Dialect("math", ops=ops_in(globals(), "math"), interpret="dialects.math.interpret")

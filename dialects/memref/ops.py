@@ -408,4 +408,5 @@ MEMREF = Dialect(
     ops=ops_in(globals(), "memref"),
     on_demand=["dialects.memref.hardware"],
     canonicalize=deferred("dialects.memref.canonicalize:populate"),
+    interpret="dialects.memref.interpret",
 )

@@ -332,4 +332,4 @@ class ForallOp(
         return f"{text} {printer.region(self.body, arguments=False)}"
 
 
-SCF = Dialect("scf", ops=ops_in(globals(), "scf"))
+SCF = Dialect("scf", ops=ops_in(globals(), "scf"), interpret="dialects.scf.interpret")

@@ -103,4 +103,9 @@ class AssumingOp(
     body: OwnedRegion
 
 
-SHAPE = Dialect("shape", ops=ops_in(globals(), "shape"), types=[WitnessType])
+SHAPE = Dialect(
+    "shape",
+    ops=ops_in(globals(), "shape"),
+    types=[WitnessType],
+    interpret="dialects.shape.interpret",
+)

@@ -321,4 +321,5 @@ TENSOR = Dialect(
     "tensor",
     ops=ops_in(globals(), "tensor"),
     canonicalize=deferred("dialects.tensor.canonicalize:populate"),
+    interpret="dialects.tensor.interpret",
 )

@@ -28,4 +28,4 @@ class UnreachableOp(Terminator, name="ub.unreachable", effects=Effect.NONE, form
     """Ends a block that never runs."""
 
 
-UB = Dialect("ub", ops=ops_in(globals(), "ub"))
+UB = Dialect("ub", ops=ops_in(globals(), "ub"), interpret="dialects.ub.interpret")

@@ -205,4 +205,5 @@ VECTOR = Dialect(
     "vector",
     ops=ops_in(globals(), "vector"),
     on_demand=[f"dialects.vector.{name}" for name in ("lanes", "arithmetic", "memory")],
+    interpret="dialects.vector.interpret",
 )

@@ -1,0 +1,184 @@
+"""The value of a memref: a strided view of an allocation, through which all access is checked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from math import prod
+
+import numpy as np
+
+from conversion.interpret.data import Data, Key, Sizes, check_same_shape, check_shape, check_sizes
+from conversion.interpret.faults import Fault, FaultKind
+from conversion.interpret.heap import Allocation, Heap, Storage
+from conversion.interpret.numbers import Array, DType, dtype_of
+from conversion.ir.base import Type
+from conversion.ir.layouts import StridedLayout
+from conversion.ir.locations import Origin
+from conversion.ir.types import MemRefType, element_of
+
+
+def row_major(shape: Sequence[int]) -> Sizes:
+    """The strides of elements without gaps."""
+    return tuple([prod(shape[dimension + 1 :]) for dimension in range(len(shape))])
+
+
+def _reach(shape: Sizes, strides: Sequence[int]) -> tuple[int, int]:
+    """How far the elements lie before and after the first one."""
+    steps = [(size - 1) * stride for size, stride in zip(shape, strides, strict=True) if size]
+    return -sum(step for step in steps if step < 0), sum(step for step in steps if step > 0)
+
+
+def _laid_out(shape: Sizes, layout: StridedLayout, gap: int) -> tuple[Sizes, int]:
+    """Strides and an offset that `layout` admits. Those that it leaves open make room for `gap`."""
+    strides = [stride or 0 for stride in layout.strides]
+    for dimension in reversed(range(len(shape))):
+        if layout.strides[dimension] is None:
+            strides[dimension] = sum(_reach(shape, strides)) + 1 + gap
+    return tuple(strides), _reach(shape, strides)[
+        0
+    ] + gap if layout.offset is None else layout.offset
+
+
+class Buffer:
+    """Element `i, j, ...` lies `offset + i * strides[0] + ...` elements after the byte `start`."""
+
+    def __init__(
+        self,
+        allocation: Allocation,
+        element: Type,
+        shape: Sequence[int],
+        strides: Sequence[int] | None = None,
+        offset: int = 0,
+        start: int = 0,
+    ) -> None:
+        check_sizes(shape)
+        self.allocation, self.element, self.shape = allocation, element, tuple(shape)
+        self.strides = row_major(shape) if strides is None else tuple(strides)
+        self.offset, self.start = offset, start
+        self.dtype = dtype_of(element)
+
+    @staticmethod
+    def new(
+        heap: Heap, type_: Type, shape: Sizes, storage: Storage, origin: Origin, gap: int = 0
+    ) -> Buffer:
+        """Undefined memory with the element type of `type_`, and its layout if it has one."""
+        check_sizes(shape)
+        element = element_of(type_)
+        layout = type_.strided if isinstance(type_, MemRefType) and type_.layout else None
+        strides, offset = _laid_out(shape, layout, gap) if layout else (row_major(shape), 0)
+        elements = 0 if 0 in shape else offset + _reach(shape, strides)[1] + 1
+        allocation = heap.allocate(elements * dtype_of(element).itemsize, storage, origin)
+        return Buffer(allocation, element, shape, strides, offset)
+
+    @staticmethod
+    def holding(
+        heap: Heap, type_: Type, data: Data, storage: Storage, origin: Origin, gap: int = 0
+    ) -> Buffer:
+        """As `new`, with a copy of `data` in it."""
+        rank = data.values.ndim - dtype_of(element_of(type_)).ndim
+        buffer = Buffer.new(heap, type_, data.shape[:rank], storage, origin, gap)
+        buffer.write((), data)
+        return buffer
+
+    def view(self, shape: Sequence[int], strides: Sequence[int] | None, offset: int) -> Buffer:
+        """The same memory in another layout."""
+        return Buffer(self.allocation, self.element, shape, strides, offset, self.start)
+
+    @property
+    def address(self) -> int:
+        """What MLIR calls the aligned pointer."""
+        return self.allocation.address + self.start
+
+    def _byte(self, offset: int) -> int:
+        return self.start + offset * self.dtype.itemsize
+
+    def _over(self, memory: Array, dtype: DType) -> Array:
+        """This view of an array that has one item for each byte of the allocation."""
+        if 0 in self.shape:
+            return np.zeros(self.shape, dtype)
+        before, after = _reach(self.shape, self.strides)
+        first, end = self._byte(self.offset - before), self._byte(self.offset + after + 1)
+        if first < 0 or end > self.allocation.size:
+            problem = f"a view spans the bytes {first} to {end} of {self.allocation.size}"
+            raise self.allocation.fault(FaultKind.OUT_OF_BOUNDS, problem)
+        scale = memory.itemsize
+        strides = [stride * self.dtype.itemsize * scale for stride in self.strides]
+        return np.ndarray(self.shape, dtype, memory, self._byte(self.offset) * scale, strides)
+
+    @cached_property
+    def _values(self) -> Array:
+        return self._over(self.allocation.bytes, self.dtype)
+
+    @cached_property
+    def _written(self) -> Array:
+        word = f"i{min(self.dtype.base.itemsize, 8)}"
+        return self._over(self.allocation.written, np.dtype((word, self.dtype.shape)))
+
+    def read(self, key: Key = ()) -> Data:
+        """A copy of some of the elements."""
+        self.allocation.check_live("read")
+        return Data(self._values[key].copy(), self._written[key] != -1)
+
+    def write(self, key: Key, data: Data, is_atomic: bool = False) -> None:
+        """Overwrites some of the elements. An atomic write is no race."""
+        allocation = self.allocation
+        allocation.check_live("written")
+        if allocation.is_read_only and 0 not in self.shape:
+            raise allocation.fault(FaultKind.READ_ONLY, f"{allocation.storage.value} is written")
+        for loop in () if is_atomic else allocation.heap.loops:
+            if allocation.address < loop.first_own_address:
+                self._claim(key, loop.writers(allocation), loop.iteration)
+        self._values[key] = data.values
+        self._written[key] = -1 if data.undefined is None else np.where(data.undefined, 0, -1)
+
+    def _claim(self, key: Key, writers: Array, iteration: int) -> None:
+        writers = self._over(writers, writers.dtype)
+        earlier = np.ravel(writers[key])
+        others = earlier[(earlier != 0) & (earlier != iteration)]
+        if others.size:
+            both = f"iterations {others[0] - 1} and {iteration - 1} of a parallel loop"
+            raise self.allocation.fault(FaultKind.RACE, f"{both} write one element")
+        writers[key] = iteration
+
+    def assign(self, data: Data) -> None:
+        """Overwrites all elements with as many others."""
+        check_same_shape(data.shape, self.shape + self.dtype.shape)
+        self.write((), data)
+
+    def has_layout(self, strides: Sequence[int | None], offset: int | None) -> bool:
+        """Whether the strides and offset that are given would find every element."""
+        rows = zip(self.shape, self.strides, strides, strict=True)
+        is_same = all(size == 1 or want in (None, have) for size, have, want in rows)
+        return 0 in self.shape or (is_same and offset in (None, self.offset))
+
+    def check_type(self, type_: MemRefType) -> None:
+        """Raises a fault unless all that the type says is true."""
+        check_shape(self.shape, type_)
+        layout = type_.strided if type_.layout else StridedLayout(row_major(self.shape), 0)
+        if layout and not self.has_layout(layout.strides, layout.offset):
+            actual = f"the strides {list(self.strides)} and the offset {self.offset}"
+            raise Fault(FaultKind.LAYOUT, f"a buffer with {actual} is no {type_}")
+
+    def is_same_view(self, other: Buffer) -> bool:
+        """Whether each element of one buffer is the same element of the other."""
+        return (
+            self.allocation is other.allocation
+            and (self.shape, self.dtype) == (other.shape, other.dtype)
+            and self._byte(self.offset) == other._byte(other.offset)
+            and self.has_layout(other.strides, None)
+        )
+
+    def overlaps(self, other: Buffer) -> bool:
+        """Whether some byte belongs to both buffers."""
+        return self.allocation is other.allocation and np.shares_memory(self._values, other._values)
+
+    @property
+    def may_overlap_itself(self) -> bool:
+        """False only if all elements lie apart."""
+        reach = 0
+        for stride, size in sorted(zip(map(abs, self.strides), self.shape, strict=True)):
+            if size > 1 and stride <= reach:
+                return True
+            reach += (size - 1) * stride
+        return False

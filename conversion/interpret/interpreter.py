@@ -1,0 +1,239 @@
+"""Stepping through ops, and what their meanings can ask for."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from conversion._typing import TypeVar
+from conversion.interpret.buffers import Buffer
+from conversion.interpret.data import Data, Key, Sizes, check_indices, check_shape
+from conversion.interpret.faults import CannotRun, OutOfSteps, RunError
+from conversion.interpret.heap import Heap, Storage
+from conversion.interpret.meanings import Meaning, meaning_of
+from conversion.interpret.numbers import Array, Number
+from conversion.ir.builtin import UnregisteredOp
+from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.diagnostics import count
+from conversion.ir.symbols import Symbols
+from conversion.ir.traits import BranchLike, FunctionLike, Terminator
+from conversion.ir.types import (
+    AnyMemRef,
+    MemRefType,
+    ShapedType,
+    VectorType,
+    element_of,
+)
+
+_X = TypeVar("_X")
+
+
+class Interpreter:
+    """One run of a program.
+
+    A scalar, vector or tensor is a `Data`, and a memref a `Buffer`. A value of any other type is
+    whatever object the meaning of its op returned.
+    """
+
+    def __init__(self, write: Callable[[str], object], max_steps: int = sys.maxsize) -> None:
+        self.write = write
+        """Takes the text that the program prints."""
+        self.write_aside = write
+        """Takes printed text that a correct pass may change, such as addresses."""
+        self.heap = Heap()
+        self.symbols = Symbols()
+        self.steps, self.max_steps = 0, max_steps
+        self._values: dict[Value, object] = {}
+        self._meanings: dict[type[Op], Meaning] = {}
+        self._saw_undefined = False
+        self._kept: dict[object, Any] = {}  # Any: what `kept` made for the key
+
+    def __getitem__(self, value: Value) -> object:
+        return self._values[value]
+
+    def __setitem__(self, value: Value, held: object) -> None:
+        self._values[value] = held
+
+    def each(self, values: Iterable[Value]) -> list[object]:
+        """What each value holds."""
+        return [self._values[value] for value in values]
+
+    def held(self, value: Value, kind: type[_X]) -> _X:
+        """What a value holds, which must be of that class."""
+        held = self._values[value]
+        if not isinstance(held, kind):
+            raise CannotRun(f"a value of type {value.type} holds no {kind.__name__}")
+        return held
+
+    def kept(self, key: object, make: Callable[[], _X]) -> _X:
+        """Something that lasts for the whole run, such as a global. `make` is called once."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        thing: _X = self._kept[key]
+        return thing
+
+    def buffer(self, value: Value) -> Buffer:
+        """The buffer that a memref refers to."""
+        return self.held(value, Buffer)
+
+    def shaped(self, value: Value) -> Data | Buffer:
+        """Something to `read` from and to ask for its `shape`, be it a tensor or a memref."""
+        held = self._values[value]
+        return held if isinstance(held, Data) else self.buffer(value)
+
+    def data(self, value: Value) -> Data:
+        """The elements of a scalar, vector, tensor or memref."""
+        held = self._values[value]
+        return held if isinstance(held, Data) else self.buffer(value).read()
+
+    def array(self, value: Value) -> Array:
+        """As `data`, in plain NumPy. If any is undefined, so are all arrays that the op gives."""
+        data = self.data(value)
+        self._saw_undefined |= data.undefined is not None
+        values = np.asarray(data.values).view()
+        values.flags.writeable = False
+        return values
+
+    def store(self, value: Value, array: Array) -> None:
+        """Overwrites the elements of a memref."""
+        self.buffer(value).assign(self._as_data(array, value))
+
+    def updated(self, value: Value, key: Key, part: Data) -> Data | None:
+        """Replaces some elements: of a memref in place, or of a tensor in a copy."""
+        target = self.shaped(value)
+        if isinstance(target, Data):
+            return target.updated(key, part)
+        target.write(key, part)
+        return None
+
+    def scratch(self, value: Value, op: Op) -> Buffer:
+        """A buffer in which `op` can build its result from a tensor or scalar."""
+        return Buffer.holding(self.heap, value.type, self.data(value), Storage.TENSOR, op.origin)
+
+    def integer(self, value: Value | int) -> int:
+        """An integer that steers the program, and so must be defined."""
+        if isinstance(value, int):
+            return value
+        return int(self.data(value).defined("steers the program"))
+
+    def integers(self, values: Iterable[Value | int]) -> list[int]:
+        """Several integers, as by `integer`."""
+        return [self.integer(value) for value in values]
+
+    def sizes(self, static: Iterable[int | None], dynamic: Iterable[Value] = ()) -> Sizes:
+        """The `static` numbers, with the next of the `dynamic` ones for each None."""
+        given = iter(dynamic)
+        return tuple([self.integer(next(given)) if size is None else size for size in static])
+
+    def indices(self, values: Iterable[Value]) -> list[Array]:
+        """Positions, which must be defined: each is one integer, or one for each lane."""
+        return [self.data(value).defined("is used as an index") for value in values]
+
+    def key(self, container: Value, indices: Iterable[Value]) -> Key:
+        """The key of one element of a tensor or memref, or of one for each lane."""
+        return check_indices(self.shaped(container).shape, self.indices(indices))
+
+    def call(self, function: FunctionLike, arguments: Sequence[object]) -> list[object]:
+        """Runs the body of a function, and returns its results."""
+        outer, self._values = self._values, {}
+        with self.heap.stack_scope(function.origin):
+            results = self.region(function.regions[0], arguments)
+        self._values = outer
+        return results
+
+    def region(self, region: Region, arguments: Sequence[object] = ()) -> list[object]:
+        """Runs a region, and returns the operands of the terminator that leaves it."""
+        saw_undefined = self._saw_undefined
+        block = region.blocks[0] if region.blocks else Block()
+        while True:
+            self._values.update(zip(block.arguments, arguments, strict=True))
+            outcome = self._block(block)
+            if not isinstance(end := block.last, BranchLike):
+                self._saw_undefined = saw_undefined
+                return outcome if isinstance(outcome, list) else []
+            assert isinstance(outcome, int)
+            block, arguments = end.successors[outcome], self.each(end.successor_operands()[outcome])
+
+    def is_lanewise(self, region: Region) -> bool:
+        """Whether the region can run many iterations at once, on arrays in place of scalars."""
+        block = region.entry
+        values = [*block.arguments, *(value for op in block for value in op.results)]
+        is_scalar = all(isinstance(value.type, Number) for value in values)
+        return is_scalar and all(self._meaning(op).lanewise for op in block)
+
+    def _block(self, block: Block) -> object:
+        """Runs the ops of a block, and returns what the meaning of the last one did."""
+        op, outcome = block.first, None
+        while op is not None:
+            self.steps += 1
+            self._saw_undefined = False
+            try:
+                if self.steps > self.max_steps:
+                    raise OutOfSteps(f"the program did not end within {self.max_steps} steps")
+                outcome = self._meaning(op).function(op, self)
+                if op.results:
+                    self._define(op.results, outcome)
+            except RunError as error:
+                error.locate(op.origin)
+                raise
+            except RecursionError:
+                raise CannotRun("the calls nest too deeply", op.origin) from None
+            except (ArithmeticError, LookupError, MemoryError, TypeError, ValueError) as error:
+                problem = f"running '{op.name}' raised {type(error).__name__}: {error}"
+                raise CannotRun(problem, op.origin) from error
+            op = op.next
+        return outcome
+
+    def _meaning(self, op: Op) -> Meaning:
+        known = self._meanings.get(type(op)) or meaning_of(type(op))
+        if known is not None:
+            self._meanings[type(op)] = known
+            return known
+        may_end_block = isinstance(op, UnregisteredOp) and op.next is None and not op.results
+        is_exit = (may_end_block or isinstance(op, Terminator)) and not op.successors
+        return _EXIT if is_exit else _UNKNOWN
+
+    def _define(self, results: Sequence[Value], outcome: object) -> None:
+        given = outcome if isinstance(outcome, list | tuple) else (outcome,)
+        if outcome is None or len(given) != len(results):
+            raise CannotRun(f"the op's meaning must return {count(len(results), 'result')}")
+        for result, held in zip(results, given, strict=True):
+            self._values[result] = self._checked(held, result)
+
+    def _checked(self, held: object, value: Value) -> object:
+        """`held` as the interpreter keeps it, if all that the value's type says of it is true."""
+        type_ = value.type
+        if isinstance(held, Buffer):
+            if isinstance(type_, MemRefType):
+                held.check_type(type_)
+            return held
+        if not isinstance(held, Data):
+            is_numbers = isinstance(held, np.ndarray | np.generic | int | float | complex)
+            if not is_numbers or not isinstance(element_of(type_), Number):
+                return held
+            held = self._as_data(np.asarray(held), value)
+        if isinstance(type_, ShapedType):
+            is_nested = isinstance(type_.element, VectorType)
+            check_shape(held.shape[: type_.rank] if is_nested else held.shape, type_)
+        if isinstance(type_, AnyMemRef):
+            assert isinstance(value.owner, Op)
+            return Buffer.holding(self.heap, type_, held, Storage.HEAP, value.owner.origin)
+        return held
+
+    def _as_data(self, array: Array, value: Value) -> Data:
+        data = Data.of(array, value.type)
+        return Data(data.values, np.ones(data.shape, bool)) if self._saw_undefined else data
+
+
+def _refuse(op: Op, run: Interpreter) -> None:
+    raise CannotRun(
+        f"'{op.name}' has no meaning to run",
+        help=f"give it one with @conversion.interpret.meaning('{op.name}') in a plugin",
+    )
+
+
+_EXIT = Meaning(lambda op, run: run.each(op.operands), lanewise=True)
+_UNKNOWN = Meaning(_refuse, lanewise=False)

@@ -1,0 +1,96 @@
+"""Running linalg's ops."""
+
+from operator import lt
+
+import numpy as np
+
+from conversion.interpret import Array, Data, Fault, FaultKind, Interpreter, meaning
+from conversion.interpret.data import Sizes, check_same_shape
+from conversion.interpret.numbers import precise, stored
+from conversion.ir.types import TensorType
+from dialects.linalg import ops
+from dialects.linalg.loop_nest import LoopNest
+from dialects.linalg.structured import StructuredOp
+from dialects.scf.interpret import loop_points
+
+
+@meaning(StructuredOp)
+def _structured(op: StructuredOp, run: Interpreter) -> list[Data]:
+    return LoopNest(op, run).results()
+
+
+@meaning(ops.IndexOp, lanewise=True)
+def _index(op: ops.IndexOp, run: Interpreter) -> Data:
+    """The loop nest has set the result already."""
+    return run.data(op.result)
+
+
+@meaning(ops.TiledLoopOp)
+def _tiled_loop(op: ops.TiledLoopOp, run: Interpreter) -> list[object]:
+    """Each iteration gets the tensors that the one before it yielded."""
+    bounds = map(run.integers, (op.lower_bounds, op.upper_bounds, op.steps))
+    points = loop_points(*bounds)
+    if set(op.iterator_types) == {"parallel"}:
+        points = run.heap.in_parallel(points)
+    outputs = run.each(op.outputs)
+    tensors = [i for i, value in enumerate(op.outputs) if isinstance(value.type, TensorType)]
+    for point in points:
+        yielded = run.region(op.body, [*point, *run.each(op.inputs), *outputs])
+        for position, tensor in zip(tensors, yielded, strict=True):
+            outputs[position] = tensor
+    return [outputs[position] for position in tensors]
+
+
+@meaning(ops.SoftmaxOp)
+def _softmax(op: ops.SoftmaxOp, run: Interpreter) -> Data | None:
+    source, element, axis = run.data(op.input), op.output.type.element, op.dimension
+    check_same_shape(source.shape, run.shaped(op.output).shape)
+    values = precise(source.values, element)
+    powers = np.exp(values - values.max(axis, keepdims=True, initial=-np.inf))
+    shares = stored(powers / powers.sum(axis, keepdims=True), element)
+    undefined = np.broadcast_to(source.mask().any(axis, keepdims=True), source.shape)
+    return run.updated(op.output, (), Data(shares, undefined))
+
+
+def _untiled_indices(
+    op: ops.PackOp | ops.UnPackOp, run: Interpreter, plain: Sizes, packed: Sizes
+) -> list[Array]:
+    """For each element of the packed tensor, where it lies in the plain one."""
+    order = op.outer_dims_perm or range(len(plain))
+    tiles = dict(
+        zip(op.inner_dims_pos, run.sizes(op.static_inner_tiles, op.inner_tiles), strict=True)
+    )
+    counts = [-(-plain[d] // tiles.get(d, 1)) for d in order]
+    if packed[len(plain) :] != tuple(tiles.values()) or any(map(lt, packed, counts)):
+        problem = f"the sizes {list(plain)} are not tiled as {list(packed)}"
+        raise Fault(FaultKind.SHAPE, problem)
+    grid = np.indices(packed, sparse=True)
+    indices = [grid[order.index(d)] for d in range(len(plain))]
+    for (d, size), within in zip(tiles.items(), grid[len(plain) :], strict=True):
+        indices[d] = indices[d] * size + within
+    return list(np.broadcast_arrays(*indices))
+
+
+def _inside(indices: list[Array], shape: Sizes) -> Array:
+    return np.asarray(np.all(list(map(lt, indices, shape)), axis=0))
+
+
+@meaning(ops.PackOp)
+def _pack(op: ops.PackOp, run: Interpreter) -> Data | None:
+    source, shape = run.data(op.source), run.shaped(op.dest).shape
+    indices = _untiled_indices(op, run, source.shape, shape)
+    inside = _inside(indices, source.shape)
+    if op.padding_value is None:
+        padding = Data.unwritten(shape, op.dest.type.element)
+    else:
+        padding = run.data(op.padding_value).broadcast(shape)
+    packed = padding.updated((inside,), source.read(tuple(index[inside] for index in indices)))
+    return run.updated(op.dest, (), packed)
+
+
+@meaning(ops.UnPackOp)
+def _unpack(op: ops.UnPackOp, run: Interpreter) -> Data | None:
+    source, shape = run.data(op.source), run.shaped(op.dest).shape
+    indices = _untiled_indices(op, run, shape, source.shape)
+    inside = _inside(indices, shape)
+    return run.updated(op.dest, tuple(index[inside] for index in indices), source.read((inside,)))

@@ -1,0 +1,249 @@
+"""Running the ops that allocate, view, read and write memory."""
+
+from collections.abc import Sequence
+from math import prod
+from operator import mul
+from typing import NamedTuple
+
+import numpy as np
+
+from conversion.interpret import Buffer, CannotRun, Data, Fault, FaultKind, Interpreter, meaning
+from conversion.interpret.buffers import row_major
+from conversion.interpret.constants import constant
+from conversion.interpret.data import (
+    Sizes,
+    check_count,
+    check_indices,
+    check_same_shape,
+    check_window,
+)
+from conversion.interpret.heap import Storage
+from conversion.interpret.numbers import dtype_of
+from conversion.ir.attributes import UNIT
+from conversion.ir.core import Op
+from conversion.ir.types import INDEX, ShapedType
+from dialects.arith.interpret import combine
+from dialects.memref import hardware, ops
+from dialects.memref.view_types import Reassociation
+from dialects.memref.windows import Windowed, dropped_dimensions
+
+
+class KnownWindow(NamedTuple):
+    """A `Window` of a running program."""
+
+    offsets: list[int]
+    sizes: list[int]
+    strides: list[int]
+
+
+def window_of(op: Windowed, run: Interpreter) -> KnownWindow:
+    """The op's offsets, sizes and strides."""
+    return KnownWindow(*map(run.integers, op.window))
+
+
+def without_dropped(op: Windowed, reduced: ShapedType, numbers: Sequence[int]) -> Sizes:
+    """Of one number for each dimension of the op's window, those that `reduced` keeps."""
+    if reduced.rank == len(numbers):
+        return tuple(numbers)
+    dropped = dropped_dimensions(op.static_window[1], reduced.shape) or ()
+    return tuple(number for d, number in enumerate(numbers) if d not in dropped)
+
+
+def collapsed_shape(shape: Sizes, groups: Reassociation) -> Sizes:
+    """The shape in which each group of dimensions is one."""
+    return tuple(prod(shape[d] for d in group) for group in groups)
+
+
+def check_expansion(shape: Sizes, groups: Reassociation, expanded: Sizes) -> None:
+    """Raises a fault unless each dimension of `shape` splits into its group in `expanded`."""
+    check_count(shape, expanded)
+    check_same_shape(shape, collapsed_shape(expanded, groups))
+
+
+@meaning(ops.DimOp, lanewise=True)
+def _dimension(op: Op, run: Interpreter) -> Data:
+    shape = run.shaped(op.operands[0]).shape
+    key = check_indices((len(shape),), run.indices(op.operands[1:]))
+    return Data.of(np.array(shape)[key], INDEX)
+
+
+@meaning(ops.RankOp, lanewise=True)
+def _rank(op: Op, run: Interpreter) -> int:
+    return len(run.shaped(op.operands[0]).shape)
+
+
+@meaning(ops.LoadOp, lanewise=True)
+def _load(op: Op, run: Interpreter) -> Data:
+    source, *indices = op.operands
+    return run.shaped(source).read(run.key(source, indices))
+
+
+@meaning(ops.StoreOp)
+def _store(op: ops.StoreOp, run: Interpreter) -> None:
+    value, target, *indices = op.operands
+    run.buffer(target).write(run.key(target, indices), run.data(value))
+
+
+@meaning(hardware.AtomicRMWOp, hardware.GenericAtomicRMWOp)
+def _atomic(op: hardware.AtomicRMWOp | hardware.GenericAtomicRMWOp, run: Interpreter) -> Data:
+    buffer, key = run.buffer(op.memref), run.key(op.memref, op.indices)
+    old = buffer.read(key)
+    if isinstance(op, hardware.AtomicRMWOp):
+        new = combine(op.kind, old, run.data(op.value), buffer.element)
+    else:
+        run.region(op.body, [old])
+        new = run.data(op.body.entry.terminator.operands[0])
+    buffer.write(key, new, is_atomic=True)
+    return old
+
+
+@meaning(hardware.PrefetchHint)
+def _prefetch(op: Op, run: Interpreter) -> None:
+    """A hint, which may point anywhere."""
+
+
+@meaning(ops.CopyOp)
+def _copy(op: ops.CopyOp, run: Interpreter) -> None:
+    source, target = run.buffer(op.source), run.buffer(op.target)
+    data = source.read()
+    if source.is_same_view(target):
+        return
+    if source.overlaps(target):
+        raise source.allocation.fault(FaultKind.OVERLAP, "source and target share some elements")
+    target.assign(data)
+
+
+@meaning(ops.AllocOp, ops.AllocaOp)
+def _allocate(op: ops.AllocOp | ops.AllocaOp, run: Interpreter) -> Buffer:
+    type_, storage = op.result.type, Storage.HEAP if isinstance(op, ops.AllocOp) else Storage.STACK
+    return Buffer.new(run.heap, type_, run.sizes(type_.shape, op.operands), storage, op.origin)
+
+
+@meaning(ops.ReallocOp)
+def _reallocate(op: ops.ReallocOp, run: Interpreter) -> Buffer:
+    old, type_ = run.buffer(op.source), op.result.type
+    shape = run.sizes(type_.shape, op.operands[1:])
+    new = Buffer.new(run.heap, type_, shape, Storage.HEAP, op.origin)
+    kept = (slice(min(*old.shape, *shape)),)
+    new.write(kept, old.read(kept))
+    old.allocation.free(op.origin)
+    return new
+
+
+@meaning(ops.DeallocOp)
+def _deallocate(op: ops.DeallocOp, run: Interpreter) -> None:
+    run.buffer(op.memref).allocation.free(op.origin)
+
+
+@meaning(ops.AllocaScopeOp)
+def _alloca_scope(op: ops.AllocaScopeOp, run: Interpreter) -> list[object]:
+    with run.heap.stack_scope(op.origin):
+        return run.region(op.body)
+
+
+@meaning(ops.GetGlobalOp)
+def _get_global(op: ops.GetGlobalOp, run: Interpreter) -> Buffer:
+    found = run.symbols.lookup(op, op.global_name)
+    assert isinstance(found, ops.GlobalOp)
+    return run.kept(found, lambda: _new_global(found, run))
+
+
+def _new_global(op: ops.GlobalOp, run: Interpreter) -> Buffer:
+    if op.initial_value is None:
+        raise CannotRun(f"@{op.sym_name} is only declared")
+    buffer = Buffer.new(run.heap, op.type, run.sizes(op.type.shape), Storage.GLOBAL, op.origin)
+    if op.initial_value is not UNIT:
+        buffer.assign(constant(op.initial_value))
+    buffer.allocation.is_read_only = op.constant
+    return buffer
+
+
+@meaning(ops.CastOp, ops.MemorySpaceCastOp, hardware.AssumeAlignmentOp, hardware.DistinctObjectsOp)
+def _same_buffers(op: Op, run: Interpreter) -> list[object]:
+    """The interpreter holds every result against its type, so a false cast is a fault."""
+    return run.each(op.operands)
+
+
+@meaning(ops.SubViewOp)
+def _subview(op: ops.SubViewOp, run: Interpreter) -> Buffer:
+    source, window, type_ = run.buffer(op.source), window_of(op, run), op.result.type
+    check_window(source.shape, *window)
+    offset = source.offset + sum(map(mul, window.offsets, source.strides))
+    strides = without_dropped(op, type_, list(map(mul, window.strides, source.strides)))
+    return source.view(without_dropped(op, type_, window.sizes), strides, offset)
+
+
+@meaning(ops.ReinterpretCastOp)
+def _reinterpret_cast(op: ops.ReinterpretCastOp, run: Interpreter) -> Buffer:
+    (offset,), sizes, strides = window_of(op, run)
+    return run.buffer(op.source).view(sizes, strides, offset)
+
+
+def _split_strides(shape: Sizes, groups: Reassociation, strides: Sizes) -> list[int]:
+    """The strides of a `shape` that has no gaps within a group, given those of the groups."""
+    split = [1] * len(shape)
+    for group, stride in zip(groups, strides, strict=True):
+        for d, step in zip(group, row_major([shape[d] for d in group]), strict=True):
+            split[d] = stride * step
+    return split
+
+
+@meaning(ops.ExpandShapeOp)
+def _expand_shape(op: ops.ExpandShapeOp, run: Interpreter) -> Buffer:
+    source, groups = run.buffer(op.source), op.reassociation
+    shape = run.sizes(op.static_output_shape, op.output_shape)
+    check_expansion(source.shape, groups, shape)
+    return source.view(shape, _split_strides(shape, groups, source.strides), source.offset)
+
+
+@meaning(ops.CollapseShapeOp)
+def _collapse_shape(op: ops.CollapseShapeOp, run: Interpreter) -> Buffer:
+    source, groups = run.buffer(op.source), op.reassociation
+    wide = ([d for d in group if source.shape[d] != 1] or group for group in groups)
+    strides = tuple(source.strides[dimensions[-1]] for dimensions in wide)
+    check_gapless(source, _split_strides(source.shape, groups, strides))
+    return source.view(collapsed_shape(source.shape, groups), strides, source.offset)
+
+
+@meaning(ops.ReshapeOp)
+def _reshape(op: ops.ReshapeOp, run: Interpreter) -> Buffer:
+    source, shape = run.buffer(op.source), run.data(op.shape).defined("is used as a size").tolist()
+    check_count(source.shape, shape)
+    check_gapless(source, row_major(source.shape))
+    return source.view(shape, None, source.offset)
+
+
+def check_gapless(source: Buffer, strides: Sequence[int]) -> None:
+    """Raises a fault unless the buffer has the strides that a view of it relies on."""
+    if not source.has_layout(strides, None):
+        layout = f"the sizes {list(source.shape)} and the strides {list(source.strides)}"
+        raise Fault(FaultKind.LAYOUT, f"a buffer with {layout} has gaps")
+
+
+@meaning(ops.TransposeOp)
+def _transpose(op: ops.TransposeOp, run: Interpreter) -> Buffer:
+    source, order = run.buffer(op.source), run.sizes(op.permutation.positions)
+    shape, strides = ([numbers[d] for d in order] for numbers in (source.shape, source.strides))
+    return source.view(shape, strides, source.offset)
+
+
+@meaning(ops.ViewOp)
+def _view(op: ops.ViewOp, run: Interpreter) -> Buffer:
+    source, shift, type_ = run.buffer(op.source), run.integer(op.byte_shift), op.result.type
+    shape, dtype = run.sizes(type_.shape, op.sizes), dtype_of(type_.element)
+    check_window(source.shape, [shift], [prod(shape) * dtype.itemsize], [1])
+    view = Buffer(source.allocation, type_.element, shape, start=source.start + shift)
+    if view.start % dtype.base.alignment and 0 not in shape:
+        raise Fault(FaultKind.LAYOUT, f"byte {view.start} is not aligned for {type_.element}")
+    return view
+
+
+@meaning(ops.ExtractStridedMetadataOp)
+def _extract_strided_metadata(op: ops.ExtractStridedMetadataOp, run: Interpreter) -> list[object]:
+    source = run.buffer(op.source)
+    return [source.view((), (), 0), source.offset, *source.shape, *source.strides]
+
+
+@meaning(ops.ExtractAlignedPointerAsIndexOp)
+def _extract_pointer(op: ops.ExtractAlignedPointerAsIndexOp, run: Interpreter) -> int:
+    return run.buffer(op.source).address

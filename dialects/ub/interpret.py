@@ -1,0 +1,26 @@
+"""Running undefined behaviour."""
+
+from conversion.interpret import Buffer, Data, Fault, FaultKind, Interpreter, meaning
+from conversion.interpret.builtin import holds_numbers
+from conversion.interpret.heap import Storage
+from conversion.ir.types import BufferLike, ShapedType, element_of
+from dialects.ub import ops
+
+
+@meaning(ops.PoisonOp, lanewise=True)
+def _poison(op: ops.PoisonOp, run: Interpreter) -> object:
+    """A buffer is one that was freed already, and so can only be passed on."""
+    type_ = op.result.type
+    if not holds_numbers(type_):
+        return op
+    shape = tuple(size or 0 for size in type_.shape) if isinstance(type_, ShapedType) else ()
+    if not isinstance(type_, BufferLike):
+        return Data.unwritten(shape, element_of(type_))
+    buffer = Buffer.new(run.heap, type_, shape, Storage.HEAP, op.origin)
+    buffer.allocation.free(op.origin)
+    return buffer
+
+
+@meaning(ops.UnreachableOp)
+def _unreachable(op: ops.UnreachableOp, run: Interpreter) -> None:
+    raise Fault(FaultKind.ASSERTION, "this block must never run")
