@@ -49,4 +49,5 @@ PLUGIN = Plugin(
         *(Lazy(n, f"dialects.{path}") for n, path in map(str.split, _PASSES.strip().splitlines())),
         *(Lazy(name, f"conversion.passes.cleanup:{cls}") for name, cls in _CLEANUPS.items()),
     ],
+    spellings="dialects.releases:SPELLINGS",
 )

@@ -9,10 +9,15 @@ from conversion.ir.codecs import SymbolName
 from conversion.ir.core import Op, Value
 from conversion.ir.dialect import Dialect
 from conversion.ir.fields import Attr, Effect, Operands, OwnedRegion, Results, attr
+from conversion.ir.locations import Origin
 from conversion.ir.traits import IsolatedFromAbove, SingleBlock, SymbolTableOp
 
 NEWEST_RELEASE = 22
 OLDEST_RELEASE = 12
+FIRST_RELEASE_WITH_PROPERTIES = 17
+FIRST_RELEASE_WITH_RESOURCES = 16
+FIRST_RELEASE_WITH_STRIDED = 16
+LAST_RELEASE_WITH_TYPE_KEYWORD = 14
 
 
 class FileInfo:
@@ -23,9 +28,22 @@ class FileInfo:
         """The LLVM release whose syntax the module is printed in, unless another is asked for."""
         self.read_as = NEWEST_RELEASE
         """The newest release that accepts every spelling in the text."""
+        self.spelled_since, self.spelled_until = OLDEST_RELEASE, NEWEST_RELEASE
+        """The releases that have every spelling in the text. There may be none."""
+        self.op_names: dict[str, bool] = {}
+        """The names of the ops as the text has them, and whether any is in generic form."""
+        self.spelled_as: dict[Origin, object] = {}
+        """For ops that a release could write in more than one way, the way that the text chose."""
         self.aliases: dict[str, Type | Attribute] = {}
         self.resources: dict[tuple[str, str, str], str] = {}
         """The entries of `{-# ... #-}` that no attribute owns, by section, group and key."""
+
+    def spelled_in(self, since: int, until: int = NEWEST_RELEASE) -> None:
+        """Notes that something in the text is spelled so only in these releases."""
+        self.spelled_since = max(self.spelled_since, since)
+        self.spelled_until = min(self.spelled_until, until)
+        is_consistent = self.spelled_since <= self.spelled_until
+        self.release = self.read_as = self.spelled_until if is_consistent else NEWEST_RELEASE
 
 
 class ModuleOp(
@@ -49,6 +67,10 @@ class ModuleOp(
         """The aliases, resources and release of the text that the module was read from."""
         info: FileInfo = vars(self).setdefault("_file", FileInfo())
         return info
+
+    @file.setter
+    def file(self, info: FileInfo) -> None:
+        vars(self)["_file"] = info
 
     def verify(self) -> None:
         if len(self.body.blocks) != 1 or self.body.entry.arguments:
@@ -89,6 +111,7 @@ class UnregisteredOp(Op):
     """An op that no loaded dialect declares. Nothing is known of it but its generic form."""
 
     has_graph_regions = True
+    has_properties = False
     PROPERTIES: ClassVar[str] = ""
     """The key under which `attributes` holds what the text has between `<` and `>`."""
 
@@ -106,3 +129,8 @@ def file_of(op: Op) -> FileInfo:
     """The `FileInfo` of the outermost module around `op`."""
     *_, top = op.ancestors()
     return top.file if isinstance(top, ModuleOp) else FileInfo()
+
+
+def predates(op: Op, release: int) -> bool:
+    """Whether `op` is in a module whose text is older than `release`, and so than its rules."""
+    return file_of(op).spelled_until < release

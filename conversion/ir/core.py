@@ -99,6 +99,9 @@ class Op:
     equal_variadics: ClassVar[bool] = False
     """Whether all variadic operands have one length, so that no attribute need hold it."""
 
+    has_properties: ClassVar[bool] = True
+    """Whether the generic form has the declared attributes in `<{...}>`."""
+
     operands: tuple[Value, ...]
     results: tuple[Value, ...]
     attributes: DictAttr
@@ -306,6 +309,10 @@ class Op:
     def argument_hints(self, region: Region) -> Sequence[str]:
         """Override to name each argument of the region's entry block in print."""
         return ()
+
+    def has_custom_form(self) -> bool:
+        """Override where the assembly format cannot say every op of the class."""
+        return self.assembly_format is not None
 
     def to_generic(self) -> Op:
         """Override where the generic form has parts that the op leaves implicit."""

@@ -13,6 +13,11 @@ from conversion.ir.types import I1, INDEX, ComplexType, FloatType, IntegerType, 
 
 Scalar = int | float | complex
 
+ELIDED = "__elided__"
+"""The name of the resource that stands for elements that were left out."""
+ELIDED_BYTES = "0xDEADBEEF"
+"""What stood for them before there were resources."""
+
 SCALAR_LITERAL = r'"(?:[^"\\]|\\.)*"|[^\s,()\[\]]+'
 
 

@@ -187,8 +187,8 @@ def _check_count(op: Op, role: str) -> None:
         raise op.error(f"has {count(given, role)}, which cannot be its {role}s: {names}")
 
 
-def _check_signature(op: Op) -> bool:
-    """Checks all that the declaration says of attributes and types."""
+def check_declared(op: Op) -> None:
+    """Checks all that the declaration says of attributes and types, and counts the regions."""
     declaration = op.declaration
     for field in declaration.attributes:
         attribute = op.attributes.get(field.key)
@@ -212,8 +212,14 @@ def _check_signature(op: Op) -> bool:
     for name, group in typed.items():
         if group and declaration.fields[name].spec.like:
             _check_derived(op, declaration.fields[name], group, typed)
+    _check_count(op, "region")
+
+
+def _check_signature(op: Op) -> bool:
+    """Checks all that follows from the signature; returns whether the op needs more."""
+    check_declared(op)
     op.verify_signature()
-    kind = type(op)
+    kind, declaration = type(op), op.declaration
     return (
         kind.verify is not Op.verify
         or kind.verify_symbols is not Op.verify_symbols

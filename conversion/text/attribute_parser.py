@@ -18,8 +18,9 @@ from conversion.ir.attributes import (
     TypeAttr,
 )
 from conversion.ir.base import Attribute, Parametric, Type
+from conversion.ir.builtin import FIRST_RELEASE_WITH_RESOURCES, FIRST_RELEASE_WITH_STRIDED, LAST_RELEASE_WITH_TYPE_KEYWORD, OLDEST_RELEASE
 from conversion.ir.codecs import codec_for
-from conversion.ir.elements import DenseResourceAttr, Resource
+from conversion.ir.elements import ELIDED, ELIDED_BYTES, DenseResourceAttr, Resource
 from conversion.ir.layouts import Size, StridedLayout
 from conversion.ir.locations import (
     CallSiteLocation,
@@ -44,7 +45,6 @@ from conversion.text.scanner import SUFFIX, token
 from conversion.text.type_parser import TypeParser, sigil_name
 
 _dictionary_spelling = token(r"\{[^{}]{0,2000}\}")
-_LAST_RELEASE_WITH_TYPE_KEYWORD = 14
 
 
 class AttributeParser(TypeParser):
@@ -124,6 +124,7 @@ class AttributeParser(TypeParser):
         return attribute
 
     def _strided(self) -> Attribute:
+        self.file.spelled_in(FIRST_RELEASE_WITH_STRIDED)
         strides = tuple(self.delimited("[", self.size, "]"))
         offset: Size = 0
         if self.accept(","):
@@ -142,10 +143,21 @@ class AttributeParser(TypeParser):
 
     def dense_resource(self, type_: Type | None = None) -> Attribute:
         """Reads `<name> : type`, or only `<name>` if the type is given."""
+        self.file.spelled_in(FIRST_RELEASE_WITH_RESOURCES)
         self.expect("<")
         resource = self.resource(self.name())
         self.expect(">")
         return DenseResourceAttr(elements_type(self, type_), resource)
+
+    def _older_elided(self, type_: Type | None = None) -> Attribute:
+        self.file.spelled_in(OLDEST_RELEASE, FIRST_RELEASE_WITH_RESOURCES - 1)
+        self.expect("<")
+        self.string()
+        self.expect(",")
+        if not self.accept(f'"{ELIDED_BYTES}"'):
+            raise self.error("opaque elements can be read only where they stand for elided ones")
+        self.expect(">")
+        return DenseResourceAttr(elements_type(self, type_), self.resource(ELIDED))
 
     def resource(self, name: str) -> Resource:
         """The file's blob called `name`."""
@@ -159,6 +171,7 @@ class AttributeParser(TypeParser):
             "dense": parse_dense,
             "sparse": parse_sparse,
             "dense_resource": AttributeParser.dense_resource,
+            "opaque": AttributeParser._older_elided,
         }
         return readers[self.one_of(readers)](self, type_)
 
@@ -249,7 +262,7 @@ class AttributeParser(TypeParser):
             raise self.error(f"{problem} '{name}'", start)
         self.expect("=")
         if name[0] == "!" and self.accept("type"):
-            self.spelled_until(_LAST_RELEASE_WITH_TYPE_KEYWORD)
+            self.file.spelled_in(OLDEST_RELEASE, LAST_RELEASE_WITH_TYPE_KEYWORD)
         outer = self.remembers, self.deepest
         self.remembers, self.deepest = False, self.depth  # the depth must be measured afresh
         self.file.aliases[name] = self.type() if name[0] == "!" else self.attribute()
@@ -297,6 +310,7 @@ _BY_KEYWORD: dict[str, Callable[[AttributeParser], Attribute]] = {
     "dense": parse_dense,
     "sparse": parse_sparse,
     "dense_resource": AttributeParser.dense_resource,
+    "opaque": AttributeParser._older_elided,
     "distinct": AttributeParser._distinct_attribute,
     "loc": AttributeParser._location_in_parentheses,
 }

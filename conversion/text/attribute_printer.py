@@ -8,9 +8,11 @@ from conversion.ir import attributes as attrs
 from conversion.ir import locations, types
 from conversion.ir.affine import AffineExpr, AffineMap, IntegerSet
 from conversion.ir.base import Attribute, Parametric, Type
-from conversion.ir.builtin import NEWEST_RELEASE, FileInfo
+from conversion.ir.builtin import FIRST_RELEASE_WITH_RESOURCES, FIRST_RELEASE_WITH_STRIDED, LAST_RELEASE_WITH_TYPE_KEYWORD, NEWEST_RELEASE, FileInfo
 from conversion.ir.codecs import codec_for
 from conversion.ir.elements import (
+    ELIDED,
+    ELIDED_BYTES,
     DenseElementsAttr,
     DenseResourceAttr,
     ElementsAttr,
@@ -29,8 +31,7 @@ VERBATIM = "\x02"
 
 _LONGEST_INLINE = 1 << 16
 _LONGEST_EXPANDED_ALIAS = 200
-_FIRST_RELEASE_WITH_STRIDED = 16
-_FIRST_RELEASE_WITHOUT_TYPE_KEYWORD = 15
+_FIRST_RELEASE_WITH_LOCATION_RANGES = 20
 _is_word = re.compile(WORD, re.ASCII).fullmatch
 _SCALARS = (attrs.IntegerAttr, attrs.FloatAttr, attrs.StringAttr, attrs.UnitAttr, attrs.TypeAttr)
 
@@ -120,13 +121,15 @@ class AttributePrinter:
         if isinstance(item, attrs.FloatAttr):
             return item.literal
         if isinstance(item, DenseResourceAttr):
-            return f"dense_resource<{self._resource_name(item.resource)}>"
+            if self.release >= FIRST_RELEASE_WITH_RESOURCES:
+                return f"dense_resource<{self._resource_name(item.resource)}>"
+            return self._elided() if (inline := item.dense()) is None else self.untyped(inline)
         if not isinstance(item, DenseElementsAttr | SparseElementsAttr):
             return self.attribute(item)
         limit = self.options.elide_larger_than
         is_splat = isinstance(item, DenseElementsAttr) and item.literal[:1] not in '["'
         if limit is not None and (item.type.count or 0) > limit and not is_splat:
-            return "dense_resource<__elided__>"
+            return self._elided()
         if isinstance(item, DenseElementsAttr):
             return f"dense<{self.verbatim(item.literal)}>"
         if not item.values.type.count:
@@ -134,6 +137,10 @@ class AttributePrinter:
         positions, rank = item.indices.values(), item.type.rank
         rows = [positions[i * rank : (i + 1) * rank] for i in range(item.values.type.count)]
         return f"sparse<{rows}, {self.verbatim(item.values.literal)}>"
+
+    def _elided(self) -> str:
+        has_resources = self.release >= FIRST_RELEASE_WITH_RESOURCES
+        return f"dense_resource<{ELIDED}>" if has_resources else f'opaque<"_", "{ELIDED_BYTES}">'
 
     def verbatim(self, literal: str) -> str:
         """`literal`, or a mark that stands for it if it is too long to be copied about."""
@@ -175,7 +182,7 @@ class AttributePrinter:
         return self._define(name, text)
 
     def _define(self, name: str, text: str) -> str:
-        has_keyword = name[0] == "!" and self.release < _FIRST_RELEASE_WITHOUT_TYPE_KEYWORD
+        has_keyword = name[0] == "!" and self.release <= LAST_RELEASE_WITH_TYPE_KEYWORD
         self.definitions[name] = f"type {text}" if has_keyword else text
         return name
 
@@ -223,7 +230,7 @@ class AttributePrinter:
         return text if type_ is None else f"{text} : {self.type(type_)}"
 
     def _strided(self, layout: StridedLayout) -> str:
-        if self.release < _FIRST_RELEASE_WITH_STRIDED:
+        if self.release < FIRST_RELEASE_WITH_STRIDED:
             return self.attribute(layout.to_map())
         offset = "" if layout.offset == 0 else f", offset: {_size(layout.offset)}"
         return f"strided<[{', '.join(map(_size, layout.strides))}]{offset}>"
@@ -244,6 +251,8 @@ class AttributePrinter:
     def _bare_location(self, item: locations.Location) -> str:
         if isinstance(item, locations.FileLocation):
             text = f"{quote(item.file)}:{item.line}"
+            if self.release < _FIRST_RELEASE_WITH_LOCATION_RANGES:
+                return f"{text}:{item.column or 0}"
             text += "" if item.column is None else f":{item.column}"
             end_line = "" if item.end_line is None else item.end_line
             return text if item.end_column is None else f"{text} to {end_line}:{item.end_column}"

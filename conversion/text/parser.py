@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from conversion.ir.attributes import DictAttr
 from conversion.ir.base import Attribute, Type
-from conversion.ir.builtin import ModuleOp, UnregisteredOp
+from conversion.ir.builtin import FIRST_RELEASE_WITH_PROPERTIES, NEWEST_RELEASE, OLDEST_RELEASE, ModuleOp, UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.declaration import SEGMENTS, segment_sizes
-from conversion.ir.diagnostics import ParseError, count, did_you_mean
+from conversion.ir.diagnostics import ParseError, VerifyError, count, did_you_mean
 from conversion.ir.layouts import Size
 from conversion.ir.locations import Origin, Source
 from conversion.ir.traits import IsolatedFromAbove, SingleBlock, Terminator
@@ -20,7 +20,7 @@ from conversion.text.attribute_parser import AttributeParser
 from conversion.text.repeats import Repeats
 from conversion.text.scanner import SPACE, SUFFIX, token
 from conversion.text.scopes import BlockScope, ValueScope
-from conversion.text.spellings import older_forms, upgrade
+from conversion.text.spellings import spellings
 from conversion.text.state import Argument, OpState
 
 _NAME = f"%{SUFFIX}"
@@ -46,9 +46,25 @@ def parse(
         text = Source(text.removeprefix("\ufeff"), name)
     with room_for_ir():
         module = Parser(text, allow_unregistered).module()
+        if is_older := module.file.spelled_until < NEWEST_RELEASE:
+            spellings().upgrade(module)
         if verify:
-            verify_ir(module)
+            try:
+                verify_ir(module)
+            except VerifyError as error:
+                if is_older or not _was_older(module):
+                    raise error from None
+                verify_ir(module)
     return module
+
+
+def _was_older(module: ModuleOp) -> bool:
+    """Upgrades a module that reads as today's text but breaks its rules, if it is older text."""
+    try:
+        spellings().upgrade(module)
+    except VerifyError:
+        return False
+    return module.file.spelled_until < NEWEST_RELEASE
 
 
 class Parser(AttributeParser):
@@ -80,9 +96,7 @@ class Parser(AttributeParser):
         else:
             module = ModuleOp(Region(top))
             module.origin = Origin(self.source)
-        self.file.release = self.file.read_as
-        vars(module)["_file"] = self.file
-        upgrade(module)
+        module.file = self.file
         return module
 
     def operand(self) -> str:
@@ -166,14 +180,16 @@ class Parser(AttributeParser):
         kind = state.kind
         if issubclass(kind, SingleBlock):
             region = region if region.blocks else Region(Block())
-            ends = isinstance(region.entry.last, Terminator)
-            if kind.implicit_terminator and kind.terminator is not None and not ends:
-                fields = kind.terminator.declaration.by_role["region"]
-                bodies = [Region(Block()) for field in fields if field.arity == "one"]
-                terminator = kind.terminator.create(regions=bodies)
-                terminator.origin = Origin(self.source, state.start)
-                region.entry.insert(terminator)
+            if kind.implicit_terminator and kind.terminator is not None:
+                self.ensure_terminator(region.entry, kind.terminator, state)
         return region
+
+    def ensure_terminator(self, block: Block, kind: "type[Op]", state: OpState) -> None:
+        """Ends `block` with an op of class `kind`, unless it has a terminator."""
+        if not isinstance(block.last, Terminator):
+            fields = kind.declaration.by_role["region"]
+            block.insert(kind.create(regions=[Region(Block()) for f in fields if f.arity == "one"]))
+            block.terminator.origin = Origin(self.source, state.start)
 
     def _region(self, kind: type[Op], arguments: Sequence[Argument] = ()) -> Region:
         start = self.position
@@ -269,12 +285,25 @@ class Parser(AttributeParser):
     def _kind(self, name: str) -> type[Op] | None:
         if name not in self._kinds:
             full = [name] if "." in name else [f"{dialect}.{name}" for dialect in _IMPLIED_DIALECTS]
-            self._kinds[name] = next(filter(None, map(REGISTRY.op, full)), None)
+            is_older = name == "func" or name.startswith("std.")
+            self._kinds[name] = None if is_older else next(filter(None, map(REGISTRY.op, full)), None)
         return self._kinds[name]
+
+    def _may_be_older(self, name: str) -> bool:
+        """Spares the ops of other dialects the loading of the table."""
+        prefix, dot, _ = name.partition(".")
+        return not dot or prefix == "std" or REGISTRY.dialect(prefix) is not None
+
+    def _note_older(self) -> None:
+        self.file.spelled_in(OLDEST_RELEASE, NEWEST_RELEASE - 1)
 
     def _generic(self) -> Op:
         start, name = self.position, self.string()
-        kind = (self._kind(name) if "." in name else None) or next(iter(older_forms(name)), None)
+        kind = self._kind(name) if "." in name else None
+        if kind is None and self._may_be_older(name) and (older := spellings().older_forms(name)):
+            kind = older[0]
+            self._note_older()
+        self.file.op_names[name] = True
         if kind is None and not self.allow_unregistered:
             raise self._unknown(
                 name, start, "pass --allow-unregistered-dialect to keep it as it is"
@@ -286,6 +315,7 @@ class Parser(AttributeParser):
         successors = self.delimited("[", self.successor, "]") if self.peek("[") else []
         attributes: dict[str, Attribute] = dict(kind.declaration.defaults)
         if self.accept("<"):
+            self.file.spelled_in(FIRST_RELEASE_WITH_PROPERTIES)
             properties = self.attribute()
             self.expect(">")
             if issubclass(kind, UnregisteredOp):
@@ -309,7 +339,8 @@ class Parser(AttributeParser):
         start = self.position
         name = self.word() if self.next_word() else self.expected("an op")
         kind, resume, entered = self._kind(name), self.position, self._regions_entered
-        kinds = [kind] if kind else list(older_forms(name))
+        kinds = [kind] if kind else list(spellings().older_forms(name))
+        self.file.op_names.setdefault(name, False)
         failures: list[ParseError] = []
         for attempt in kinds:
             if attempt.assembly_format is None:
@@ -322,10 +353,12 @@ class Parser(AttributeParser):
                 if self._regions_entered != entered:
                     raise
                 if attempt is kind:
-                    kinds += older_forms(name)
+                    kinds += spellings().older_forms(name)
                 failures.append(failure)
                 self.position = resume
             else:
+                if attempt is not kind:
+                    self._note_older()
                 return self._build(state)
         if failures:
             raise max(failures, key=lambda failure: failure.diagnostic.origin.offset)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import TextIO
 
-from conversion.ir.builtin import UnregisteredOp, file_of
+from conversion.ir.builtin import NEWEST_RELEASE, UnregisteredOp, file_of
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.declaration import SEGMENTS
 from conversion.ir.layouts import Size
@@ -24,13 +24,12 @@ from conversion.text.attribute_printer import (
     quote,
 )
 from conversion.text.names import Names
-from conversion.text.spellings import respelled
+from conversion.text.spellings import spellings
 
 _VALUE, _REGION = "\x00", "\x01"
 _MOST_TEMPLATES = 1 << 12
 _PIECES_PER_CHUNK = 1 << 12
 _CHUNK = 1 << 20
-_FIRST_RELEASE_WITH_PROPERTIES = 17
 
 
 def to_text(
@@ -55,7 +54,9 @@ def render(root: Op, options: PrintOptions) -> Iterator[str]:
     with room_for_ir():
         file = file_of(root)
         printer = Printer(file, options)
-        return printer.render(respelled(root, printer.release))
+        if min(printer.release, file.spelled_until) < NEWEST_RELEASE:
+            root = spellings().respelled(root, printer.release, options.generic)
+        return printer.render(root)
 
 
 class _Template:
@@ -200,8 +201,8 @@ class Printer(AttributePrinter):
         """The op whose regions are to be written, its template, and what fills the holes."""
         self._holes, self._region_holes = [], []
         holes, regions = self._holes, self._region_holes
-        self._is_shareable = not op.successors
-        if self.options.generic or op.assembly_format is None:
+        self._is_shareable = not op.successors and type(op).has_custom_form is Op.has_custom_form
+        if not self._is_custom(op):
             shown = op.to_generic()
             if shown is not op:
                 self._is_shareable = False
@@ -210,6 +211,7 @@ class Printer(AttributePrinter):
             self._is_shareable &= len(op.regions) == len(op.declaration.by_role["region"])
             self._is_shareable &= not isinstance(op, UnregisteredOp)
         else:
+            assert op.assembly_format is not None
             steps = writer(op.declaration, op.assembly_format)
             name = op.name.removeprefix(prefix)
             text = (op.name if "." in name else name) + steps.write(self, op)
@@ -225,6 +227,9 @@ class Printer(AttributePrinter):
             self._templates[key] = template
         return op, template, holes
 
+    def _is_custom(self, op: Op) -> bool:
+        return not self.options.generic and op.has_custom_form()
+
     def _generic(self, op: Op) -> str:
         text = f"{quote(op.name)}({self.values(op.operands)})"
         if op.successors:
@@ -232,7 +237,7 @@ class Printer(AttributePrinter):
         rest = dict(op.attributes)
         if UnregisteredOp.PROPERTIES in rest:
             text += f" <{self.attribute(rest.pop(UnregisteredOp.PROPERTIES))}>"
-        elif self.release >= _FIRST_RELEASE_WITH_PROPERTIES and not isinstance(op, UnregisteredOp):
+        elif op.has_properties:
             inherent = op.declaration.inherent
             if properties := {key: rest.pop(key) for key in op.attributes if key in inherent}:
                 text += f" <{self.dictionary(properties)}>"
@@ -245,7 +250,7 @@ class Printer(AttributePrinter):
 
     def _write_region(self, op: Op, region: Region, indent: str, arguments: bool) -> None:
         out, names = self._out, self._names.values
-        is_custom = not self.options.generic and op.assembly_format is not None
+        is_custom = self._is_custom(op)
         out.append("{\n")
         for index, block in enumerate(region.blocks):
             is_bare_and_empty = not is_custom and block.first is None

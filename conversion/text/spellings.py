@@ -1,20 +1,17 @@
-"""How older LLVM releases spelled ops."""
+"""The way to the table of older syntax, which text of the newest release never loads."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from conversion.ir.builtin import ModuleOp
-from conversion.ir.core import Op
+from typing import TYPE_CHECKING
 
+from conversion.lazy import load
+from conversion.registry import REGISTRY
 
-def older_forms(name: str) -> Sequence[type[Op]]:
-    """The classes that read `name` as older releases wrote it, newest first."""
-    return ()
-
-
-def upgrade(module: ModuleOp) -> None:
-    """Replaces the older forms in a module that was just read."""
+if TYPE_CHECKING:
+    from conversion.releases.table import Spellings
 
 
-def respelled(root: Op, release: int) -> Op:
-    """`root`, or a copy of it in the forms of `release`."""
-    return root
+def spellings() -> Spellings:
+    """The table that the plugins name."""
+    table: Spellings = load(REGISTRY.spellings_path)
+    return table

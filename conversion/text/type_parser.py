@@ -9,7 +9,7 @@ from conversion._typing import TypeVar
 from conversion.ir.affine import AffineMap
 from conversion.ir.attributes import IntegerAttr
 from conversion.ir.base import Attribute, Parametric, Type
-from conversion.ir.builtin import FileInfo
+from conversion.ir.builtin import FIRST_RELEASE_WITH_STRIDED, OLDEST_RELEASE, FileInfo
 from conversion.ir.diagnostics import did_you_mean
 from conversion.ir.floats import FORMATS
 from conversion.ir.layouts import Size, StridedLayout
@@ -39,7 +39,6 @@ _FLAT = r"[^<>\n]*(?:(?<=-)>[^<>\n]*)*"
 _type_spelling = token(rf"[a-z]\w*(?:<{_FLAT}(?:<{_FLAT}>{_FLAT})*>)?")
 _dimension = token(r"(?:\d{1,19}|\?|\[ *\d{1,19} *\]) *x")
 sigil_name = token(f"[#!]{SUFFIX}")
-_LAST_RELEASE_WITHOUT_STRIDED = 15
 _WIDEST_INTEGER = (1 << 24) - 1
 _CLOSING = {"<": ">", "(": ")", "[": "]", "{": "}"}
 
@@ -61,10 +60,6 @@ class TypeParser(Scanner):
     def dialect_symbol(self, name: str, start: int) -> Parametric | None:
         """Reads the rest of a type or attribute that a loaded dialect declares."""
         raise NotImplementedError
-
-    def spelled_until(self, release: int) -> None:
-        """Notes that what was just read is spelled so in no release after this one."""
-        self.file.read_as = min(self.file.read_as, release)
 
     def remembered(self, spelling: Matcher, read: Callable[[], _P]) -> _P:
         """Calls `read`, unless the text that `spelling` matches has been read before."""
@@ -240,7 +235,7 @@ class TypeParser(Scanner):
         return None if self.accept("?") else self.integer()
 
     def _older_strides(self) -> Attribute:
-        self.spelled_until(_LAST_RELEASE_WITHOUT_STRIDED)
+        self.file.spelled_in(OLDEST_RELEASE, FIRST_RELEASE_WITH_STRIDED - 1)
         self.expect("offset", ":")
         offset = self.size()
         self.expect(",", "strides", ":")

@@ -13,7 +13,7 @@ from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
 from dialects.affine.scopes import Application, AppliesMaps
-from dialects.affine.subscripts import parse_subscripts, print_subscripts
+from dialects.affine.subscripts import can_be_subscripts, parse_subscripts, print_subscripts
 from dialects.checks import check_indices, check_same_element
 from dialects.directives import parse_buffer_types
 from dialects.memref.hardware import HINT_FORMAT, PrefetchHint
@@ -36,6 +36,9 @@ class Access(AppliesMaps):
         super().verify_signature()
         buffer, function, _ = self._place()
         check_indices(self, buffer, function.results)
+
+    def has_custom_form(self) -> bool:
+        return can_be_subscripts(*self._place()[1:])
 
     @classmethod
     def parse_subscripts(cls, parser: Parser, state: OpState) -> None:
@@ -117,6 +120,7 @@ class PrefetchOp(
 class _Dma(AppliesMaps, format="custom<transfer>($arguments)"):
     """Its effects are left unknown, since a copy goes on between its start and the wait for it."""
 
+    has_properties = False
     map_keys: ClassVar[tuple[str, ...]] = ()
     trailing: ClassVar[tuple[int, ...]] = ()
     """How many operands may follow the last place."""

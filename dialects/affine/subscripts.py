@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from conversion.ir.affine import AffineDim, AffineExpr, AffineMap, AffineSymbol
-from conversion.ir.core import Value
+from conversion.ir.core import Op, Value
 from conversion.text.affine_syntax import parse_expression, spell_expression
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
@@ -61,3 +61,14 @@ def print_expressions(printer: Printer, function: AffineMap, values: Sequence[Va
 def print_subscripts(printer: Printer, function: AffineMap, values: Sequence[Value]) -> str:
     """Writes what `parse_subscripts` reads."""
     return f"[{', '.join(print_expressions(printer, function, values))}]"
+
+
+def can_be_subscripts(function: AffineMap, values: Sequence[Value]) -> bool:
+    """Whether MLIR would read the same operands back.
+
+    Subscripts cannot name an operand that the map ignores, and MLIR takes `%0#1` for `%0#0` there.
+    """
+    leaves = {leaf for result in function.results for leaf in result.leaves()}
+    used = sum(isinstance(leaf, AffineDim | AffineSymbol) for leaf in leaves)
+    grouped = [value.owner for value in set(values) if isinstance(value.owner, Op)]
+    return used == len(values) and len(set(grouped)) == len(grouped)

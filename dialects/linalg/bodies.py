@@ -19,7 +19,7 @@ from conversion.ir.types import (
 from conversion.registry import REGISTRY
 from dialects.arith.ops import ConstantOp, SelectOp
 from dialects.linalg import ops
-from dialects.linalg.structured import StructuredOp
+from dialects.linalg.structured import StructuredOp, scalar_type
 
 _Sized = IntegerType | FloatType
 
@@ -47,8 +47,7 @@ _RNG_INVERSE_RANGE = 2.3283064e-10
 
 def build(op: StructuredOp) -> Region:
     """The body of an op that has no region. Raises a `VerifyError` if its types allow none."""
-    types = (v.type.element if isinstance(v.type, ShapedType) else v.type for v in op.operands)
-    block = Block(types)
+    block = Block(scalar_type(value.type) for value in op.operands)
     scalars = Scalars(op, Builder(block, op.origin))
     *inputs, output = block.arguments
     scalars.builder.insert(ops.YieldOp([_compute(op, scalars, inputs, output)]))

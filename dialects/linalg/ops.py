@@ -34,7 +34,7 @@ from dialects.directives import parse_traits, print_traits
 from dialects.linalg import named
 from dialects.linalg.relayout import PackOp as PackOp
 from dialects.linalg.relayout import UnPackOp as UnPackOp
-from dialects.linalg.structured import StructuredOp, maps_from_letters, rank_of
+from dialects.linalg.structured import StructuredOp, maps_from_letters, rank_of, scalar_type
 from dialects.linalg.structured import YieldOp as YieldOp
 from dialects.linalg.tiled_loop import TiledLoopOp as TiledLoopOp
 
@@ -130,7 +130,7 @@ class _WithCombiner(StructuredOp, SingleBlock):
             parser.expect("}")
             cls.parse_operands(parser, state)
             block = Block(
-                element_of(t) for f in cls.declaration.operands for t in state.types[f.name]
+                scalar_type(t) for f in cls.declaration.operands for t in state.types[f.name]
             )
             if not block.arguments:
                 parser.expected("operands")

@@ -9,7 +9,7 @@ from conversion.ir.base import Type
 from conversion.ir.core import Op, Region, Value
 from conversion.ir.fields import Effect, Operands
 from conversion.ir.traits import AnyLayout, ReturnLike
-from conversion.ir.types import ShapedType, TensorType
+from conversion.ir.types import MemRefType, TensorType
 from conversion.lazy import load
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
@@ -93,7 +93,7 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
         return self.create(self.operands, types, self.attributes, [self.scalar_body()])
 
     def from_generic(self) -> None:
-        if _CACHED_MAPS in self.attributes:
+        if _CACHED_MAPS in self.attributes and "indexing_maps" not in self.declaration.fields:
             self.attributes = self.attributes.updated({_CACHED_MAPS: None})
         if not self.declaration.by_role["region"]:
             for op in self.walk()[1:]:
@@ -128,8 +128,13 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
 
 
 def rank_of(value: Value) -> int:
-    """The rank of a shaped operand; 0 for a scalar."""
-    return value.type.rank if isinstance(value.type, ShapedType) else 0
+    """The rank of a tensor or buffer; 0 for a scalar."""
+    return value.type.rank if isinstance(value.type, TensorType | MemRefType) else 0
+
+
+def scalar_type(type_: Type) -> Type:
+    """What the body gets for an operand of that type. A vector counts as a scalar."""
+    return type_.element if isinstance(type_, TensorType | MemRefType) else type_
 
 
 @lru_cache(maxsize=1 << 10)

@@ -16,6 +16,8 @@ from dialects.checks import check_body
 from dialects.directives import parse_ranges, print_ranges
 from dialects.linalg.structured import YieldOp
 
+RELEASES = 13, 14
+
 
 class TiledLoopOp(
     SingleBlock,
@@ -65,6 +67,7 @@ class TiledLoopOp(
     def parse_loop(cls, parser: Parser, state: OpState) -> None:
         arguments: list[Argument] = parse_ranges(parser, state)
         loops = len(arguments)
+        parser.file.spelled_in(*RELEASES)
 
         def binding() -> tuple[str, Type]:
             name = parser.argument_name()

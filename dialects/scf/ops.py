@@ -78,6 +78,8 @@ class IndexSwitchOp(
 ):
     """Runs the region of the case that equals the index, or the default."""
 
+    implicit_terminator = False
+
     index: Operand[IndexType]
     cases: Attr[tuple[int, ...]]
     outputs: Results[Type]
@@ -91,10 +93,9 @@ class IndexSwitchOp(
             cases.append((parser.integer(), parser.region(state)))
         parser.expect("default")
         state.set_attribute("cases", [value for value, _ in cases])
-        state.regions = {
-            "case_regions": [r for _, r in cases],
-            "default_region": [parser.region(state)],
-        }
+        default = parser.region(state)
+        parser.ensure_terminator(default.entry, YieldOp, state)
+        state.regions = {"case_regions": [r for _, r in cases], "default_region": [default]}
 
     def print_cases(self, printer: Printer) -> str:
         labels = [*(f"case {value}" for value in self.cases), "default"]

@@ -80,24 +80,24 @@ class ContractionOp(
         element, loops = self.lhs.type.element, self.iterator_types
         self.require(not getattr(element, "signedness", ""), "needs signless integers")
         self.require(len(self.indexing_maps) == 3, "needs an indexing map for each operand")
-        extents: dict[int | None, Axis] = {}
+        sizes = []
         for value, indexing in zip(self.operands, self.indexing_maps, strict=True):
-            dimensions = axes(value.type)
+            shape = [axis.size for axis in axes(value.type)]
             self.require(
-                (indexing.dims, len(indexing.results)) == (len(loops), len(dimensions))
+                (indexing.dims, len(indexing.results)) == (len(loops), len(shape))
                 and indexing.is_projection,
                 "expects each map to pick one loop for each dimension of its operand",
             )
-            for loop, axis in zip(indexing.positions, dimensions, strict=True):
-                is_known = loop in extents or value is not self.acc or value in self.operands[:2]
-                agrees = is_known and extents.setdefault(loop, axis) == axis
-                self.require(agrees, "has operands whose sizes do not agree")
-        left, right, kept = (set(indexing.positions) for indexing in self.indexing_maps)
-        summed = {loop for loop in left & right if loop is not None and loops[loop] == "reduction"}
+            sizes.append(dict(zip(indexing.positions, shape, strict=True)))
+        left, right, kept = sizes
+        shared, extents = left.keys() & right.keys(), right | left
+        summed = {loop for loop in shared if loop is not None and loops[loop] == "reduction"}
         self.require(summed, "needs a reduction loop that both factors use")
         self.require(len(extents) == len(loops), "expects every loop to index a factor")
-        self.require(kept == (left | right) - summed, "expects the other loops to index the result")
-        self.require(kept or not isinstance(self.acc.type, VectorType), "must return a scalar")
+        agree = all(extents[loop] == size for loop, size in (right | kept).items())
+        self.require(agree and all(left[d] == right[d] for d in shared), "has sizes that differ")
+        is_scalar = not isinstance(self.acc.type, VectorType)
+        self.require(is_scalar == (extents.keys() == summed), "must return what it does not reduce")
         _check_kind(self, self.kind, element_of(self.acc.type))
 
     @classmethod

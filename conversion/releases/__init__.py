@@ -1,0 +1,1 @@
+"""Reading and writing the text of older releases, as a table of spellings directs."""

@@ -1,0 +1,59 @@
+"""Which builtin types and attributes each release had."""
+
+from collections.abc import Iterator
+
+from conversion.ir.affine import AffineExpr
+from conversion.ir.attributes import DenseArrayAttr, DictAttr, DistinctAttr, IntegerAttr
+from conversion.ir.base import Parametric
+from conversion.ir.builtin import OLDEST_RELEASE
+from conversion.ir.layouts import StridedLayout
+from conversion.ir.types import FloatType, MemRefType, TensorType, VectorType
+
+_FLOATS = {
+    13: "f80 f128",
+    16: "f8E5M2 f8E4M3FN",
+    17: "f8E5M2FNUZ f8E4M3FNUZ f8E4M3B11FNUZ tf32",
+    19: "f8E4M3",
+    20: "f8E3M4 f8E8M0FNU f6E2M3FN f6E3M2FN f4E2M1FN",
+}
+_WITHOUT_ZERO_STRIDES = range(12, 20)
+
+
+def _first_release(item: Parametric) -> int:
+    if isinstance(item, FloatType):
+        return next((r for r, names in _FLOATS.items() if item.name in names.split()), 0)
+    if isinstance(item, VectorType) and (item.scalable or not item.shape):
+        return 14 if item.scalable in ((), (item.rank - 1,)) else 17
+    if isinstance(item, TensorType) and item.encoding is not None:
+        return 13
+    if isinstance(item, MemRefType) and not isinstance(item.memory_space, IntegerAttr | None):
+        return 13
+    if isinstance(item, StridedLayout) and 0 in item.strides:
+        return _WITHOUT_ZERO_STRIDES.stop
+    if isinstance(item, DenseArrayAttr):
+        return 16
+    return 17 if isinstance(item, DistinctAttr) else OLDEST_RELEASE
+
+
+def _parts(item: Parametric) -> Iterator[Parametric]:
+    for part in item.values() if isinstance(item, DictAttr) else item.field_values().values():
+        for each in part if isinstance(part, tuple) else (part,):
+            if isinstance(each, Parametric) and not isinstance(each, AffineExpr):
+                yield each
+
+
+class Availability:
+    """Looks at each distinct type and attribute once."""
+
+    def __init__(self, release: int) -> None:
+        self._release = release
+        self._seen: set[Parametric] = set()
+
+    def missing(self, item: Parametric) -> Parametric | None:
+        """A part of `item` that the release did not have."""
+        if item in self._seen:
+            return None
+        self._seen.add(item)
+        if _first_release(item) > self._release:
+            return item
+        return next((found for found in map(self.missing, _parts(item)) if found is not None), None)

@@ -1,0 +1,127 @@
+"""Turns the ops of older text into today's."""
+
+from typing import Any
+
+from conversion.ir.attributes import DictAttr
+from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE, ModuleOp, UnregisteredOp
+from conversion.ir.codecs import Codec
+from conversion.ir.core import Block, Op
+from conversion.ir.declaration import SEGMENTS, SEGMENTS_CODEC
+from conversion.ir.diagnostics import VerifyError
+from conversion.ir.verifier import check_declared
+from conversion.releases.editor import Editor
+from conversion.releases.table import Form, OlderForm, Recoding, Rule, Spellings, matches
+
+
+def codec_of(op: Op, key: str) -> Codec[Any] | None:  # Any: the value of the field
+    """The codec that the op declares for an attribute."""
+    if key == SEGMENTS:
+        return SEGMENTS_CODEC if op.declaration.has_segments else None
+    return next((field.codec for field in op.declaration.attributes if field.key == key), None)
+
+
+def misfit(op: Op, kind: type[Op]) -> VerifyError | None:
+    """Why `op` cannot be of class `kind`, if it cannot."""
+    own = type(op)
+    op.__class__ = kind
+    try:
+        check_declared(op)
+        op.require(not isinstance(op, OlderForm) or op.fits(), "does not have its older form")
+    except VerifyError as error:
+        return error
+    finally:
+        op.__class__ = own
+    return None
+
+
+class Upgrade:
+    """One pass over a module that was just read."""
+
+    def __init__(self, table: Spellings, module: ModuleOp) -> None:
+        self.table, self.module, self.file = table, module, module.file
+        self.editor = Editor(self.file, NEWEST_RELEASE)
+        self._readers: dict[type[Op], list[Rule[Op]]] = {}
+        self._known: dict[tuple[object, ...], tuple[DictAttr, Form | None]] = {}
+
+    def run(self) -> None:
+        """Upgrades every op, and narrows the file's releases by each spelling that it finds."""
+        holder = Block(ops=[self.module])
+        self.editor.visit(holder, self._upgrade)
+        holder.remove(self.module)
+
+    def _upgrade(self, op: Op) -> None:
+        if isinstance(op, UnregisteredOp):
+            return
+        kind = type(op)
+        if kind not in self._readers:
+            self._readers[kind] = [rule for cls, rule in self.table.readers if issubclass(kind, cls)]
+        for rule in self._readers[kind]:
+            if op.parent is not None:
+                rule(op, self.editor)
+        if op.parent is None:
+            return
+        key = op.signature(), len(op.regions)
+        if key not in self._known:
+            form = self._identify(op)
+            self._known[key] = op.attributes, form
+        op.attributes, form = self._known[key]
+        if form is not None:
+            if form.also:
+                self.file.spelled_as[op.origin] = form
+            op.__class__ = form.kind
+            assert isinstance(op, OlderForm)
+            op.upgrade(self.editor, form.today_kind)
+            if op.parent is not None and type(op).declaration is not form.kind.declaration:
+                self._recode(op)
+
+    def _identify(self, op: Op) -> Form | None:
+        """The older form that `op` has, if any; its attributes are recoded to suit that."""
+        own, given = type(op), op.attributes
+        forms = self.table.forms_called.get(op.name, [])
+        candidates: list[Form | None] = [*sorted(forms, key=lambda form: form.kind is not own)]
+        if not isinstance(op, OlderForm):
+            candidates.insert(0, None)
+        errors = []
+        for form in candidates:
+            op.__class__, op.attributes = form.kind if form else own, given
+            until = self._recode(op, narrow=False)
+            if (error := misfit(op, type(op))) is None:
+                since = form.releases[0] if form else self._first_release(op)
+                self.file.spelled_in(since, min(until, form.releases[-1]) if form else until)
+                return form
+            errors.append(error)
+        raise errors[0]
+
+    def _first_release(self, op: Op) -> int:
+        if op.name not in self.file.op_names:  # it was implied, or written without its prefix
+            return OLDEST_RELEASE
+        defaults = op.declaration.defaults
+        added = (
+            row.since
+            for row in self.table.additions
+            if op.attributes.get(row.key) is not defaults.get(row.key) and matches(op.name, row.ops)
+        )
+        return max([self.table.first_release.get(op.name, OLDEST_RELEASE), *added])
+
+    def _recode(self, op: Op, narrow: bool = True) -> int:
+        """Stores attributes as the op declares; returns the last release that stored them so."""
+        until = NEWEST_RELEASE
+        for row in self.table.recodings:
+            if row.older_key in op.attributes and matches(op.name, row.ops) and _recode(op, row):
+                until = min(until, row.until)
+        if narrow:
+            self.file.spelled_in(OLDEST_RELEASE, until)
+        return until
+
+
+def _recode(op: Op, row: Recoding) -> bool:
+    given, today = op.attributes[row.older_key], codec_of(op, row.key)
+    if today is None or (row.key == row.older_key and today.accepts(given)):
+        return False
+    older = row.codec or today
+    if not older.accepts(given):
+        return False
+    op.attributes = op.attributes.updated(
+        {row.older_key: None, row.key: today.encode(older.decode(given))}
+    )
+    return True

@@ -1,0 +1,204 @@
+"""The kinds of row in a table of spellings. docs/syntax.md says how to add one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from conversion._typing import TypeVar
+from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE, ModuleOp
+from conversion.ir.codecs import Codec
+from conversion.ir.core import Op
+from conversion.lazy import load
+from conversion.registry import REGISTRY
+from conversion.releases.editor import Editor
+
+_Op = TypeVar("_Op", bound=Op)
+_Form = TypeVar("_Form", bound="OlderForm")
+Rule = Callable[[_Op, Editor], None]
+
+UNPREFIXED = "std."
+"""The dialect whose ops were written without their prefix, wherever they stood."""
+
+
+class OlderForm(Op):
+    """How an op was once written. By default it has the same parts as today's op."""
+
+    def fits(self) -> bool:
+        """Whether this form can hold the op, beyond what its declaration says."""
+        return True
+
+    def upgrade(self, editor: Editor, today: type[Op]) -> None:
+        """Turns the op into today's. Only its declaration has been checked."""
+        editor.become(self, today)
+
+    @classmethod
+    def downgrade(cls, op: Any, editor: Editor) -> Op | None:  # Any: the row says which op
+        """This form of today's `op`: a new op, None if there is none, or `op` to be recast."""
+        recast: Op = op
+        return recast
+
+
+class Form:
+    """An older name or shape of today's op, and the releases that had it."""
+
+    def __init__(
+        self, name: str, today: str, releases: range, kind: type[OlderForm] | None, also: bool
+    ) -> None:
+        self.name, self.today, self.releases, self._kind = name, today, releases, kind
+        self.also = also
+        """Whether those releases could write today's op as well, so this is only an alternative."""
+
+    @cached_property
+    def today_kind(self) -> type[Op]:
+        """The class of today's op."""
+        kind = REGISTRY.op(self.today)
+        assert kind is not None, self.today
+        return kind
+
+    @cached_property
+    def kind(self) -> type[OlderForm]:
+        """The class that reads and writes the form."""
+        bases = self.today_kind, OlderForm
+        return self._kind or type(self.today_kind.__name__, bases, {"name": self.name})
+
+
+class Recoding(NamedTuple):
+    """An attribute that had another key or was stored in another way."""
+
+    ops: str
+    key: str
+    until: int
+    older_key: str
+    codec: Codec[Any] | None  # Any: the value of the field
+    generic_only: bool
+
+
+class Addition(NamedTuple):
+    """An attribute that some ops gained. One that is only a promise or a hint can be left out."""
+
+    ops: str
+    key: str
+    since: int
+    is_promise: bool
+
+
+def matches(name: str, patterns: str) -> bool:
+    """Whether an op's name is among `patterns`, which may hold `*`."""
+    return any(fnmatchcase(name, pattern) for pattern in patterns.split())
+
+
+class Spellings:
+    """How the releases before the newest wrote ops. No pattern or pass sees any of it."""
+
+    def __init__(self) -> None:
+        self.forms_called: dict[str, list[Form]] = {}
+        self.forms_of: dict[str, list[Form]] = {}
+        self.first_release: dict[str, int] = {}
+        """For each op, the first release that wrote it as the newest does."""
+        self.recodings: list[Recoding] = []
+        self.additions: list[Addition] = []
+        self.readers: list[tuple[type[Op], Rule[Any]]] = []  # Any: the class beside it
+        self.writers: list[tuple[type[Op], range, Rule[Any]]] = []
+        self.fallbacks: list[tuple[type[Op], Rule[Any]]] = []
+        self.property_releases: dict[str, int] = {}
+        """The ops that kept their attributes out of `<{...}>` until a later release than most."""
+
+    def introduce(self, release: int, dialect: str, names: str) -> None:
+        """Says that some ops of a dialect, or today's form of them, came in `release`."""
+        for name in names.split():
+            self._not_before(release, f"{dialect}.{name}")
+
+    def _not_before(self, release: int, name: str) -> None:
+        self.first_release[name] = max(release, self.first_release.get(name, release))
+
+    def rename(
+        self,
+        today: str,
+        name: str,
+        until: int,
+        since: int = OLDEST_RELEASE,
+        *,
+        also: bool = False,
+        kind: type[OlderForm] | None = None,
+    ) -> None:
+        """Says that today's op had another name. With `also`, it had that name besides."""
+        form = Form(name, today, range(since, until + 1), kind, also)
+        self.forms_called.setdefault(name, []).append(form)
+        self.forms_of.setdefault(today, []).append(form)
+        if not also:
+            self._not_before(until + 1, today)
+
+    def form(
+        self, today: str, until: int, since: int = OLDEST_RELEASE, *, also: bool = False
+    ) -> Callable[[type[_Form]], type[_Form]]:
+        """Registers the class of an older form of each op named in `today`."""
+
+        def register(kind: type[_Form]) -> type[_Form]:
+            for name in today.split():
+                self.rename(name, kind.name, until, since, also=also, kind=kind)
+            return kind
+
+        return register
+
+    def recode(
+        self,
+        ops: str,
+        key: str,
+        until: int,
+        *,
+        was: str = "",
+        codec: Codec[Any] | None = None,
+        generic_only: bool = True,
+    ) -> None:
+        """Says that an attribute `was` under another key, or was stored by another codec."""
+        self.recodings.append(Recoding(ops, key, until, was or key, codec, generic_only))
+
+    def add_attribute(self, release: int, key: str, ops: str, *, promise: bool = True) -> None:
+        """Says that `ops` gained an attribute. Unless it is a `promise`, it cannot be dropped."""
+        self.additions.append(Addition(ops, key, release, promise))
+
+    def reading(self, kind: type[_Op]) -> Callable[[Rule[_Op]], Rule[_Op]]:
+        """Registers a function that looks at each such op of older text, before any check."""
+
+        def register(rule: Rule[_Op]) -> Rule[_Op]:
+            self.readers.append((kind, rule))
+            return rule
+
+        return register
+
+    def writing(
+        self, kind: type[_Op], until: int = NEWEST_RELEASE, since: int = OLDEST_RELEASE
+    ) -> Callable[[Rule[_Op]], Rule[_Op]]:
+        """Registers a function that adapts each such op before it is written for those releases."""
+
+        def register(rule: Rule[_Op]) -> Rule[_Op]:
+            self.writers.append((kind, range(since, until + 1), rule))
+            return rule
+
+        return register
+
+    def fallback(self, kind: type[_Op]) -> Callable[[Rule[_Op]], Rule[_Op]]:
+        """Registers a function that may replace such an op where a release has no form for it."""
+
+        def register(rule: Rule[_Op]) -> Rule[_Op]:
+            self.fallbacks.append((kind, rule))
+            return rule
+
+        return register
+
+    def older_forms(self, name: str) -> Sequence[type[Op]]:
+        """The classes that read `name` as older releases wrote it."""
+        forms = self.forms_called.get(name) or self.forms_called.get(UNPREFIXED + name, [])
+        return list(dict.fromkeys(form.kind for form in forms))
+
+    def upgrade(self, module: ModuleOp) -> None:
+        """Replaces the older forms in a module that was just read, and settles its release."""
+        load("conversion.releases.reading:Upgrade")(self, module).run()
+
+    def respelled(self, root: Op, release: int, generic: bool) -> Op:
+        """A copy of `root` in the forms of `release`."""
+        copy: Op = load("conversion.releases.writing:Respelling")(self, root, release, generic).run()
+        return copy

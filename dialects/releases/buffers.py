@@ -1,0 +1,128 @@
+"""The ops between tensors and buffers."""
+
+from conversion.ir.base import Type
+from conversion.ir.core import Op
+from conversion.ir.fields import Operand, Operands, OptionalOperand, Result, operand, result, same_type_as
+from conversion.ir.types import IndexType, AnyMemRef, AnyTensor, BufferLike, TensorLike, TensorType
+from conversion.releases.editor import Editor
+from conversion.releases.table import OlderForm
+from dialects.bufferization.ops import (
+    AllocTensorOp,
+    DeallocTensorOp,
+    MaterializeInDestinationOp,
+    ToBufferOp,
+    ToTensorOp,
+    WaitForBufferizationOp,
+)
+from dialects.releases.table import SPELLINGS
+from dialects.tensor.ops import EmptyOp
+
+
+def _tensor_of(buffer: BufferLike) -> Type:
+    return buffer.tensor_type()
+
+
+@SPELLINGS.form("bufferization.to_tensor", 19, 14)
+class OneTypeToTensorOp(
+    ToTensorOp,
+    OlderForm,
+    name="bufferization.to_tensor",
+    format="$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict `:` type($buffer)",
+):
+    """The tensor's type went without saying."""
+
+
+    result: Result[TensorLike[Type]] = result(like="buffer", derive=_tensor_of)
+
+
+@SPELLINGS.form("bufferization.to_buffer", 19, 14)
+class ToMemrefOp(
+    ToBufferOp,
+    OlderForm,
+    name="bufferization.to_memref",
+    format="$tensor (`read_only` $read_only^)? attr-dict `:` type($result)",
+):
+    """The tensor's type went without saying."""
+
+    tensor: Operand[TensorLike[Type]] = operand(like="result", derive=_tensor_of)
+
+
+@SPELLINGS.form("bufferization.materialize_in_destination", 17, 13)
+class TensorStoreOp(
+    OlderForm,
+    name="memref.tensor_store",
+    format="$source `,` $dest attr-dict `:` type($dest)",
+):
+    """Copied a tensor to a buffer."""
+
+    source: Operand[AnyTensor] = operand(like="dest", derive=_tensor_of)
+    dest: Operand[AnyMemRef]
+
+    def upgrade(self, editor: Editor, today: type[Op]) -> None:
+        editor.replace(self, MaterializeInDestinationOp(self.source, self.dest, writable=True))
+
+    @classmethod
+    def downgrade(cls, op: MaterializeInDestinationOp, editor: Editor) -> Op | None:
+        if op.results:
+            return None
+        editor.set_attributes(op, {"restrict": None, "writable": None})
+        return op
+
+
+@SPELLINGS.form("bufferization.materialize_in_destination", 17, 17)
+class CopyTensorOp(
+    OlderForm,
+    name="bufferization.copy_tensor",
+    format="$source `,` $dest attr-dict `:` type($source)",
+):
+    """Copied a tensor to another."""
+
+    source: Operand[AnyTensor]
+    dest: Operand[AnyTensor] = operand(like="source")
+    result: Result[AnyTensor] = same_type_as("source")
+
+
+# fmt: off
+@SPELLINGS.form("bufferization.to_tensor", 13, 13)
+class MemRefTensorLoadOp(OneTypeToTensorOp, name="memref.tensor_load"): pass
+@SPELLINGS.form("bufferization.to_tensor", 12)
+class TensorLoadOp(OneTypeToTensorOp, name="std.tensor_load"): pass
+@SPELLINGS.form("bufferization.to_buffer", 13, 13)
+class BufferCastOp(ToMemrefOp, name="memref.buffer_cast"): pass
+@SPELLINGS.form("bufferization.to_buffer", 12)
+class TensorToMemrefOp(ToMemrefOp, name="std.tensor_to_memref"): pass
+@SPELLINGS.form("bufferization.materialize_in_destination", 12)
+class StdTensorStoreOp(TensorStoreOp, name="std.tensor_store"): pass
+# fmt: on
+
+
+@SPELLINGS.form("bufferization.alloc_tensor", 15, 15, also=True, preferred=True)
+class UnhintedAllocTensorOp(
+    OlderForm,
+    name="bufferization.alloc_tensor",
+    format="`(` $dynamic_sizes `)` (`copy` `(` $copy^ `)`)? attr-dict `:` type($result)",
+):
+    """It had no operand for the size of a sparse tensor."""
+
+    result: Result[TensorType]
+    dynamic_sizes: Operands[IndexType]
+    copy: OptionalOperand[TensorType] = operand(like="result")
+
+    def upgrade(self, editor: Editor, today: type[Op]) -> None:
+        editor.replace(self, AllocTensorOp(self.result.type, self.dynamic_sizes, self.copy))
+
+    @classmethod
+    def downgrade(cls, op: AllocTensorOp, editor: Editor) -> Op | None:
+        return None if op.memory_space else cls(op.result.type, op.dynamic_sizes, op.copy)
+
+
+@SPELLINGS.fallback(AllocTensorOp)
+def _plain_tensor(op: AllocTensorOp, editor: Editor) -> None:
+    if op.memory_space is None:
+        editor.replace(op, [op.copy] if op.copy else EmptyOp(op.result.type, op.dynamic_sizes))
+
+
+@SPELLINGS.fallback(WaitForBufferizationOp)
+@SPELLINGS.fallback(DeallocTensorOp)
+def _leave_out(op: Op, editor: Editor) -> None:
+    editor.replace(op, ())
