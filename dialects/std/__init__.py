@@ -4,18 +4,17 @@ from typing import TYPE_CHECKING
 
 from conversion.lazy import lazy_exports
 
+# fmt: off
 __all__ = [
     "STD",
-    "AllocOp",
-    "ExtractElementOp",
-    "LoadOp",
-    "MemRefCastOp",
-    "TensorCastOp",
-    "TensorLoadOp",
-    "TensorToMemrefOp",
+    "TensorLoadOp", "TensorToMemrefOp", "TensorCastOp", "MemRefCastOp", "ExtractElementOp",
+    "AllocOp", "LoadOp",
+    "populate_std_bufferize_patterns", "StdBufferize",
 ]
+# fmt: on
 
 if TYPE_CHECKING:
+    from dialects.std.bufferize import *
     from dialects.std.ops import *
 else:
-    __getattr__ = lazy_exports(__name__, ".ops")
+    __getattr__ = lazy_exports(__name__, ".ops", ".bufferize")

@@ -1,1 +1,22 @@
-"""The tensor dialect."""
+"""Making, reading, slicing and reshaping tensors."""
+
+from typing import TYPE_CHECKING
+
+from conversion.lazy import lazy_exports
+
+# fmt: off
+__all__ = [
+    "TENSOR",
+    "EmptyOp", "FromElementsOp", "SplatOp", "YieldOp", "GenerateOp", "PadOp", "ConcatOp", "DimOp",
+    "RankOp", "ExtractOp", "InsertOp", "CastOp", "BitcastOp", "CollapseShapeOp", "ExpandShapeOp",
+    "ReshapeOp", "ExtractSliceOp", "InsertSliceOp", "ParallelInsertSliceOp", "GatherOp",
+    "ScatterOp",
+    "populate_tensor_bufferize_patterns", "TensorBufferize",
+]
+# fmt: on
+
+if TYPE_CHECKING:
+    from dialects.tensor.bufferize import *
+    from dialects.tensor.ops import *
+else:
+    __getattr__ = lazy_exports(__name__, ".ops", ".bufferize")
