@@ -9,7 +9,7 @@ _DIALECTS = (
 _PASSES = """
     bufferize                              bufferization.default:Bufferize
     one-shot-bufferize                     bufferization.one_shot:OneShotBufferize
-    linalg-comprehensive-module-bufferize  bufferization.one_shot:ComprehensiveModuleBufferize
+    linalg-comprehensive-module-bufferize  bufferization.comprehensive:ComprehensiveModuleBufferize
     affine-bufferize                       affine.bufferize:AffineBufferize
     arith-bufferize                        arith.bufferize:ArithBufferize
     bufferization-bufferize                bufferization.bufferize:BufferizationBufferize

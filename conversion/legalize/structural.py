@@ -24,6 +24,7 @@ from conversion.legalize.patterns import OpConversionPattern, conversion_pattern
 from conversion.legalize.rewriter import ConversionPatternRewriter
 from conversion.legalize.target import ConversionTarget
 from conversion.rewrite.patterns import MatchFailure, RewritePatternSet
+from conversion.rewrite.rewriter import Rewriter
 
 
 def retype_op(op: Op, adaptor: Adaptor, rewriter: ConversionPatternRewriter) -> Op:
@@ -53,7 +54,7 @@ def set_signature(
     function: FunctionLike,
     inputs: Sequence[Sequence[Type]],
     results: Sequence[Sequence[Type]],
-    rewriter: ConversionPatternRewriter,
+    rewriter: Rewriter,
 ) -> None:
     """Gives a function the types that each of its inputs and results became."""
     flat = (tuple(type_ for types in groups for type_ in types) for groups in (inputs, results))

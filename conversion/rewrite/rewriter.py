@@ -104,6 +104,12 @@ class Rewriter(Builder):
         self._set(op, "attributes", op.attributes.updated(changes))
         self.touched.append(op)
 
+    def add_result(self, op: Op, type_: Type) -> Value:
+        """Appends a result to `op`."""
+        result = Value(type_, op, len(op.results))
+        self._set(op, "results", (*op.results, result))
+        return result
+
     def set_successors(self, op: Op, successors: Iterable[Block]) -> None:
         """Makes `op` branch elsewhere."""
         self._set(op, "successors", tuple(successors))

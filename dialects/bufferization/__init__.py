@@ -1,1 +1,57 @@
-"""The bufferization dialect."""
+"""The ops between tensors and buffers, the bufferizer's interface, and the passes on memory."""
+
+from typing import TYPE_CHECKING
+
+from conversion.lazy import lazy_exports
+
+# fmt: off
+__all__ = [
+    # Ops
+    "BUFFERIZATION", "ToTensorOp", "ToBufferOp", "AllocTensorOp", "DeallocTensorOp",
+    "MaterializeInDestinationOp", "CloneOp", "DeallocOp", "WaitForBufferizationOp",
+    # Making an op bufferizable
+    "BufferizeTypeConverter", "BufferAdaptor", "BufferBuilder", "BufferizePass", "TensorEffects",
+    "tensor_effects", "before_analysis", "Recipe", "Cause", "BufferizeChoice", "BufferizeLoop",
+    "populate_bufferization_bufferize_patterns", "populate_materialization_patterns",
+    # Bufferizing
+    "bufferize_all", "BufferizationOptions", "PostAnalysisStep", "BufferPlan", "deallocate",
+    "Bufferize", "OneShotBufferize", "ComprehensiveModuleBufferize", "BufferizationBufferize",
+    "FinalizingBufferize",
+    # Memory
+    "BufferDeallocationPipeline", "BufferDeallocation", "PackBuffers", "BufferHoisting",
+    "BufferLoopHoisting", "PromoteBuffersToStack", "OptimizeAllocationLiveness",
+    "BufferResultsToOutParams", "DropEquivalentBufferResults", "ConvertBufferizationToMemRef",
+    "ExpandRealloc",
+]
+# fmt: on
+
+if TYPE_CHECKING:
+    from dialects.bufferization.bufferize import (
+        BufferizationBufferize,
+        populate_bufferization_bufferize_patterns,
+        populate_materialization_patterns,
+    )
+    from dialects.bufferization.buffers import BufferBuilder
+    from dialects.bufferization.comprehensive import ComprehensiveModuleBufferize
+    from dialects.bufferization.control_flow import BufferizeChoice, BufferizeLoop
+    from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
+    from dialects.bufferization.copies import Cause
+    from dialects.bufferization.default import Bufferize
+    from dialects.bufferization.effects import (
+        Recipe,
+        TensorEffects,
+        before_analysis,
+        tensor_effects,
+    )
+    from dialects.bufferization.memory.passes import *
+    from dialects.bufferization.one_shot import OneShotBufferize, bufferize_all
+    from dialects.bufferization.ops import *
+    from dialects.bufferization.options import BufferizationOptions, PostAnalysisStep
+    from dialects.bufferization.passes import BufferizePass, FinalizingBufferize
+    from dialects.bufferization.plan import BufferPlan
+else:
+    __getattr__ = lazy_exports(
+        __name__,
+        *(".ops", ".options", ".effects", ".converter", ".passes", ".bufferize", ".control_flow"),
+        *(".one_shot", ".default", ".memory.passes", ".comprehensive"),
+    )

@@ -8,7 +8,8 @@ from conversion.ir.base import Attribute, Type
 from conversion.ir.builder import Builder
 from conversion.ir.core import Block, Region, Value, expect
 from conversion.ir.layouts import StridedLayout
-from conversion.ir.types import INDEX, AnyMemRef, MemRefType, UnrankedMemRefType
+from conversion.ir.traits import FunctionLike
+from conversion.ir.types import INDEX, AnyMemRef, BufferLike, MemRefType, UnrankedMemRefType
 from dialects.arith.ops import MaxSIOp
 from dialects.bufferization.copies import Cause, CopyNote
 from dialects.bufferization.indices import IndexBuilder, window_key
@@ -36,6 +37,17 @@ def without_casts(buffer: Value) -> Value:
     while isinstance(buffer.owner, memref.CastOp):
         buffer = buffer.owner.source
     return buffer
+
+
+def returned_arguments(function: FunctionLike) -> dict[int, int]:
+    """For each buffer result that is always the same argument, that argument's position."""
+    entry = function.regions[0].entry
+    columns = zip(*(map(without_casts, end.operands) for end in function.returns()), strict=True)
+    return {
+        index: first.index
+        for index, (first, *rest) in enumerate(columns)
+        if first.owner is entry and isinstance(first.type, BufferLike) and set(rest) <= {first}
+    }
 
 
 def is_window_of(view: Value, buffer: Value, window: Window) -> bool:

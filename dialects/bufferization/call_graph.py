@@ -53,3 +53,10 @@ class CallGraph:
     def is_used(self, function: FunctionLike) -> bool:
         """Whether any op may call `function`. One that is looked at on its own may be."""
         return bool(self.calls.get(function)) or function in self.referenced or self._is_alone
+
+    def changeable(self, even_public: bool) -> list[FunctionLike]:
+        """The functions whose signature may change, because all their users are calls in sight."""
+        functions = () if self._is_alone else (f for group in self.groups for f in group)
+        return [
+            f for f in functions if f not in self.referenced and (even_public or not f.is_public)
+        ]

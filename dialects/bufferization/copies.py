@@ -15,6 +15,7 @@ Reason = Literal[
     "memory",
     "layout",
     "inserted",
+    "assembled",
     "returned",
     "asked for",
     "no analysis",

@@ -8,8 +8,8 @@ from conversion.ir.fields import Effect
 from conversion.ir.traits import constant_int
 from conversion.ir.types import INDEX, AnyMemRef, IndexType, MemRefType
 from dialects.arith.ops import AddIOp, ConstantOp, MulIOp, SubIOp
-from dialects.memref.ops import DimOp
-from dialects.memref.windows import Index, Window
+from dialects.memref.ops import AllocOp, DimOp
+from dialects.memref.windows import Index, Window, mix
 
 _DEEPEST_COMPARISON = 4
 
@@ -51,12 +51,12 @@ class IndexBuilder:
 
     def size(self, buffer: Value[AnyMemRef], dimension: int) -> Index:
         """One size of a buffer."""
-        size = buffer.type.shape[dimension] if isinstance(buffer.type, MemRefType) else None
-        return (
-            self.builder.insert(DimOp(buffer, self.value(dimension))).result
-            if size is None
-            else size
-        )
+        shape = buffer.type.shape if isinstance(buffer.type, MemRefType) else None
+        if shape is not None and (size := shape[dimension]) is not None:
+            return size
+        if shape is not None and isinstance(buffer.owner, AllocOp):
+            return mix(shape, buffer.owner.dynamic_sizes)[dimension]
+        return self.builder.insert(DimOp(buffer, self.value(dimension))).result
 
     def sizes(self, buffer: Value[MemRefType]) -> list[Index]:
         """All sizes of a buffer."""

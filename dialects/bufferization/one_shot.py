@@ -1,13 +1,11 @@
-"""The conversion over all dialects at once, and the passes that offer it under upstream's names."""
+"""The conversion over all dialects at once, and the pass that offers it under upstream's name."""
 
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from conversion.ir.builder import Builder
-from conversion.ir.core import Op, Value
+from conversion.ir.core import Op
 from conversion.ir.diagnostics import IRError
-from conversion.ir.traits import FunctionLike, ReturnLike, SealedRegion
-from conversion.ir.types import AnyMemRef, MemRefType
+from conversion.ir.traits import ReturnLike, SealedRegion
 from conversion.lazy import load
 from conversion.passes.base import Pass
 from conversion.passes.options import OptionError, option
@@ -27,7 +25,6 @@ _LAYOUTS: dict[Layout, Literal["inferred", "identity", "dynamic"]] = {
     "identity-layout-map": "identity",
     "fully-dynamic-layout-map": "dynamic",
 }
-_MEMORY = "dialects.bufferization.memory"
 
 
 def plan_everything(
@@ -42,7 +39,7 @@ def plan_everything(
         patterns = patterns_of(registered_passes(set(map(type, ops))), converter)
         bufferization = Bufferization(converter, patterns, skips)
         plan = bufferization.plan(root, ops, keeps_aliases)
-        if _unknown_ops(plan, skips):
+        if unknown_ops(plan, skips):
             known = REGISTRY.eager_passes()
             REGISTRY.discover()  # an installed plugin may convert a built-in op that we don't
             if known != REGISTRY.eager_passes():
@@ -50,14 +47,15 @@ def plan_everything(
         return bufferization, plan
 
 
-def bufferize(root: Op, options: BufferizationOptions | None = None) -> None:
+def bufferize_all(root: Op, options: BufferizationOptions | None = None) -> None:
     """Converts every op that a registered pass can, with one plan. It frees no buffer."""
     with transaction():
         bufferization, plan = plan_everything(root, options or BufferizationOptions())
         bufferization.convert(root, plan)
 
 
-def _unknown_ops(plan: BufferPlan, skips: Callable[[Op], bool] | None) -> list[Op]:
+def unknown_ops(plan: BufferPlan, skips: Callable[[Op], bool] | None) -> list[Op]:
+    """The ops on tensors that no pass converts."""
     stays_for_others = (ReturnLike, ToBufferOp, WaitForBufferizationOp, DimOp)
     return [
         op
@@ -68,13 +66,16 @@ def _unknown_ops(plan: BufferPlan, skips: Callable[[Op], bool] | None) -> list[O
     ]
 
 
-def _refuse(unknown: Sequence[Op], problem: str) -> None:
+def refuse(unknown: Sequence[Op], problem: str) -> None:
+    """Raises an error at the first of the ops, if there is one."""
     for op in unknown:
         help = "pass the option allow-unknown-ops to leave it on tensors, or load a plugin for it"
         raise IRError(f"{problem}: '{op.name}'", op.origin, help=help)
 
 
-class _WholeModule(Pass):
+class WholeModulePass(Pass):
+    """The options that upstream's two passes over all dialects share."""
+
     allow_unknown_ops: bool = option(
         default=False, help="Leave ops that no pass converts on tensors."
     )
@@ -82,7 +83,7 @@ class _WholeModule(Pass):
     analysis_fuzzer_seed: int = option(default=0, help="Copy at random where no copy is needed.")
 
 
-class OneShotBufferize(_WholeModule, name="one-shot-bufferize"):
+class OneShotBufferize(WholeModulePass, name="one-shot-bufferize"):
     """Bufferize all dialects, with upstream's options and calling convention.
 
     Arguments have a dynamic layout and may be written, results may be views of them, and nothing
@@ -173,64 +174,5 @@ class OneShotBufferize(_WholeModule, name="one-shot-bufferize"):
             load("dialects.bufferization.annotate:annotate")(root, plan, self.print_conflicts)
             return
         if not self.allow_unknown_ops:
-            _refuse(_unknown_ops(plan, self._skips), "op was not bufferized")
+            refuse(unknown_ops(plan, self._skips), "op was not bufferized")
         bufferization.convert(root, plan)
-
-
-def _linalg_copy(builder: Builder, source: Value[AnyMemRef], target: Value[AnyMemRef]) -> None:
-    is_ranked = isinstance(source.type, MemRefType) and isinstance(target.type, MemRefType)
-    if is_ranked:
-        builder.insert(load("dialects.linalg.ops:CopyOp")([source], [target]))
-    else:
-        builder.insert(load("dialects.memref.ops:CopyOp")(source, target))
-
-
-class ComprehensiveModuleBufferize(_WholeModule, name="linalg-comprehensive-module-bufferize"):
-    """Bufferize all dialects as release 14 did, and free the temporaries.
-
-    Only arguments marked `linalg.inplaceable` are written, and results that are arguments go.
-    """
-
-    allow_return_memref: bool = option(default=False, help="Let functions return new buffers.")
-    use_alloca: bool = option(default=False, help="Put temporaries on the stack.")
-
-    def run(self, root: Op) -> None:
-        options = BufferizationOptions(
-            argument_layout="dynamic",
-            result_layout="inferred",
-            unknown_layout="dynamic",
-            writable_arguments="marked",
-            alignment=128,
-            fuzzer_seed=self.analysis_fuzzer_seed,
-            post_analysis_steps=[
-                load("dialects.tensor.empty_elimination:InsertSliceAnchoredStep")()
-            ],
-            copy=_linalg_copy,
-        )
-        bufferization, plan = plan_everything(root, options)
-        if self.test_analysis_only:
-            load("dialects.bufferization.annotate:annotate_results")(plan)
-            return
-        if not self.allow_unknown_ops:
-            _refuse(_unknown_ops(plan, None), "unsupported op with tensors")
-        if not plan.converted:
-            return
-        bufferization.convert(root, plan)
-        functions = [op for op in plan.converted if isinstance(op, FunctionLike)]
-        load(f"{_MEMORY}.results:drop_equivalent_results")(root, set(functions).__contains__)
-        if not self.allow_return_memref:
-            _refuse_returned_buffers([op for op in root.find(FunctionLike) if op in plan.converted])
-        if self.use_alloca:
-            load(f"{_MEMORY}.placement:hoist_allocations")(root)
-            load(f"{_MEMORY}.placement:promote_to_stack")(root, lambda _: True)
-        load(f"{_MEMORY}.deallocation:deallocate")(root, options, owns_results=False)
-
-
-def _refuse_returned_buffers(functions: Sequence[FunctionLike]) -> None:
-    for op in (op for function in functions for op in function.returns()):
-        if any(isinstance(value.type, AnyMemRef) for value in op.operands):
-            raise IRError(
-                "memref return type is unsupported",
-                op.origin,
-                help="pass the option allow-return-memref",
-            )

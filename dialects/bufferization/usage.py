@@ -158,7 +158,11 @@ class Memory:
         """Whether `op` may write or free memory that is not private."""
         effects = op.operand_effects()
         if effects is None:
-            return not isinstance(op, _FLOWS) and not op.has_recursive_effects and not isinstance(op, FunctionLike)
+            return (
+                not isinstance(op, _FLOWS)
+                and not op.has_recursive_effects
+                and not isinstance(op, FunctionLike)
+            )
         return any(
             (effect in WRITES or effect in FREES)
             and isinstance(operand.type, BufferLike)

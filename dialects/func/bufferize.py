@@ -17,7 +17,7 @@ from conversion.legalize.structural import (
 from conversion.legalize.target import ConversionTarget
 from conversion.passes.cleanup import ReconcileUnrealizedCasts
 from conversion.rewrite.patterns import MatchFailure, RewritePatternSet
-from dialects.bufferization.buffers import as_buffer, without_casts
+from dialects.bufferization.buffers import as_buffer, returned_arguments, without_casts
 from dialects.bufferization.control_flow import (
     bufferize_branch,
     common_type,
@@ -88,17 +88,6 @@ def bufferize_function(op: FunctionLike, adaptor: BufferAdaptor, rewriter: Rewri
             )
         converter.returned_arguments[op] = returned_arguments(op)
     set_signature(op, [[t] for t in signature.inputs], [[t] for t in results], rewriter)
-
-
-def returned_arguments(function: FunctionLike) -> dict[int, int]:
-    """For each result that is always the same argument, that argument's position."""
-    entry = function.regions[0].entry
-    columns = zip(*(map(without_casts, end.operands) for end in function.returns()), strict=True)
-    return {
-        i: first.index
-        for i, (first, *rest) in enumerate(columns)
-        if first.owner is entry and set(rest) <= {first}
-    }
 
 
 def _arguments(call: CallLike, adaptor: BufferAdaptor) -> list[Value]:

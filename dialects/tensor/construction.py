@@ -92,7 +92,7 @@ def _piece(
     adaptor: BufferAdaptor,
 ) -> None:
     buffers = adaptor.buffers
-    buffers.copy(source, buffers.subview(buffer, Window.box(offsets, sizes)), Cause("inserted"))
+    buffers.copy(source, buffers.subview(buffer, Window.box(offsets, sizes)), Cause("assembled"))
 
 
 @conversion_pattern

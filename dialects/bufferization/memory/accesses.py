@@ -1,13 +1,20 @@
 """The accesses to each allocation in the order of time, kept up to date as buffers are merged."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from conversion.ir.core import Op, Value
 from conversion.ir.traits import ViewLike
+from dialects.bufferization.call_graph import CallGraph
 from dialects.bufferization.timeline import Timeline
 from dialects.bufferization.usage import Memory, Usage, is_allocation
+
+
+def accesses_in(calls: CallGraph) -> Iterator["Accesses"]:
+    """The accesses of each function that has a body."""
+    memory = Memory(calls)
+    return (Accesses(Timeline(f), memory) for f in calls.calls if not f.is_declaration)
 
 
 class Accesses:
@@ -23,7 +30,11 @@ class Accesses:
         if usage not in self._sorted:
             self._sorted.add(usage)
             start = self.timeline.start
-            users = (op for op in usage.users if op in start and (op.declaration.declares_effects or not isinstance(op, ViewLike)))
+            users = (
+                op
+                for op in usage.users
+                if op in start and (op.declaration.declares_effects or not isinstance(op, ViewLike))
+            )
             usage.users = sorted(users, key=start.__getitem__)
             usage.writes.sort(key=start.__getitem__)
         return usage

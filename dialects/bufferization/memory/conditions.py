@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from conversion.ir.core import Block, Region, Value, expect
+from conversion.ir.traits import constant_int
 from conversion.ir.types import I1, I8, IntegerType, MemRefType
 from dialects.arith.ops import AndIOp, CmpIOp, ConstantOp, OrIOp, SelectOp, XOrIOp
 from dialects.bufferization.buffers import BufferBuilder, as_buffer
@@ -20,6 +21,11 @@ class ConditionBuilder(BufferBuilder):
             condition = self.builder.insert(ConstantOp.of(int(condition), I1)).result
         return expect(condition, IntegerType)
 
+    def known(self, flag: Value) -> Condition:
+        """`flag`, as a `bool` if it is a constant."""
+        constant = constant_int(flag)
+        return flag if constant is None else bool(constant)
+
     def both(self, a: Condition, b: Condition) -> Condition:
         """`a and b`."""
         if isinstance(a, bool) or isinstance(b, bool):
@@ -34,7 +40,9 @@ class ConditionBuilder(BufferBuilder):
 
     def negation(self, a: Condition) -> Condition:
         """`not a`."""
-        return not a if isinstance(a, bool) else self.builder.insert(XOrIOp(a, self.flag(True))).result
+        return (
+            not a if isinstance(a, bool) else self.builder.insert(XOrIOp(a, self.flag(True))).result
+        )
 
     def choice(self, condition: Value, if_true: Condition, if_false: Condition) -> Condition:
         """`if_true if condition else if_false`."""
@@ -42,11 +50,17 @@ class ConditionBuilder(BufferBuilder):
             return if_true
         if isinstance(if_true, bool) and isinstance(if_false, bool):
             return condition if if_true else self.negation(condition)
-        return self.builder.insert(SelectOp(condition, self.flag(if_true), self.flag(if_false))).result
+        return self.builder.insert(
+            SelectOp(condition, self.flag(if_true), self.flag(if_false))
+        ).result
 
     def address(self, buffer: Value) -> Value:
         """Where the buffer's allocation starts."""
         return self.builder.insert(ExtractAlignedPointerAsIndexOp(as_buffer(buffer))).result
+
+    def is_same(self, a: Value, b: Value) -> Condition:
+        """Whether two buffers start at one address."""
+        return a is b or self._equal(self.address(a), self.address(b))
 
     def is_part_of(self, buffer: Value, allocation: Value) -> Condition:
         """Whether `buffer` lies in the allocation of the other, by their addresses."""
@@ -84,4 +98,6 @@ class ConditionBuilder(BufferBuilder):
                 self.builder.at_end(region.entry)
                 values = [value for value in [arm()] if value is not None]
                 self.builder.insert(YieldOp(values))
-        return self.builder.insert(IfOp(self.flag(condition), [v.type for v in values], *regions)).results
+        return self.builder.insert(
+            IfOp(self.flag(condition), [v.type for v in values], *regions)
+        ).results

@@ -19,7 +19,10 @@ class ExistingOwnership:
     """
 
     def __init__(
-        self, references: References, memory: Memory, consumed_by: Callable[[CallLike], Collection[int]]
+        self,
+        references: References,
+        memory: Memory,
+        consumed_by: Callable[[CallLike], Collection[int]],
     ) -> None:
         self.references = references
         self.manual: set[Value] = set()
@@ -70,7 +73,11 @@ class ExistingOwnership:
                         classes.join(root, source)
         entry = references.timeline.root.regions[0].entry
         roots = [*references.refers, *references.new, *references.outside, *entry.arguments]
-        foreign = (r for r in roots if r.owner is entry or (r in references.outside and not _is_never_freed(r)))
+        foreign = (
+            r
+            for r in roots
+            if r.owner is entry or (r in references.outside and not _is_never_freed(r))
+        )
         unowned = set(map(classes.find, foreign))
         abandoned, managed = set(map(classes.find, given_away)), set[Value]()
         partial: list[tuple[Value, Op]] = []
@@ -81,8 +88,12 @@ class ExistingOwnership:
                 managed.add(classes.find(root))
             else:
                 partial += ((classes.find(root), op) for op in ops)
-        self.superseded = [op for leader, op in partial if leader not in managed and leader not in abandoned]
-        self.manual.update(r for r in roots if classes.find(r) in managed or classes.find(r) in abandoned)
+        self.superseded = [
+            op for leader, op in partial if leader not in managed and leader not in abandoned
+        ]
+        self.manual.update(
+            r for r in roots if classes.find(r) in managed or classes.find(r) in abandoned
+        )
         self.trusted.update(r for r in roots if classes.find(r) in managed and r.owner is not entry)
         self.trusted.update(filter(_is_marked_manual, references.new))
 
@@ -94,7 +105,9 @@ class ExistingOwnership:
 
 
 def _is_marked_manual(root: Value) -> bool:
-    return isinstance(root.owner, Op) and "bufferization.manual_deallocation" in root.owner.attributes
+    return (
+        isinstance(root.owner, Op) and "bufferization.manual_deallocation" in root.owner.attributes
+    )
 
 
 def _is_never_freed(root: Value) -> bool:
@@ -106,7 +119,8 @@ def _is_freed_on_every_path(block: Block, frees: list[Op]) -> bool:
         if op in frees:
             return True
         if isinstance(op, ChoiceLike) and all(
-            len(region.blocks) == 1 and _is_freed_on_every_path(region.entry, frees) for region in op.regions
+            len(region.blocks) == 1 and _is_freed_on_every_path(region.entry, frees)
+            for region in op.regions
         ):
             return True
     return False

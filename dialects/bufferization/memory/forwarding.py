@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from conversion.ir.core import Op, Value, expect
-from conversion.ir.fields import Effect
 from conversion.ir.traits import ViewLike
 from conversion.ir.types import MemRefType
 from conversion.rewrite.rewriter import Rewriter
@@ -13,12 +12,12 @@ from dialects.bufferization.copies import CopyNote
 from dialects.bufferization.indices import window_key
 from dialects.bufferization.memory.accesses import Accesses
 from dialects.bufferization.memory.relayout import apply_relayout, plan_relayout
+from dialects.bufferization.motion import ops_to_hoist
 from dialects.bufferization.usage import Usage, base_of, is_allocation
 from dialects.memref import ops
 from dialects.memref.view_types import collapsed_type, expanded_type
 
 _MOST_COMPARISONS = 200
-_LONGEST_HOISTED_CHAIN = 32
 
 
 def forward_copies(accesses: Accesses) -> None:
@@ -49,9 +48,8 @@ class _Forwarder:
         usage = self.accesses.of(source)
         if usage.frees or not self._is_undisturbed(copy, alloc, usage, whole):
             return
-        hoisted: list[Op] = []
-        relayout = plan_relayout(source, types[-1])
-        if relayout is None or not _find_hoisted(copy.target, alloc, hoisted, _LONGEST_HOISTED_CHAIN):
+        relayout, hoisted = plan_relayout(source, types[-1]), ops_to_hoist([copy.target], alloc)
+        if relayout is None or hoisted is None:
             return
         rewriter, place = self.rewriter.at(alloc), copy.target
         for op in hoisted:
@@ -80,12 +78,16 @@ class _Forwarder:
             return False
         before = () if is_piece else accesses.between(other.users, first, moment - 1)
         after = accesses.between(other.users if other.escapes else other.writes, moment + 1, last)
-        return self._keep_clear([*before[: _MOST_COMPARISONS + 1], *after[: _MOST_COMPARISONS + 1]], whole, copy.target)
+        return self._keep_clear(
+            [*before[: _MOST_COMPARISONS + 1], *after[: _MOST_COMPARISONS + 1]], whole, copy.target
+        )
 
     def _keep_clear(self, others: Sequence[Op], whole: Value, window: Value) -> bool:
         touched = (v for op in others if op.is_live for v in op.operands if base_of(v) is whole)
         place = self._place(window)
-        return len(others) <= _MOST_COMPARISONS and all(place.is_apart_from(self._place(v)) for v in touched)
+        return len(others) <= _MOST_COMPARISONS and all(
+            place.is_apart_from(self._place(v)) for v in touched
+        )
 
     def _place(self, view: Value) -> Place:
         path = []
@@ -99,13 +101,19 @@ class _Forwarder:
             elif isinstance(op, ops.SubViewOp):
                 place = place.windowed(window_key(op.window), ()).somewhere()
             else:
-                place = Place() if isinstance(op, ops.ReinterpretCastOp | ops.ExtractStridedMetadataOp) else place.somewhere()
+                place = (
+                    Place()
+                    if isinstance(op, ops.ReinterpretCastOp | ops.ExtractStridedMetadataOp)
+                    else place.somewhere()
+                )
             self.places[op.results[0]] = place
         return place
 
 
 def _undo_reshapes(
-    window: MemRefType, reshapes: Sequence[ops.CollapseShapeOp | ops.ExpandShapeOp], wanted: MemRefType
+    window: MemRefType,
+    reshapes: Sequence[ops.CollapseShapeOp | ops.ExpandShapeOp],
+    wanted: MemRefType,
 ) -> list[MemRefType] | None:
     """The types that the window takes as each reshape is undone, and last as it is cast."""
     types = []
@@ -122,26 +130,20 @@ def _undo_reshapes(
 
 
 def _viewed_as(
-    view: Value, reshape: ops.CollapseShapeOp | ops.ExpandShapeOp | None, type_: MemRefType, rewriter: Rewriter
+    view: Value,
+    reshape: ops.CollapseShapeOp | ops.ExpandShapeOp | None,
+    type_: MemRefType,
+    rewriter: Rewriter,
 ) -> Value[MemRefType]:
     source = expect(view, MemRefType)
     if isinstance(reshape, ops.CollapseShapeOp):
-        return rewriter.insert(ops.ExpandShapeOp(source, reshape.reassociation, (), type_.shape, type_)).result
+        return rewriter.insert(
+            ops.ExpandShapeOp(source, reshape.reassociation, (), type_.shape, type_)
+        ).result
     if reshape is not None:
         return rewriter.insert(ops.CollapseShapeOp(source, reshape.reassociation, type_)).result
-    return source if source.type is type_ else expect(rewriter.insert(ops.CastOp(source, type_)).result, MemRefType)
-
-
-def _find_hoisted(value: Value, before: Op, hoisted: list[Op], depth: int) -> bool:
-    """Whether `value` can be had before an op, if the ops added to `hoisted` are moved there."""
-    op = value.owner
-    if not isinstance(op, Op) or op.parent is not before.parent or op in hoisted or op.is_before(before):
-        return True
-    is_harmless = op.effects is Effect.NONE and not op.declaration.declares_effects and not op.regions
-    may_trap = "div" in op.name or "rem" in op.name or not op.results or op is before
-    if may_trap or not depth or not (is_harmless or isinstance(op, ops.AllocOp)):
-        return False
-    if not all(_find_hoisted(operand, before, hoisted, depth - 1) for operand in op.operands):
-        return False
-    hoisted.append(op)
-    return True
+    return (
+        source
+        if source.type is type_
+        else expect(rewriter.insert(ops.CastOp(source, type_)).result, MemRefType)
+    )

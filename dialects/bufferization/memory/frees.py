@@ -21,7 +21,9 @@ _DEEPEST_SELECT = 3
 class FreeWriter:
     """Frees each owner where it dies, and passes on the flags of those that are not static."""
 
-    def __init__(self, liveness: Liveness, ownership: Ownership, options: BufferizationOptions) -> None:
+    def __init__(
+        self, liveness: Liveness, ownership: Ownership, options: BufferizationOptions
+    ) -> None:
         self.liveness, self.ownership, self.references = liveness, ownership, liveness.references
         self.rewriter = Rewriter()
         self.build = ConditionBuilder(self.rewriter, options, "func.return")
@@ -86,13 +88,17 @@ class FreeWriter:
         for position, owners in enumerate(transfer.candidates):
             for owner in owners if duties[position] is not True else ():
                 claims.setdefault(owner, []).append(position)
-        left = {owner: self.duty(owner) for owner in transfer.leaving if owner not in transfer.takers}
+        left = {
+            owner: self.duty(owner) for owner in transfer.leaving if owner not in transfer.takers
+        }
         for owner, positions in claims.items():
             for position in positions:
                 if left[owner] is not False:
                     is_passed = self._is(transfer.roots[position], owner, _DEEPEST_SELECT)
                     if known[position] is None:
-                        duties[position] = build.either(duties[position], build.both(left[owner], is_passed))
+                        duties[position] = build.either(
+                            duties[position], build.both(left[owner], is_passed)
+                        )
                     left[owner] = build.both(left[owner], build.negation(is_passed))
         for owner, duty in left.items():
             build.free_if(duty, owner)
@@ -118,7 +124,9 @@ class FreeWriter:
         if flags and isinstance(op, LoopLike):
             carried = op.operands[len(op.operands) - len(op.carried(op.regions[0])) + len(flags) :]
             controls = op.operands[: len(op.operands) - len(carried)]
-            self.rewriter.set_attributes(op, op.carrying(controls, [*carried, *flags], (), ()).attributes)
+            self.rewriter.set_attributes(
+                op, op.carrying(controls, [*carried, *flags], (), ()).attributes
+            )
         if flags:
             self.rewriter.set_operands(op, (*op.operands, *flags))
 
@@ -128,7 +136,9 @@ class FreeWriter:
         operands = [list(values) for values in op.successor_operands()]
         for index, target in enumerate(op.successors):
             edge = Edge(op, index)
-            passed = self.ownership.transfers[edge].takers if edge in self.ownership.transfers else {}
+            passed = (
+                self.ownership.transfers[edge].takers if edge in self.ownership.transfers else {}
+            )
             owners = (root for root in self.liveness.leaving.get(edge, ()) if root not in passed)
             needs_block = len(blocks) > 1 and any(self.duty(root) is not False for root in owners)
             rewriter.at(op)
@@ -150,4 +160,8 @@ class FreeWriter:
         lost |= set.union(*edges) - set.intersection(*edges) if edges else set()
         self._free([root for root in transfer.leaving if root not in lost], op, is_after=False)
         if any(self.duty(root) is not False for root in lost):
-            emit(Diagnostic("warning", f"a buffer that '{op.name}' passes on is never freed", op.origin))
+            emit(
+                Diagnostic(
+                    "warning", f"a buffer that '{op.name}' passes on is never freed", op.origin
+                )
+            )

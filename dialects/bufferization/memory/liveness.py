@@ -73,7 +73,9 @@ class Liveness:
                 if not op.successors:
                     self.leaving[Edge(op)] = held
             elif used or defined:
-                dying = revive(used + defined + (self._until_end.get(block, []) if op.next is None else []))
+                dying = revive(
+                    used + defined + (self._until_end.get(block, []) if op.next is None else [])
+                )
                 if op in moves.moved:
                     self.leaving[Edge(op)] = moves.moved[op]
                     dying = [root for root in dying if root not in moves.moved[op]]
@@ -95,4 +97,8 @@ class Liveness:
 
 def _ends_block(op: Op) -> bool:
     parent = op.parent_op
-    return isinstance(op, Terminator) or op.effects is None or not (parent and parent.has_graph_regions)
+    return (
+        isinstance(op, Terminator)
+        or op.effects is None
+        or not (parent and parent.has_graph_regions)
+    )

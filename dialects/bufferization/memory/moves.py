@@ -72,7 +72,9 @@ class Moves:
         live = post_order(using, self._sources[region].__getitem__, {owner.block})
         return set(live).isdisjoint(blocks)
 
-    def _move_down(self, owner: Value, block: Block, users: Sequence[Op], borrowers: Sequence[Op]) -> None:
+    def _move_down(
+        self, owner: Value, block: Block, users: Sequence[Op], borrowers: Sequence[Op]
+    ) -> None:
         """Moves `owner` into the op of `block` that is its last user and holds all its borrowers."""
         last = borrowers[0].ancestor_in(block)
         if last is None or any(op.ancestor_in(block) is not last for op in borrowers):
@@ -80,7 +82,9 @@ class Moves:
         here = [user.ancestor_in(block) for user in users]
         if last not in borrowers or any(op is None or last.is_before(op) for op in here):
             return
-        inside = [user for user, op in zip(users, here, strict=True) if op is last and user is not last]
+        inside = [
+            user for user, op in zip(users, here, strict=True) if op is last and user is not last
+        ]
         if isinstance(last, LoopLike):
             if inside or self.references.roots(last.operands).count(owner) != 1:
                 return
@@ -90,7 +94,9 @@ class Moves:
         self._gone.add((owner, last))
         for arm in (region.entry for region in last.regions):
             if within := [op for op in borrowers if op.ancestor_in(arm)]:
-                self._move_down(owner, arm, [user for user in inside if user.ancestor_in(arm)], within)
+                self._move_down(
+                    owner, arm, [user for user in inside if user.ancestor_in(arm)], within
+                )
 
 
 def _users(root: Value) -> list[Op]:
@@ -98,5 +104,9 @@ def _users(root: Value) -> list[Op]:
     views, users = [root], list[Op]()
     for view in views:
         users += view.users
-        views += (op.results[0] for op in view.users if isinstance(op, ViewLike) and op.operands[0] is view)
+        views += (
+            op.results[0]
+            for op in view.users
+            if isinstance(op, ViewLike) and op.operands[0] is view
+        )
     return users

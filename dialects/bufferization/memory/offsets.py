@@ -38,7 +38,10 @@ def assign_offsets(requests: Sequence[Request]) -> list[int]:
         leaf = leaves[first]
         spanned = list(_nodes(leaf, bisect_right(starts, last) + len(starts)))
         above = [leaf >> level for level in range(leaf.bit_length())]
-        shelves = [*filter(None, map(covering.get, above)), *filter(None, map(starting.get, spanned))]
+        shelves = [
+            *filter(None, map(covering.get, above)),
+            *filter(None, map(starting.get, spanned)),
+        ]
         offset = offsets[index] = _lowest_gap(shelves, size)
         taken = offset, offset + size
         for index_of, nodes in (covering, spanned), (starting, above):

@@ -31,7 +31,9 @@ class Transfer:
             return [*borrows.get(root, ()), *references.siblings(root)]
 
         self.candidates = [
-            [owner for owner in post_order([root], aliases) if owner in unclaimed] if unclaimed else []
+            [owner for owner in post_order([root], aliases) if owner in unclaimed]
+            if unclaimed
+            else []
             for root in self.roots
         ]
         """For each buffer, the other owners that it may turn out to be."""
@@ -49,7 +51,11 @@ class Transfer:
             return [root]
 
         def choices(value: Value) -> Sequence[Value]:
-            return [*map(self._root_of, value.owner.operands[1:])] if isinstance(value.owner, SelectLike) else ()
+            return (
+                [*map(self._root_of, value.owner.operands[1:])]
+                if isinstance(value.owner, SelectLike)
+                else ()
+            )
 
         leaves = [value for value in post_order([root], choices) if not choices(value)]
         contested = {owner for other in self.candidates[:position] for owner in other}
@@ -64,7 +70,11 @@ class Ownership:
         self.transfers: dict[Edge, Transfer] = {}
         flows: Mapping[bool, dict[Value, list[Value]]] = {True: {}, False: {}}
         seeds = {
-            value: [root for root in owners if root in references.new and initially(root) is not (not value)]
+            value: [
+                root
+                for root in owners
+                if root in references.new and initially(root) is not (not value)
+            ]
             for value in (True, False)
         }
         for merge in references.merges:

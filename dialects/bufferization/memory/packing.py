@@ -62,10 +62,14 @@ def _lifetime(op: AllocOp, accesses: Accesses) -> tuple[int, int]:
     return accesses.span(op)
 
 
-def _pack(allocs: Sequence[AllocOp], accesses: Accesses, alignment: int, rewriter: Rewriter) -> None:
+def _pack(
+    allocs: Sequence[AllocOp], accesses: Accesses, alignment: int, rewriter: Rewriter
+) -> None:
     alignment = max(alignment, *(op.alignment or 1 for op in allocs))
     sizes = [-(-(byte_size(op.result.type) or 0) // alignment) * alignment for op in allocs]
-    requests = [Request(size, *_lifetime(op, accesses)) for size, op in zip(sizes, allocs, strict=True)]
+    requests = [
+        Request(size, *_lifetime(op, accesses)) for size, op in zip(sizes, allocs, strict=True)
+    ]
     offsets = assign_offsets(requests)
     total = max(map(int.__add__, offsets, sizes))
     region = _private_region(allocs[0])

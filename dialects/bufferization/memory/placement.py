@@ -22,7 +22,9 @@ def hoist_allocations(accesses: Accesses, out_of: tuple[type[Op], ...] = (LoopLi
         frees = accesses.of(op.result).frees
         outermost: Op = op
         sizes = [size for size in op.operands if not isinstance(size.owner, ConstantLike)]
-        while isinstance(parent := outermost.parent_op, out_of) and not isinstance(parent, AllocaScopeOp):
+        while isinstance(parent := outermost.parent_op, out_of) and not isinstance(
+            parent, AllocaScopeOp
+        ):
             if not all(dominance.is_available(size, parent) for size in sizes):
                 break
             outermost = parent
@@ -60,7 +62,9 @@ def promote_to_stack(accesses: Accesses, is_small: Callable[[AllocOp], bool]) ->
         if is_small(op) and runs_once(op):
             for free in accesses.of(op.result).frees:
                 rewriter.erase_op(free)
-            rewriter.at(op).replace_op(op, AllocaOp.create(op.operands, [op.result.type], op.attributes))
+            rewriter.at(op).replace_op(
+                op, AllocaOp.create(op.operands, [op.result.type], op.attributes)
+            )
 
 
 def free_early(accesses: Accesses) -> None:
@@ -70,7 +74,9 @@ def free_early(accesses: Accesses) -> None:
         usage = accesses.of(op.result)
         if len(usage.frees) == 1 and (free := usage.frees[0]).parent is op.parent:
             views = (view.owner for view in usage.views if isinstance(view.owner, Op))
-            users = [user.ancestor_in(op.block) for user in (*usage.users, *views) if user is not free]
+            users = [
+                user.ancestor_in(op.block) for user in (*usage.users, *views) if user is not free
+            ]
             if None not in users:
                 last = max(filter(None, users), key=accesses.timeline.start.__getitem__)
                 rewriter.after(last).move(free)

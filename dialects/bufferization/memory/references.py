@@ -36,6 +36,9 @@ class Origins(NamedTuple):
         return Origins(self.arguments | other.arguments, *map(bool, flags))
 
 
+OWNED = Origins(may_be_new=True)
+
+
 class Edge(NamedTuple):
     """Buffers that an op passes on: for a branch, to one of its successors."""
 
@@ -67,7 +70,9 @@ def is_buffer(value: Value) -> bool:
 class References:
     """The roots of one function."""
 
-    def __init__(self, timeline: Timeline, origins_of: Callable[[CallLike], Sequence[Origins]]) -> None:
+    def __init__(
+        self, timeline: Timeline, origins_of: Callable[[CallLike], Sequence[Origins]]
+    ) -> None:
         self.timeline = timeline
         self.refers: dict[Value, Sequence[Value]] = {}
         self.merges: list[Merge] = []
@@ -113,7 +118,9 @@ class References:
             if isinstance(op, CallLike):
                 arguments, origins = op.call_arguments, origins_of(op)[result.index]
                 self.refers[result] = self.roots(arguments[i] for i in sorted(origins.arguments))
-                for applies, group in zip(origins[1:], (self.new, self.outside, self.shared), strict=True):
+                for applies, group in zip(
+                    origins[1:], (self.new, self.outside, self.shared), strict=True
+                ):
                     group.update([result] * bool(applies))
             elif is_allocation(result):
                 (self.new if op.name not in _NEVER_FREED else self.outside).add(result)
@@ -138,8 +145,14 @@ class References:
             merges[-1].twins = list(filter(is_buffer, op.results))
         elif op is not self.timeline.root:
             entering = (a for region in op.regions for b in region.blocks[:1] for a in b.arguments)
-            leaving = (v for region in op.regions for b in region.blocks if b.last for v in b.last.operands)
-            seen = [root for root in self.roots((*op.operands, *leaving)) if not self._is_inside(root, op)]
+            leaving = (
+                v for region in op.regions for b in region.blocks if b.last for v in b.last.operands
+            )
+            seen = [
+                root
+                for root in self.roots((*op.operands, *leaving))
+                if not self._is_inside(root, op)
+            ]
             for value in filter(is_buffer, (*entering, *op.results)):
                 self.refers[value] = seen
                 self.outside.add(value)
@@ -179,8 +192,12 @@ class References:
             is_local = self._locality(merge.holder, trees)
             for index, slot in enumerate(merge.slots):
 
-                def sources(root: Value, is_local: Callable[[Value], bool] = is_local) -> Sequence[Value]:
-                    return self.refers.get(root, self.incoming.get(root, ())) if is_local(root) else ()
+                def sources(
+                    root: Value, is_local: Callable[[Value], bool] = is_local
+                ) -> Sequence[Value]:
+                    return (
+                        self.refers.get(root, self.incoming.get(root, ())) if is_local(root) else ()
+                    )
 
                 reached = post_order(self.incoming[slot], sources)
                 visible = [root for root in reached if not is_local(root)]
@@ -188,7 +205,9 @@ class References:
         while any([self._find_shared(merge) for merge in self.merges]):
             self._distinct.clear()
 
-    def _locality(self, holder: Op | Block, trees: dict[Region, DominatorTree]) -> Callable[[Value], bool]:
+    def _locality(
+        self, holder: Op | Block, trees: dict[Region, DominatorTree]
+    ) -> Callable[[Value], bool]:
         """A test for the roots that are out of sight at the slots of `holder`."""
         if isinstance(holder, Op):
             return lambda root: self._is_inside(root, holder)
@@ -209,7 +228,9 @@ class References:
         for values in merge.edges.values():
             for (i, a), (j, b) in combinations(enumerate(self.roots(values)), 2):
                 if not self.are_distinct(a, b):
-                    self.shared.update(group[k] for group in (merge.slots, merge.twins) if group for k in (i, j))
+                    self.shared.update(
+                        group[k] for group in (merge.slots, merge.twins) if group for k in (i, j)
+                    )
         return len(self.shared) > size
 
     def siblings(self, root: Value) -> list[Value]:
@@ -235,7 +256,9 @@ class References:
 
     def origins(self, buffer: Value, is_kept: Callable[[Value], bool]) -> Origins:
         """Where a returned buffer may lie. `is_kept` tells allocations that are not passed on."""
-        reached = post_order([self.root(buffer)], lambda r: self.incoming.get(r) or self.refers.get(r, ()))
+        reached = post_order(
+            [self.root(buffer)], lambda r: self.incoming.get(r) or self.refers.get(r, ())
+        )
         entry = self.timeline.root.regions[0].entry
         return Origins(
             frozenset(root.index for root in reached if root.owner is entry),

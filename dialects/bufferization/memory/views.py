@@ -23,7 +23,10 @@ def make_views(accesses: Accesses, may_repeat: bool) -> None:
     """`may_repeat` says whether the output can have strides of 0."""
     rewriter = Rewriter()
     for op in accesses.timeline.start:
-        if isinstance(op, TransposeOp | BroadcastOp | GenericOp) and (axes := _axes(op)) is not None:
+        if (
+            isinstance(op, TransposeOp | BroadcastOp | GenericOp)
+            and (axes := _axes(op)) is not None
+        ):
             source, target = (expect(value, MemRefType) for value in op.operands)
             if (may_repeat or None not in axes) and _is_only_read(op, source, target, accesses):
                 _replace(op, source, target, axes, accesses, rewriter)
@@ -47,7 +50,9 @@ def _axes(op: StructuredOp) -> Axes | None:
     if not written.is_permutation or None in loops or len(set(loops)) != len(loops) or not is_alike:
         return None
     axes = [read.positions.index(loop) if loop in loops else None for loop in written.positions]
-    is_same_size = (d is None or source.shape[d] == size for d, size in zip(axes, target.shape, strict=True))
+    is_same_size = (
+        d is None or source.shape[d] == size for d, size in zip(axes, target.shape, strict=True)
+    )
     return axes if source.strided and all(is_same_size) else None
 
 
@@ -66,7 +71,9 @@ def _is_only_read(op: Op, source: Value, target: Value, accesses: Accesses) -> b
     first, last = accesses.span(alloc)
     if not accesses.is_local(base):
         return not accesses.between(accesses.shared_changes, first, last)
-    return not accesses.of(base).frees and not accesses.between(accesses.of(base).writes, first, last)
+    return not accesses.of(base).frees and not accesses.between(
+        accesses.of(base).writes, first, last
+    )
 
 
 def _is_part(view: Value) -> bool:
@@ -76,7 +83,12 @@ def _is_part(view: Value) -> bool:
 
 
 def _replace(
-    op: Op, source: Value[MemRefType], target: Value[MemRefType], axes: Axes, accesses: Accesses, rewriter: Rewriter
+    op: Op,
+    source: Value[MemRefType],
+    target: Value[MemRefType],
+    axes: Axes,
+    accesses: Accesses,
+    rewriter: Rewriter,
 ) -> None:
     alloc, layout = target.owner, source.type.strided
     assert isinstance(alloc, ops.AllocOp) and layout is not None
@@ -86,16 +98,25 @@ def _replace(
     if order == list(range(source.type.rank)) and is_permutation:
         type_ = source.type
     else:
-        type_ = permuted_type(source.type, order) if is_permutation else target.type.with_layout(StridedLayout(strides, layout.offset))
+        type_ = (
+            permuted_type(source.type, order)
+            if is_permutation
+            else target.type.with_layout(StridedLayout(strides, layout.offset))
+        )
     relayout = plan_relayout(target, type_)
-    if relayout is None or any(not isinstance(view.owner, Op) or _precedes(view.owner, op) for view in accesses.of(target).views[1:]):
+    if relayout is None or any(
+        not isinstance(view.owner, Op) or _precedes(view.owner, op)
+        for view in accesses.of(target).views[1:]
+    ):
         return
     usage, view = accesses.of(target), source
     rewriter.at(op)
     if not is_permutation:
         view = _repeated(source, axes, alloc, type_, rewriter)
     elif type_ is not source.type:
-        view = rewriter.insert(ops.TransposeOp(source, AffineMap.projection(len(order), order), type_)).result
+        view = rewriter.insert(
+            ops.TransposeOp(source, AffineMap.projection(len(order), order), type_)
+        ).result
     rewriter.erase_op(op)
     apply_relayout(relayout, view, rewriter)
     rewriter.erase_op(alloc)
@@ -119,7 +140,9 @@ def _repeated(
     if None in known:
         offset, *rest = rewriter.insert(ops.ExtractStridedMetadataOp.of(source)).layout
         found = [offset, *rest[source.type.rank :]]
-        numbers = [value if number is None else number for number, value in zip(known, found, strict=True)]
+        numbers = [
+            value if number is None else number for number, value in zip(known, found, strict=True)
+        ]
     strides = tuple(0 if axis is None else numbers[1 + axis] for axis in axes)
     window = Window((numbers[0],), mix(type_.shape, alloc.dynamic_sizes), strides)
     return rewriter.insert(ops.ReinterpretCastOp.of([source], window, type_)).result

@@ -1,0 +1,78 @@
+"""The conversion over all dialects, with the conventions of release 14."""
+
+from collections.abc import Sequence
+
+from conversion.ir.builder import Builder
+from conversion.ir.core import Op, Value, expect
+from conversion.ir.diagnostics import IRError
+from conversion.ir.traits import FunctionLike
+from conversion.ir.types import AnyMemRef, MemRefType
+from conversion.passes.options import option
+from dialects.bufferization.annotate import annotate_results
+from dialects.bufferization.call_graph import CallGraph
+from dialects.bufferization.memory.accesses import accesses_in
+from dialects.bufferization.memory.deallocation import deallocate
+from dialects.bufferization.memory.placement import hoist_allocations, promote_to_stack
+from dialects.bufferization.memory.results import drop_equivalent_results
+from dialects.bufferization.one_shot import WholeModulePass, plan_everything, refuse, unknown_ops
+from dialects.bufferization.options import BufferizationOptions
+from dialects.linalg import ops as linalg
+from dialects.memref import ops as memref
+from dialects.tensor.empty_elimination import InsertSliceAnchoredStep
+
+
+def _linalg_copy(builder: Builder, source: Value[AnyMemRef], target: Value[AnyMemRef]) -> None:
+    if isinstance(source.type, MemRefType) and isinstance(target.type, MemRefType):
+        builder.insert(linalg.CopyOp([source], [expect(target, MemRefType)]))
+    else:
+        builder.insert(memref.CopyOp(source, target))
+
+
+class ComprehensiveModuleBufferize(WholeModulePass, name="linalg-comprehensive-module-bufferize"):
+    """Bufferize all dialects as release 14 did, and free the temporaries.
+
+    Only arguments marked `linalg.inplaceable` are written, and results that are arguments go.
+    """
+
+    allow_return_memref: bool = option(default=False, help="Let functions return new buffers.")
+    use_alloca: bool = option(default=False, help="Put temporaries on the stack.")
+
+    def run(self, root: Op) -> None:
+        options = BufferizationOptions(
+            argument_layout="dynamic",
+            result_layout="inferred",
+            unknown_layout="dynamic",
+            writable_arguments="marked",
+            alignment=128,
+            fuzzer_seed=self.analysis_fuzzer_seed,
+            post_analysis_steps=[InsertSliceAnchoredStep()],
+            copy=_linalg_copy,
+        )
+        bufferization, plan = plan_everything(root, options)
+        if self.test_analysis_only:
+            annotate_results(plan)
+            return
+        if not self.allow_unknown_ops:
+            refuse(unknown_ops(plan, None), "unsupported op with tensors")
+        if not plan.converted:
+            return
+        bufferization.convert(root, plan)
+        calls = CallGraph(root)
+        drop_equivalent_results(calls, filter(plan.converted.__contains__, calls.changeable(True)))
+        if not self.allow_return_memref:
+            _refuse_returned_buffers([op for op in calls.calls if op in plan.converted])
+        if self.use_alloca:
+            for accesses in accesses_in(calls):
+                hoist_allocations(accesses)
+                promote_to_stack(accesses, lambda _: True)
+        deallocate(root, options, owns_results=False, calls=calls)
+
+
+def _refuse_returned_buffers(functions: Sequence[FunctionLike]) -> None:
+    for op in (op for function in functions for op in function.returns()):
+        if any(isinstance(value.type, AnyMemRef) for value in op.operands):
+            raise IRError(
+                "memref return type is unsupported",
+                op.origin,
+                help="pass the option allow-return-memref",
+            )

@@ -1,0 +1,48 @@
+"""The whole default pipeline."""
+
+from conversion.ir.builtin import file_of
+from conversion.ir.core import Op
+from conversion.passes.base import Pass
+from dialects.bufferization.call_graph import CallGraph
+from dialects.bufferization.memory.accesses import accesses_in
+from dialects.bufferization.memory.deallocation import deallocate
+from dialects.bufferization.memory.forwarding import forward_copies
+from dialects.bufferization.memory.lowering import lower_for_deallocation
+from dialects.bufferization.memory.packing import ALIGNMENT, pack_buffers
+from dialects.bufferization.memory.placement import hoist_allocations
+from dialects.bufferization.memory.results import drop_equivalent_results
+from dialects.bufferization.memory.views import make_views
+from dialects.bufferization.one_shot import plan_everything
+from dialects.bufferization.options import BufferizationOptions
+
+_FIRST_RELEASE_WITH_STRIDE_ZERO = 22
+
+
+class Bufferize(Pass, name="bufferize"):
+    """Bufferize everything with few copies, pack the buffers, and free them.
+
+    A public function takes and returns contiguous buffers, writes only the arguments that are
+    marked writable, and gives its caller a buffer of its own for each result.
+    """
+
+    @property
+    def frees_memory(self) -> bool:
+        return True
+
+    def run(self, root: Op) -> None:
+        options = BufferizationOptions(is_frugal=True, alignment=ALIGNMENT)
+        bufferization, plan = plan_everything(root, options)
+        bufferization.convert(root, plan)
+        lower_for_deallocation(root.walk())
+        calls = CallGraph(root)
+        drop_equivalent_results(calls, filter(plan.converted.__contains__, calls.changeable(False)))
+        may_repeat = file_of(root).release >= _FIRST_RELEASE_WITH_STRIDE_ZERO
+        for accesses in accesses_in(calls):
+            forward_copies(accesses)
+        for accesses in accesses_in(calls):
+            make_views(accesses, may_repeat)
+        for accesses in accesses_in(calls):
+            pack_buffers(accesses)
+        for accesses in accesses_in(calls):
+            hoist_allocations(accesses)
+        deallocate(root, options, calls=calls)
