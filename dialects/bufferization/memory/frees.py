@@ -44,7 +44,8 @@ class FreeWriter:
         for merge in self.references.merges:
             flagged |= dict.fromkeys(merge.edges, self._add_flags(merge))
         for block, roots in liveness.dying_at_start.items():
-            self._free(roots, block.first or block.terminator, is_after=False)
+            if block.first is not None:
+                self._free(roots, block.first, is_after=False)
         for op, roots in liveness.dying_after.items():
             self._free(roots, op, is_after=True)
         function = self.references.timeline.root
