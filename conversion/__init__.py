@@ -35,7 +35,7 @@ __all__ = [
     "IsolatedFromAbove", "SymbolOp", "SymbolTableOp",
     # Rewriting
     "Rewriter", "transaction", "Listener", "Pattern", "RewritePattern", "rewrite_pattern",
-    "RewritePatternSet", "MatchFailure", "PatternError", "apply_patterns_greedily",
+    "Sweep", "RewritePatternSet", "MatchFailure", "PatternError", "apply_patterns_greedily",
     # Conversion
     "ConversionTarget", "TypeConverter", "SignatureConversion", "Adaptor", "OpConversionPattern",
     "conversion_pattern", "ConversionPatternRewriter", "apply_partial_conversion",

@@ -1,16 +1,52 @@
 """The passes that know no dialect."""
 
+from collections.abc import Iterator
+
 from conversion.ir.builtin import UnrealizedConversionCastOp
 from conversion.ir.core import Block, Op, Region
 from conversion.ir.dominance import DominatorTree
 from conversion.ir.fields import Effect
-from conversion.ir.traits import IsolatedFromAbove, SealedRegion, Terminator, effects_of
+from conversion.ir.traits import (
+    ConstantLike,
+    IsolatedFromAbove,
+    SealedRegion,
+    Terminator,
+    effects_of,
+)
 from conversion.passes.base import Pass
 from conversion.passes.options import option
 from conversion.registry import REGISTRY
 from conversion.rewrite.greedy import apply_patterns_greedily, fold, is_dead
-from conversion.rewrite.patterns import RewritePatternSet
+from conversion.rewrite.patterns import RewritePatternSet, Sweep
 from conversion.rewrite.rewriter import Rewriter
+
+
+class HoistConstants(Sweep):
+    """Keeps one of each constant, at the start of its function."""
+
+    def apply(self, op: Op, rewriter: Rewriter) -> None:
+        for region in op.regions:
+            if not region.blocks:
+                continue
+            known: dict[object, Op] = {}
+            constants = list(self._constants_in(region, rewriter))
+            rewriter.at_start(region.entry)
+            for constant in constants:
+                first = known.setdefault(constant.signature(), constant)
+                if first is constant:
+                    rewriter.move(constant)
+                else:
+                    rewriter.replace_op(constant, first)
+
+    def _constants_in(self, region: Region, rewriter: Rewriter) -> Iterator[Op]:
+        for op in (op for block in region.blocks for op in block):
+            if isinstance(op, ConstantLike):
+                yield op
+            elif isinstance(op, IsolatedFromAbove) or op.has_graph_regions:
+                self.apply(op, rewriter)
+            else:
+                for inner in op.regions:
+                    yield from self._constants_in(inner, rewriter)
 
 
 class Canonicalize(Pass, name="canonicalize"):
@@ -21,11 +57,14 @@ class Canonicalize(Pass, name="canonicalize"):
     )
 
     def run(self, root: Op) -> None:
-        patterns = RewritePatternSet()
-        for name in sorted({op.dialect for op in root.walk()}):
-            if (dialect := REGISTRY.dialect(name)) and dialect.canonicalize:
-                dialect.canonicalize(patterns)
-        apply_patterns_greedily(root, patterns.without(*self.disable_patterns))
+        patterns, seen = RewritePatternSet(HoistConstants()), set[str]()
+        # A pattern may bring in the first op of another dialect.
+        while new := {op.dialect for op in root.walk()} - seen:
+            seen |= new
+            for name in sorted(new):
+                if (dialect := REGISTRY.dialect(name)) and dialect.canonicalize:
+                    dialect.canonicalize(patterns)
+            apply_patterns_greedily(root, patterns.without(*self.disable_patterns))
 
 
 class ReconcileUnrealizedCasts(Pass, name="reconcile-unrealized-casts"):

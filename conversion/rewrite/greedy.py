@@ -1,11 +1,19 @@
 """Applies folds and patterns, and erases dead ops, until nothing changes."""
 
-from conversion.ir.core import Op
+from collections.abc import Iterable, Sequence
+
+from conversion.ir.core import Op, Value
 from conversion.ir.diagnostics import IRError
 from conversion.ir.fields import Effect
 from conversion.ir.traits import SealedRegion, SymbolOp, Terminator, effects_of
 from conversion.rewrite.journal import Listener, transaction
-from conversion.rewrite.patterns import MatchFailure, PatternError, RewritePatternSet
+from conversion.rewrite.patterns import (
+    MatchFailure,
+    Pattern,
+    PatternError,
+    RewritePatternSet,
+    Sweep,
+)
 from conversion.rewrite.rewriter import Rewriter
 
 _REWRITES_PER_OP = 100
@@ -34,8 +42,10 @@ class _Worklist(Listener):
             self.pending.update(value.users)
 
     def erased(self, op: Op) -> None:
-        used = (value for inner in op.walk() for value in inner.operands)
-        self.pending.update({value.owner: None for value in used if isinstance(value.owner, Op)})
+        self.released(value for inner in op.walk() for value in inner.operands)
+
+    def released(self, values: Iterable[Value]) -> None:
+        self.pending.update({value.owner: None for value in values if isinstance(value.owner, Op)})
 
 
 def apply_patterns_greedily(root: Op, patterns: RewritePatternSet) -> bool:
@@ -46,15 +56,20 @@ def apply_patterns_greedily(root: Op, patterns: RewritePatternSet) -> bool:
     with transaction() as journal:
         start, rewriter, worklist = len(journal), Rewriter(), _Worklist(root)
         budget = _REWRITES_PER_OP * (len(worklist.pending) + 10)
-        while worklist.pending:
-            op, _ = worklist.pending.popitem()
+        sweeps = [pattern for pattern in patterns if isinstance(pattern, Sweep)]
+        while True:
             mark = len(journal)
-            if op.is_live and op is not root and (step := _rewrite(op, patterns, rewriter)):
-                journal.tell(worklist, mark)
-                if (budget := budget - 1) < 0:
-                    problem = f"rewriting does not converge: '{step}' still applies to '{op.name}'"
-                    raise IRError(problem, op.origin, help="do two patterns undo each other?")
-        return len(journal) > start
+            if worklist.pending:
+                op, _ = worklist.pending.popitem()
+                is_inside = op.is_live and op is not root
+                if not is_inside or not (step := _rewrite(op, patterns, rewriter)):
+                    continue
+            elif not (step := _apply_first(sweeps, op := root, rewriter)):
+                return len(journal) > start
+            journal.tell(worklist, mark)
+            if (budget := budget - 1) < 0:
+                problem = f"rewriting does not converge: '{step}' still applies to '{op.name}'"
+                raise IRError(problem, op.origin, help="do two patterns undo each other?")
 
 
 def fold(op: Op, rewriter: Rewriter) -> bool:
@@ -73,8 +88,13 @@ def _rewrite(op: Op, patterns: RewritePatternSet, rewriter: Rewriter) -> str:
         return "erase"
     if fold(op, rewriter):
         return "fold"
+    return _apply_first(patterns.matching(type(op)), op, rewriter)
+
+
+def _apply_first(patterns: Sequence[Pattern], op: Op, rewriter: Rewriter) -> str:
+    """The name of the first pattern that changes something, if one does."""
     mark = len(rewriter.journal)
-    for pattern in patterns.matching(type(op)):
+    for pattern in patterns:
         try:
             pattern.apply(op, rewriter.at(op))
         except MatchFailure:

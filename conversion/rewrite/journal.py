@@ -1,11 +1,11 @@
 """The undo journal. Edits happen at once, and each leaves the entry that reverses it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from conversion.ir.core import Block, Op
+from conversion.ir.core import Block, Op, Value
 from conversion.limits import room_for_ir
 
 Entry = tuple[Any, ...]  # Any: a function, then the arguments with which it undoes an edit
@@ -22,6 +22,9 @@ class Listener:
 
     def erased(self, op: Op) -> None:
         """`op` was erased, or replaced."""
+
+    def released(self, values: Iterable[Value]) -> None:
+        """These were the operands of an op that was modified, and so may have lost a user."""
 
 
 def undo_insert(op: Op) -> None:
@@ -70,7 +73,9 @@ class Journal(list[Entry]):
             undo_modify: listener.modified,
             undo_erase: listener.erased,
         }
-        for undo, subject, *_ in self[mark:]:
+        for undo, subject, *details in self[mark:]:
+            if undo is undo_modify and details[0] == "operands":
+                listener.released(details[1])
             if undo in events:
                 events[undo](subject)
 

@@ -89,6 +89,17 @@ class RewritePattern(Pattern, Generic[_Op]):
         self.match_and_rewrite(op, rewriter)
 
 
+class Sweep(Pattern):
+    """A rewrite of the whole root at once, for what would cost too much op by op.
+
+    The greedy driver runs it each time that the other patterns have nothing left to do.
+    """
+
+    @abstractmethod
+    def apply(self, op: Op, rewriter: Rewriter) -> None:
+        """Rewrites what is inside `op`. It must make no edit once there is nothing to gain."""
+
+
 def first_parameter_classes(function: Callable[..., object]) -> tuple[type[Op], ...]:
     """The op classes in the annotation of a function's first parameter."""
     hint = function.__annotations__.get(function.__code__.co_varnames[0])

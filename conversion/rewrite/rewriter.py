@@ -43,7 +43,7 @@ class Rewriter(Builder):
         return op
 
     def replace_op(self, op: Op, new: Op | Sequence[Value]) -> None:
-        """Erases `op`; its uses get `new`, or the results of `new`, which is inserted if need be."""
+        """Erases `op`; its uses get `new`, or the results of `new`, inserted if need be."""
         if isinstance(new, Op):
             if new.parent is None:
                 self.insert(new)

@@ -50,7 +50,7 @@ def keeps_address(op: Op, buffer: Value) -> bool:
 class Usage:
     """Every use of one buffer and of its views."""
 
-    __slots__ = ("flows", "frees", "is_kept", "users", "views", "writes")
+    __slots__ = ("frees", "is_kept", "is_renamed", "returns", "users", "views", "writes")
 
     def __init__(self, buffer: Value, memory: "Memory") -> None:
         self.views = [buffer]
@@ -58,8 +58,9 @@ class Usage:
         self.users: list[Op] = []
         self.writes: list[Op] = []
         self.frees: list[Op] = []
-        self.flows = False
-        """Whether it gets another name, through a branch, a loop, a select or a return."""
+        self.returns: list[Op] = []
+        self.is_renamed = False
+        """Whether it gets another name in its function, as through a branch, loop or select."""
         self.is_kept = False
         """Whether something that cannot be followed may hold on to it."""
         for view in self.views:
@@ -70,11 +71,13 @@ class Usage:
                 elif isinstance(op, CallLike):
                     self.writes.append(op)
                     self.is_kept |= not memory.is_tame(op)
-                    self.flows |= any(
+                    self.is_renamed |= any(
                         r.users and isinstance(r.type, BufferLike) for r in op.results
                     )
+                elif isinstance(op, ReturnLike) and isinstance(op.parent_op, FunctionLike):
+                    self.returns.append(op)
                 elif isinstance(op, _FLOWS):
-                    self.flows = True
+                    self.is_renamed = True
                 else:
                     self._access(op, view)
 
@@ -91,8 +94,13 @@ class Usage:
                 if effect in FREES:
                     self.frees.append(op)
         for result in op.results:
-            self.flows |= isinstance(result.type, BufferLike) and not is_allocation(result)
-        self.flows |= bool(op.regions) and not op.has_recursive_effects
+            self.is_renamed |= isinstance(result.type, BufferLike) and not is_allocation(result)
+        self.is_renamed |= bool(op.regions) and not op.has_recursive_effects
+
+    @property
+    def flows(self) -> bool:
+        """Whether it gets another name, in its function or in a caller."""
+        return self.is_renamed or bool(self.returns)
 
     @property
     def escapes(self) -> bool:

@@ -1,0 +1,119 @@
+"""Folding sizes, casts, elements and slices of tensors."""
+
+from conversion.ir.core import Value
+from conversion.ir.traits import constant_int
+from conversion.ir.types import TensorType, compatible_shapes
+from conversion.rewrite.patterns import RewritePatternSet, rewrite_pattern
+from conversion.rewrite.rewriter import Rewriter
+from dialects.memref.canonicalize import (
+    is_whole,
+    replace_dim,
+    replace_rank,
+    window_sizes,
+    with_constants,
+)
+from dialects.memref.windows import static_part
+from dialects.tensor import ops
+
+
+def _uncast(tensor: Value) -> Value:
+    """`tensor` before a cast from a ranked type."""
+    cast = tensor.owner
+    if isinstance(cast, ops.CastOp) and isinstance(cast.source.type, TensorType):
+        return cast.source
+    return tensor
+
+
+@rewrite_pattern
+def fold_tensor_dim(op: ops.DimOp, rewriter: Rewriter) -> None:
+    maker = op.source.owner
+    sizes = window_sizes(maker) if isinstance(maker, ops.ExtractSliceOp) else None
+    if isinstance(maker, ops.EmptyOp | ops.GenerateOp | ops.SplatOp):
+        sizes = maker.dynamic_sizes
+    if replace_dim(op, sizes, rewriter):
+        return
+    if isinstance(maker, ops.InsertOp | ops.InsertSliceOp):
+        rewriter.set_operand(op, 0, maker.dest)
+    elif (source := _uncast(op.source)) is not op.source:
+        rewriter.set_operand(op, 0, source)
+
+
+@rewrite_pattern
+def fold_tensor_rank(op: ops.RankOp, rewriter: Rewriter) -> None:
+    replace_rank(op, rewriter)
+
+
+@rewrite_pattern
+def merge_tensor_casts(op: ops.CastOp, rewriter: Rewriter) -> None:
+    inner = op.source.owner
+    if isinstance(inner, ops.CastOp) and compatible_shapes(inner.source.type, op.result.type):
+        rewriter.set_operand(op, 0, inner.source)
+
+
+@rewrite_pattern
+def fold_extract(op: ops.ExtractOp, rewriter: Rewriter) -> None:
+    maker = op.tensor.owner
+    if isinstance(maker, ops.SplatOp):
+        rewriter.replace_op(op, [maker.input])
+    elif isinstance(maker, ops.InsertOp) and maker.indices == op.indices:
+        rewriter.replace_op(op, [maker.scalar])
+    elif isinstance(maker, ops.FromElementsOp):
+        position = 0
+        for size, index in zip(op.tensor.type.shape, map(constant_int, op.indices), strict=True):
+            if size is None or index is None or not 0 <= index < size:
+                return
+            position = position * size + index
+        rewriter.replace_op(op, [maker.elements[position]])
+    elif (source := _uncast(op.tensor)) is not op.tensor:
+        rewriter.set_operand(op, 0, source)
+
+
+@rewrite_pattern
+def fold_extract_slice(op: ops.ExtractSliceOp, rewriter: Rewriter) -> None:
+    maker = op.source.owner
+    if is_whole(op, op.result, op.source):
+        rewriter.replace_op(op, [op.source])
+    elif (
+        isinstance(maker, ops.InsertSliceOp)
+        and maker.window == op.window
+        and maker.source.type is op.result.type
+    ):
+        rewriter.replace_op(op, [maker.source])
+
+
+@rewrite_pattern
+def fold_insert_slice(op: ops.InsertSliceOp, rewriter: Rewriter) -> None:
+    maker = op.source.owner
+    if is_whole(op, op.source, op.dest):
+        rewriter.replace_op(op, [op.source])
+    elif isinstance(maker, ops.ExtractSliceOp) and (maker.source, maker.window) == (
+        op.dest,
+        op.window,
+    ):
+        rewriter.replace_op(op, [op.dest])
+
+
+@rewrite_pattern
+def fold_reshapes(op: ops.CollapseShapeOp | ops.ExpandShapeOp, rewriter: Rewriter) -> None:
+    """With at most one size unknown, the same type is the same shape."""
+    inner, type_ = op.source.owner, op.result.type
+    if type_.shape.count(None) > 1 or 0 in type_.shape:
+        return
+    if isinstance(inner, ops.CollapseShapeOp | ops.ExpandShapeOp) and inner.source.type is type_:
+        rewriter.replace_op(op, [inner.source])
+
+
+@rewrite_pattern
+def make_empty_static(op: ops.EmptyOp, rewriter: Rewriter) -> None:
+    type_ = op.result.type
+    sizes = with_constants(type_, op.dynamic_sizes)
+    if static_part(sizes) != type_.shape:
+        kept = [size for size in op.dynamic_sizes if size in sizes]
+        new = rewriter.insert(ops.EmptyOp(type_.replace(shape=static_part(sizes)), kept))
+        rewriter.replace_op(op, ops.CastOp(new.result, type_))
+
+
+def populate(patterns: RewritePatternSet) -> None:
+    """Adds the dialect's canonicalizations."""
+    patterns.add(fold_tensor_dim, fold_tensor_rank, merge_tensor_casts, fold_extract)
+    patterns.add(fold_extract_slice, fold_insert_slice, fold_reshapes, make_empty_static)
