@@ -9,6 +9,7 @@ from conversion.ir.builtin import FileInfo
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.declaration import SEGMENTS
 from conversion.ir.diagnostics import IRError
+from conversion.registry import REGISTRY
 
 _Op = TypeVar("_Op", bound=Op)
 
@@ -18,6 +19,13 @@ IMPLIED = object()
 
 class ReleaseError(IRError):
     """The IR cannot be written for the release that was asked for."""
+
+
+def class_named(name: str) -> type[Op]:
+    """The class of one of today's ops."""
+    kind = REGISTRY.op(name)
+    assert kind is not None, name
+    return kind
 
 
 class Editor(Builder):
@@ -59,9 +67,9 @@ class Editor(Builder):
         """Whether `implied` inserted the op, or one that it took the place of."""
         return isinstance(op, Op) and self.file.spelled_as.get(op.origin) is IMPLIED
 
-    def become(self, op: Op, kind: type[Op], **attributes: Attribute | None) -> None:
+    def become(self, op: Op, kind: type[Op] | str, /, **attributes: Attribute | None) -> None:
         """Gives `op` another class, and changes some attributes; None removes one."""
-        op.__class__ = kind
+        op.__class__ = class_named(kind) if isinstance(kind, str) else kind
         self.set_attributes(op, attributes)
 
     def set_attributes(self, op: Op, changes: Mapping[str, Attribute | None]) -> None:
@@ -95,10 +103,17 @@ class Editor(Builder):
         blocks, region.blocks = region.blocks, []
         return Region(*blocks)
 
-    def add_argument(self, block: Block, type_: Type) -> Value:
+    def add_argument(self, block: Block, type_: Type) -> None:
         """Appends an argument to the block."""
-        block.arguments += (Value(type_, block, len(block.arguments)),)
-        return block.arguments[-1]
+        self.set_arguments(block, [*block.arguments, Value(type_, block, 0)])
+
+    def set_arguments(self, block: Block, arguments: Sequence[Value]) -> None:
+        """Gives the block other arguments. Those that it had keep their locations."""
+        stated = {block.arguments[i]: place for i, place in (block.locations or {}).items()}
+        block.locations = {i: stated[a] for i, a in enumerate(arguments) if a in stated} or None
+        block.arguments = tuple(arguments)
+        for index, value in enumerate(arguments):
+            value.index = index
 
     def cannot(self, op: Op, reason: str = "") -> ReleaseError:
         """The error for an op that the release has no way to say."""

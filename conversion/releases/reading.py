@@ -10,7 +10,15 @@ from conversion.ir.declaration import SEGMENTS, SEGMENTS_CODEC
 from conversion.ir.diagnostics import VerifyError
 from conversion.ir.verifier import check_declared
 from conversion.releases.editor import Editor
-from conversion.releases.table import Form, OlderForm, Recoding, Rule, Spellings, matches
+from conversion.releases.table import (
+    AsRead,
+    Form,
+    OlderForm,
+    Rule,
+    Spellings,
+    Use,
+    matches,
+)
 
 
 def codec_of(op: Op, key: str) -> Codec[Any] | None:  # Any: the value of the field
@@ -54,7 +62,9 @@ class Upgrade:
             return
         kind = type(op)
         if kind not in self._readers:
-            self._readers[kind] = [rule for cls, rule in self.table.readers if issubclass(kind, cls)]
+            self._readers[kind] = [
+                rule for cls, rule in self.table.readers if issubclass(kind, cls)
+            ]
         for rule in self._readers[kind]:
             if op.parent is not None:
                 rule(op, self.editor)
@@ -66,13 +76,11 @@ class Upgrade:
             self._known[key] = op.attributes, form
         op.attributes, form = self._known[key]
         if form is not None:
-            if form.also:
-                self.file.spelled_as[op.origin] = form
+            if form.use in (Use.BESIDES, Use.AS_READ):
+                self.file.spelled_as[op.origin] = AsRead(form.kind, op.attributes)
             op.__class__ = form.kind
             assert isinstance(op, OlderForm)
             op.upgrade(self.editor, form.today_kind)
-            if op.parent is not None and type(op).declaration is not form.kind.declaration:
-                self._recode(op)
 
     def _identify(self, op: Op) -> Form | None:
         """The older form that `op` has, if any; its attributes are recoded to suit that."""
@@ -84,7 +92,7 @@ class Upgrade:
         errors = []
         for form in candidates:
             op.__class__, op.attributes = form.kind if form else own, given
-            until = self._recode(op, narrow=False)
+            until = self._recode(op)
             if (error := misfit(op, type(op))) is None:
                 since = form.releases[0] if form else self._first_release(op)
                 self.file.spelled_in(since, min(until, form.releases[-1]) if form else until)
@@ -103,25 +111,21 @@ class Upgrade:
         )
         return max([self.table.first_release.get(op.name, OLDEST_RELEASE), *added])
 
-    def _recode(self, op: Op, narrow: bool = True) -> int:
+    def _recode(self, op: Op) -> int:
         """Stores attributes as the op declares; returns the last release that stored them so."""
         until = NEWEST_RELEASE
         for row in self.table.recodings:
-            if row.older_key in op.attributes and matches(op.name, row.ops) and _recode(op, row):
+            if row.older_key not in op.attributes or not matches(op.name, row.ops):
+                continue
+            given, today = op.attributes[row.older_key], codec_of(op, row.key)
+            if today is None or not (older := row.codec or today).accepts(given):
+                continue
+            if row.is_ambiguous:
+                is_older = self.file.op_names.get(op.name) and self.file.spelled_until <= row.until
+            else:
+                is_older = row.key != row.older_key or not today.accepts(given)
+            if is_older:
+                recoded = today.encode(older.decode(given))
+                self.editor.set_attributes(op, {row.older_key: None} | {row.key: recoded})
                 until = min(until, row.until)
-        if narrow:
-            self.file.spelled_in(OLDEST_RELEASE, until)
         return until
-
-
-def _recode(op: Op, row: Recoding) -> bool:
-    given, today = op.attributes[row.older_key], codec_of(op, row.key)
-    if today is None or (row.key == row.older_key and today.accepts(given)):
-        return False
-    older = row.codec or today
-    if not older.accepts(given):
-        return False
-    op.attributes = op.attributes.updated(
-        {row.older_key: None, row.key: today.encode(older.decode(given))}
-    )
-    return True

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from enum import Enum, auto
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from conversion._typing import TypeVar
+from conversion.ir.attributes import DictAttr
 from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE, ModuleOp
 from conversion.ir.codecs import Codec
 from conversion.ir.core import Op
 from conversion.lazy import load
-from conversion.registry import REGISTRY
-from conversion.releases.editor import Editor
+from conversion.releases.editor import Editor, class_named
 
 _Op = TypeVar("_Op", bound=Op)
 _Form = TypeVar("_Form", bound="OlderForm")
@@ -41,28 +42,45 @@ class OlderForm(Op):
         return recast
 
 
+class Use(Enum):
+    """How an older form stood to today's op, in the releases that had it."""
+
+    SOLE = auto()
+    """They had only this form."""
+    LOOKALIKE = auto()
+    """They had only this form, but its text often reads as today's op as well."""
+    BESIDES = auto()
+    """They had both. It is written where it was read, or where today's op would not do."""
+    AS_READ = auto()
+    """They had both, and it is written only where it was read."""
+
+
 class Form:
     """An older name or shape of today's op, and the releases that had it."""
 
     def __init__(
-        self, name: str, today: str, releases: range, kind: type[OlderForm] | None, also: bool
+        self, name: str, today: str, releases: range, kind: type[OlderForm] | None, use: Use
     ) -> None:
-        self.name, self.today, self.releases, self._kind = name, today, releases, kind
-        self.also = also
-        """Whether those releases could write today's op as well, so this is only an alternative."""
+        self.name, self.today, self.releases = name, today, releases
+        self._kind, self.use = kind, use
 
     @cached_property
     def today_kind(self) -> type[Op]:
         """The class of today's op."""
-        kind = REGISTRY.op(self.today)
-        assert kind is not None, self.today
-        return kind
+        return class_named(self.today)
 
     @cached_property
     def kind(self) -> type[OlderForm]:
         """The class that reads and writes the form."""
         bases = self.today_kind, OlderForm
         return self._kind or type(self.today_kind.__name__, bases, {"name": self.name})
+
+
+class AsRead(NamedTuple):
+    """The form that the text gave an op that has several, and its attributes in that form."""
+
+    kind: type[OlderForm]
+    attributes: DictAttr
 
 
 class Recoding(NamedTuple):
@@ -73,7 +91,10 @@ class Recoding(NamedTuple):
     until: int
     older_key: str
     codec: Codec[Any] | None  # Any: the value of the field
-    generic_only: bool
+    in_custom_form: bool
+    """Whether the custom form shows the attribute as it is stored."""
+    is_ambiguous: bool
+    """Whether what was stored then is valid today too, with another meaning."""
 
 
 class Addition(NamedTuple):
@@ -98,6 +119,8 @@ class Spellings:
         self.forms_of: dict[str, list[Form]] = {}
         self.first_release: dict[str, int] = {}
         """For each op, the first release that wrote it as the newest does."""
+        self.last_release: dict[str, int] = {}
+        """For each op that is gone and has no heir, the last release that had it."""
         self.recodings: list[Recoding] = []
         self.additions: list[Addition] = []
         self.readers: list[tuple[type[Op], Rule[Any]]] = []  # Any: the class beside it
@@ -120,25 +143,24 @@ class Spellings:
         name: str,
         until: int,
         since: int = OLDEST_RELEASE,
-        *,
-        also: bool = False,
+        use: Use = Use.SOLE,
         kind: type[OlderForm] | None = None,
     ) -> None:
-        """Says that today's op had another name. With `also`, it had that name besides."""
-        form = Form(name, today, range(since, until + 1), kind, also)
+        """Says that today's op had another name."""
+        form = Form(name, today, range(since, until + 1), kind, use)
         self.forms_called.setdefault(name, []).append(form)
         self.forms_of.setdefault(today, []).append(form)
-        if not also:
+        if use is Use.SOLE:
             self._not_before(until + 1, today)
 
     def form(
-        self, today: str, until: int, since: int = OLDEST_RELEASE, *, also: bool = False
+        self, today: str, until: int, since: int = OLDEST_RELEASE, use: Use = Use.SOLE
     ) -> Callable[[type[_Form]], type[_Form]]:
         """Registers the class of an older form of each op named in `today`."""
 
         def register(kind: type[_Form]) -> type[_Form]:
             for name in today.split():
-                self.rename(name, kind.name, until, since, also=also, kind=kind)
+                self.rename(name, kind.name, until, since, use, kind)
             return kind
 
         return register
@@ -151,10 +173,12 @@ class Spellings:
         *,
         was: str = "",
         codec: Codec[Any] | None = None,
-        generic_only: bool = True,
+        in_custom_form: bool = False,
+        is_ambiguous: bool = False,
     ) -> None:
         """Says that an attribute `was` under another key, or was stored by another codec."""
-        self.recodings.append(Recoding(ops, key, until, was or key, codec, generic_only))
+        row = Recoding(ops, key, until, was or key, codec, in_custom_form, is_ambiguous)
+        self.recodings.append(row)
 
     def add_attribute(self, release: int, key: str, ops: str, *, promise: bool = True) -> None:
         """Says that `ops` gained an attribute. Unless it is a `promise`, it cannot be dropped."""
@@ -189,9 +213,11 @@ class Spellings:
 
         return register
 
-    def older_forms(self, name: str) -> Sequence[type[Op]]:
+    def older_forms(self, name: str, is_custom: bool) -> Sequence[type[Op]]:
         """The classes that read `name` as older releases wrote it."""
-        forms = self.forms_called.get(name) or self.forms_called.get(UNPREFIXED + name, [])
+        forms = self.forms_called.get(name, [])
+        if is_custom and not forms:
+            forms = self.forms_called.get(UNPREFIXED + name, [])
         return list(dict.fromkeys(form.kind for form in forms))
 
     def upgrade(self, module: ModuleOp) -> None:
@@ -200,5 +226,6 @@ class Spellings:
 
     def respelled(self, root: Op, release: int, generic: bool) -> Op:
         """A copy of `root` in the forms of `release`."""
-        copy: Op = load("conversion.releases.writing:Respelling")(self, root, release, generic).run()
+        respelling = load("conversion.releases.writing:Respelling")
+        copy: Op = respelling(self, root, release, generic).run()
         return copy

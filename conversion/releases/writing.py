@@ -4,14 +4,31 @@ from collections.abc import Iterator
 from functools import cache
 
 from conversion.ir.base import Parametric
-from conversion.ir.builtin import FIRST_RELEASE_WITH_PROPERTIES, OLDEST_RELEASE, ModuleOp, UnregisteredOp, file_of
+from conversion.ir.builtin import (
+    FIRST_RELEASE_WITH_PROPERTIES,
+    NEWEST_RELEASE,
+    OLDEST_RELEASE,
+    ModuleOp,
+    UnregisteredOp,
+    file_of,
+)
 from conversion.ir.core import Block, Op, Value
 from conversion.ir.declaration import SEGMENTS, Declaration
 from conversion.releases.builtins import Availability
 from conversion.releases.editor import Editor
 from conversion.releases.reading import codec_of, misfit
-from conversion.releases.table import UNPREFIXED, Form, OlderForm, Rule, Spellings, matches
+from conversion.releases.table import (
+    UNPREFIXED,
+    AsRead,
+    Form,
+    OlderForm,
+    Rule,
+    Spellings,
+    Use,
+    matches,
+)
 
+_UNPREFIXED_KINDS: dict[type[Op], type[Op]] = {}
 
 
 class Respelling:
@@ -54,21 +71,39 @@ class Respelling:
         for rule in self._writers_for(type(op)):
             if op.parent is not None:
                 rule(op, self.editor)
-        if op.parent is None:
+        if op.parent is None or isinstance(op, OlderForm):
             return
         lacking = self._drop_promises(op)
-        forms = [f for f in self.table.forms_of.get(op.name, ()) if self.release in f.releases]
-        as_read = self.editor.file.spelled_as.get(op.origin)
-        if any(form is as_read and self._take(op, form) for form in forms):
-            return
-        if not lacking and self.release >= self.table.first_release.get(op.name, OLDEST_RELEASE):
-            self._spell_out(op)
-        elif not any(self._take(op, form) for form in forms if form.also or not lacking):
-            for kind, rule in self.table.fallbacks:
-                if op.parent is not None and isinstance(op, kind):
-                    rule(op, self.editor)
-            if op.parent is not None:
-                raise self.editor.cannot(op, lacking and f"it had no '{lacking}' then")
+        if not any(self._take(op, form) for form in self._forms_to_try(op, lacking)):
+            if not lacking and self._has_today(op.name):
+                self._spell_out(op)
+            else:
+                self._fall_back(op, lacking and f"it had no '{lacking}' then")
+
+    def _has_today(self, name: str) -> bool:
+        """Whether the release wrote the op as the newest does."""
+        first = self.table.first_release.get(name, OLDEST_RELEASE)
+        is_within = first <= self.release <= self.table.last_release.get(name, NEWEST_RELEASE)
+        return is_within and all(form.use is not Use.LOOKALIKE for form in self._forms(name))
+
+    def _forms(self, name: str) -> list[Form]:
+        return [form for form in self.table.forms_of.get(name, ()) if self.release in form.releases]
+
+    def _forms_to_try(self, op: Op, lacking: str) -> Iterator[Form]:
+        forms, as_read = self._forms(op.name), self.editor.file.spelled_as.get(op.origin)
+        if isinstance(as_read, AsRead):
+            yield from (form for form in forms if form.kind is as_read.kind)
+        if not lacking:
+            yield from (form for form in forms if form.use in (Use.SOLE, Use.LOOKALIKE))
+        if lacking or not self._has_today(op.name):
+            yield from (form for form in forms if form.use is Use.BESIDES)
+
+    def _fall_back(self, op: Op, reason: str) -> None:
+        for kind, rule in self.table.fallbacks:
+            if op.parent is not None and isinstance(op, kind):
+                rule(op, self.editor)
+        if op.parent is not None:
+            raise self.editor.cannot(op, reason)
 
     def _writers_for(self, kind: type[Op]) -> list[Rule[Op]]:
         if kind not in self._writers:
@@ -105,13 +140,10 @@ class Respelling:
         if older is not op:
             self.editor.replace(op, older)
         else:
-            given = op.attributes
-            self._recode(op, generic=False)
             key = form, op.signature(), len(op.regions)
             if key not in self._fits:
                 self._fits[key] = misfit(op, form.kind) is None
             if not self._fits[key]:
-                op.attributes = given
                 return False
             op.__class__ = form.kind
         self._spell_out(older)
@@ -130,7 +162,7 @@ class Respelling:
         key = op.signature()
         if (done := self._finished.get(key)) is None:
             self._check_available(op, _mentioned(op))
-            self._recode(op, self.generic)
+            self._recode(op)
             op.__class__ = self._final_kind(op)
             self._finished[key] = op
         else:
@@ -144,10 +176,10 @@ class Respelling:
             if (missing := self._availability.missing(item)) is not None:
                 raise self.editor.cannot(op, f"it had no {missing}")
 
-    def _recode(self, op: Op, generic: bool) -> None:
-        done = set()
+    def _recode(self, op: Op) -> None:
+        done: set[str] = set()
         for row in sorted(self.table.recodings, key=lambda row: row.until):
-            is_due = self.release <= row.until and (generic or not row.generic_only)
+            is_due = self.release <= row.until and (self.generic or row.in_custom_form)
             if is_due and row.key in op.attributes.keys() - done and matches(op.name, row.ops):
                 done.add(row.key)
                 today, given = codec_of(op, row.key), op.attributes[row.key]
@@ -156,7 +188,7 @@ class Respelling:
                         older = (row.codec or today).encode(today.decode(given))
                     except KeyError:
                         raise self.editor.cannot(op, f"it had no {given}") from None
-                    self.editor.set_attributes(op, {row.key: None, row.older_key: older})
+                    self.editor.set_attributes(op, {row.key: None} | {row.older_key: older})
 
     def _final_kind(self, op: Op) -> type[Op]:
         if isinstance(op, UnregisteredOp):
@@ -172,15 +204,19 @@ def _mentioned(op: Op) -> Iterator[Parametric]:
     """The op's types, and the attributes that are written as they are stored."""
     yield from (value.type for value in (*op.operands, *op.results))
     for key, attribute in op.attributes.items():
-        if key != SEGMENTS and not (key in op.declaration.inherent and hasattr(attribute, "element")):
+        if key != SEGMENTS and not (
+            key in op.declaration.inherent and hasattr(attribute, "element")
+        ):
             yield attribute
 
 
-@cache
 def _unprefixed(kind: type[Op]) -> type[Op]:
     if not kind.name.startswith(UNPREFIXED):
         return kind
-    return type(kind.__name__, (kind,), {"name": kind.name.removeprefix(UNPREFIXED)})
+    if kind not in _UNPREFIXED_KINDS:
+        name = kind.name.removeprefix(UNPREFIXED)
+        _UNPREFIXED_KINDS[kind] = type(kind.__name__, (kind,), {"name": name})
+    return _UNPREFIXED_KINDS[kind]
 
 
 @cache

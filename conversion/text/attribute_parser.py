@@ -18,7 +18,12 @@ from conversion.ir.attributes import (
     TypeAttr,
 )
 from conversion.ir.base import Attribute, Parametric, Type
-from conversion.ir.builtin import FIRST_RELEASE_WITH_RESOURCES, FIRST_RELEASE_WITH_STRIDED, LAST_RELEASE_WITH_TYPE_KEYWORD, OLDEST_RELEASE
+from conversion.ir.builtin import (
+    FIRST_RELEASE_WITH_RESOURCES,
+    FIRST_RELEASE_WITH_STRIDED,
+    LAST_RELEASE_WITH_TYPE_KEYWORD,
+    OLDEST_RELEASE,
+)
 from conversion.ir.codecs import codec_for
 from conversion.ir.elements import ELIDED, ELIDED_BYTES, DenseResourceAttr, Resource
 from conversion.ir.layouts import Size, StridedLayout

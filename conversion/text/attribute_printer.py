@@ -8,7 +8,13 @@ from conversion.ir import attributes as attrs
 from conversion.ir import locations, types
 from conversion.ir.affine import AffineExpr, AffineMap, IntegerSet
 from conversion.ir.base import Attribute, Parametric, Type
-from conversion.ir.builtin import FIRST_RELEASE_WITH_RESOURCES, FIRST_RELEASE_WITH_STRIDED, LAST_RELEASE_WITH_TYPE_KEYWORD, NEWEST_RELEASE, FileInfo
+from conversion.ir.builtin import (
+    FIRST_RELEASE_WITH_RESOURCES,
+    FIRST_RELEASE_WITH_STRIDED,
+    LAST_RELEASE_WITH_TYPE_KEYWORD,
+    NEWEST_RELEASE,
+    FileInfo,
+)
 from conversion.ir.codecs import codec_for
 from conversion.ir.elements import (
     ELIDED,

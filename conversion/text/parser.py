@@ -5,7 +5,13 @@ from collections.abc import Sequence
 
 from conversion.ir.attributes import DictAttr
 from conversion.ir.base import Attribute, Type
-from conversion.ir.builtin import FIRST_RELEASE_WITH_PROPERTIES, NEWEST_RELEASE, OLDEST_RELEASE, ModuleOp, UnregisteredOp
+from conversion.ir.builtin import (
+    FIRST_RELEASE_WITH_PROPERTIES,
+    NEWEST_RELEASE,
+    OLDEST_RELEASE,
+    ModuleOp,
+    UnregisteredOp,
+)
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.declaration import SEGMENTS, segment_sizes
 from conversion.ir.diagnostics import ParseError, VerifyError, count, did_you_mean
@@ -286,13 +292,16 @@ class Parser(AttributeParser):
         if name not in self._kinds:
             full = [name] if "." in name else [f"{dialect}.{name}" for dialect in _IMPLIED_DIALECTS]
             is_older = name == "func" or name.startswith("std.")
-            self._kinds[name] = None if is_older else next(filter(None, map(REGISTRY.op, full)), None)
+            self._kinds[name] = (
+                None if is_older else next(filter(None, map(REGISTRY.op, full)), None)
+            )
         return self._kinds[name]
 
-    def _may_be_older(self, name: str) -> bool:
-        """Spares the ops of other dialects the loading of the table."""
+    def _older_forms(self, name: str, is_custom: bool = True) -> list[type[Op]]:
         prefix, dot, _ = name.partition(".")
-        return not dot or prefix == "std" or REGISTRY.dialect(prefix) is not None
+        if dot and prefix != "std" and not REGISTRY.is_built_in(prefix):
+            return []  # which spares the ops of other dialects the loading of the table
+        return list(spellings().older_forms(name, is_custom))
 
     def _note_older(self) -> None:
         self.file.spelled_in(OLDEST_RELEASE, NEWEST_RELEASE - 1)
@@ -300,7 +309,7 @@ class Parser(AttributeParser):
     def _generic(self) -> Op:
         start, name = self.position, self.string()
         kind = self._kind(name) if "." in name else None
-        if kind is None and self._may_be_older(name) and (older := spellings().older_forms(name)):
+        if kind is None and (older := self._older_forms(name, is_custom=False)):
             kind = older[0]
             self._note_older()
         self.file.op_names[name] = True
@@ -339,7 +348,7 @@ class Parser(AttributeParser):
         start = self.position
         name = self.word() if self.next_word() else self.expected("an op")
         kind, resume, entered = self._kind(name), self.position, self._regions_entered
-        kinds = [kind] if kind else list(spellings().older_forms(name))
+        kinds = [kind] if kind else self._older_forms(name)
         self.file.op_names.setdefault(name, False)
         failures: list[ParseError] = []
         for attempt in kinds:
@@ -349,11 +358,12 @@ class Parser(AttributeParser):
             try:
                 for step in reader(attempt.declaration, attempt.assembly_format):
                     step(self, state)
+                self._infer_types(state)
             except ParseError as failure:
                 if self._regions_entered != entered:
                     raise
                 if attempt is kind:
-                    kinds += spellings().older_forms(name)
+                    kinds += self._older_forms(name)
                 failures.append(failure)
                 self.position = resume
             else:
@@ -384,7 +394,6 @@ class Parser(AttributeParser):
 
     def _build(self, state: OpState) -> Op:
         declaration, types = state.kind.declaration, state.types
-        self._infer_types(state)
         names: list[str] = []
         operand_types: list[Type] = []
         sizes = []

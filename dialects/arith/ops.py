@@ -35,6 +35,7 @@ _ROUNDING = numbered("to_nearest_even downward upward toward_zero to_nearest_awa
 _CAST_TYPES = "attr-dict `:` type($input) `to` type($result)"
 _SCALED = f"{FASTMATH_FORMAT} attr-dict `:` type($input) `,` type($scale) `to` type($result)"
 PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge"
+FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"
 
 
 class ConstantOp(
@@ -270,9 +271,7 @@ class CmpFOp(
 ):
     """Compares floats. An `o` predicate is false for a NaN, and a `u` predicate true."""
 
-    predicate: Attr[str] = attr(
-        codec=numbered("false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true")
-    )
+    predicate: Attr[str] = attr(codec=numbered(FLOAT_PREDICATES))
     lhs: Operand[Type] = operand(where=FLOAT_LIKE)
     rhs: Operand[Type] = operand(like="lhs")
     result: Result[Type] = same_type_as("lhs", bool_like)

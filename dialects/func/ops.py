@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
 from conversion.ir.base import Type
+from conversion.ir.builtin import OLDEST_RELEASE
 from conversion.ir.codecs import SymbolName, SymbolReference
 from conversion.ir.core import Op
 from conversion.ir.dialect import Dialect, ops_in
@@ -27,7 +28,7 @@ from conversion.text.printer import Printer
 from conversion.text.state import Argument, OpState
 
 _VISIBILITIES = ("public", "private", "nested")
-_IN_SIGNATURE = ("sym_name", "sym_visibility", "function_type", "arg_attrs", "res_attrs")
+_IN_SIGNATURE = ("sym_name", "function_type", "arg_attrs", "res_attrs")
 
 
 class FuncOp(FunctionLike, name="func.func", format="custom<function>($body)"):
@@ -107,14 +108,16 @@ class FuncOp(FunctionLike, name="func.func", format="custom<function>($body)"):
             parameters = [printer.type(t) + s for t, s in zip(inputs, after_inputs, strict=True)]
         else:
             parameters = list(map(printer.argument, self.body.entry.arguments, after_inputs))
-        text = f" {self.sym_visibility}" if self.sym_visibility else ""
+        has_keyword = self.sym_visibility and printer.release > OLDEST_RELEASE
+        text = f" {self.sym_visibility}" if has_keyword else ""
         text += f" {printer.symbol(self.sym_name)}({', '.join(parameters)})"
         if any(after_results):
             listed = (printer.type(t) + s for t, s in zip(results, after_results, strict=True))
             text += f" -> ({', '.join(listed)})"
         elif results:
             text += f" -> {printer.result_types(results)}"
-        text += printer.attribute_dict(self, _IN_SIGNATURE, keyword=True)
+        elided = [*_IN_SIGNATURE, *(["sym_visibility"] if has_keyword else [])]
+        text += printer.attribute_dict(self, elided, keyword=True)
         return (
             text if self.is_declaration else f"{text} {printer.region(self.body, arguments=False)}"
         )

@@ -25,7 +25,7 @@ from conversion.ir.fields import (
     result,
 )
 from conversion.ir.traits import SingleBlock
-from conversion.ir.types import INDEX, IndexType, ShapedType, TensorType, element_of
+from conversion.ir.types import INDEX, IndexType, ShapedType, TensorType
 from conversion.registry import REGISTRY
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
@@ -38,15 +38,9 @@ from dialects.linalg.structured import StructuredOp, maps_from_letters, rank_of,
 from dialects.linalg.structured import YieldOp as YieldOp
 from dialects.linalg.tiled_loop import TiledLoopOp as TiledLoopOp
 
-ITERATOR_TYPES = ArrayOf(DialectEnum("linalg.iterator_type", "parallel reduction"))
-_CASTS = DialectEnum("linalg.type_fn", "cast_signed cast_unsigned")
-_KINDS = [
-    *named.ARITIES.keys() - {"max", "min"},
-    "max_signed",
-    "min_signed",
-    "max_unsigned",
-    "min_unsigned",
-]
+ITERATOR_TYPE = DialectEnum("linalg.iterator_type", "parallel reduction")
+ITERATOR_TYPES = ArrayOf(ITERATOR_TYPE)
+CASTS = DialectEnum("linalg.type_fn", "cast_signed cast_unsigned")
 _OPERANDS = "custom<operands>($inputs, $outputs)"
 _NAMED = f"attr-dict {_OPERANDS} custom<results>($tensors)"
 _TRAIT_KEYS = ("doc", "indexing_maps", "iterator_types", "library_call")
@@ -272,7 +266,7 @@ class FillRng2DOp(NamedOp, name="linalg.fill_rng_2d"):
 class CopyOp(NamedOp, name="linalg.copy"):
     """Copies elements, converting their type."""
 
-    cast: Attr[str | None] = attr(default=None, codec=_CASTS)
+    cast: Attr[str | None] = attr(default=None, codec=CASTS)
 
 
 class _WithMaps(NamedOp, format=f"custom<maps>($indexing_maps) {_NAMED}"):
@@ -318,7 +312,7 @@ class ElementwiseOp(
 ):
     """Applies a named scalar function; the maps may broadcast or transpose the inputs."""
 
-    kind: Attr[str] = attr(codec=DialectEnum("linalg.elementwise_kind", " ".join(sorted(_KINDS))))
+    kind: Attr[str] = attr(codec=DialectEnum("linalg.elementwise_kind", " ".join(named.FUNCTIONS)))
 
     def default_maps(self) -> Sequence[AffineMap]:
         return [AffineMap.identity(rank_of(self.operands[-1]))] * len(self.operands)
@@ -338,7 +332,7 @@ class ContractOp(_WithMaps, name="linalg.contract"):
     accumulates = True
     indexing: ClassVar[str] = ""
 
-    cast: Attr[str | None] = attr(default=None, codec=_CASTS)
+    cast: Attr[str | None] = attr(default=None, codec=CASTS)
 
     def default_maps(self) -> Sequence[AffineMap]:
         return maps_from_letters(self.indexing) if self.indexing else ()
@@ -359,6 +353,11 @@ class ConvolutionOp(FixedContractionOp):
 
     strides: Attr[DenseElementsAttr | None] = attr(default=None)
     dilations: Attr[DenseElementsAttr | None] = attr(default=None)
+
+    @property
+    def window_rank(self) -> int:
+        """How many dimensions the window slides along."""
+        return sum(map(str.isupper, self.indexing))
 
     def maps(self) -> Sequence[AffineMap]:
         factors = (

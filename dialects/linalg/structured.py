@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from conversion.ir.affine import AffineConstant, AffineDim, AffineExpr, AffineMap
 from conversion.ir.base import Type
+from conversion.ir.builtin import OLDEST_RELEASE
 from conversion.ir.core import Op, Region, Value
 from conversion.ir.fields import Effect, Operands
 from conversion.ir.traits import AnyLayout, ReturnLike
@@ -106,7 +107,7 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
         declaration = state.kind.declaration
         for keyword, field in zip(("ins", "outs"), declaration.operands, strict=True):
             state.set_operands(field.name, [], [])
-            if parser.accept(keyword):
+            if parser.accept(keyword) or (keyword == "outs" and _accept_init(parser)):
                 parser.expect("(")
                 state.set_operands(field.name, *parser.typed_operands())
                 parser.expect(")")
@@ -114,7 +115,8 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
         state.types["tensors"] = [type_ for type_ in written if isinstance(type_, TensorType)]
 
     def print_operands(self, printer: Printer) -> str:
-        lists = (("ins", self.ins), ("outs", self.outs))
+        has_init = printer.release == OLDEST_RELEASE and self.results
+        lists = (("ins", self.ins), ("init" if has_init else "outs", self.outs))
         return "".join(
             f" {word}({printer.typed_values(values)})" for word, values in lists if values
         )
@@ -125,6 +127,13 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
 
     def print_results(self, printer: Printer) -> str:
         return printer.arrow_types(self.results)
+
+
+def _accept_init(parser: Parser) -> bool:
+    """Reads what the oldest release wrote for `outs` before tensors."""
+    if found := parser.accept("init"):
+        parser.file.spelled_in(OLDEST_RELEASE, OLDEST_RELEASE)
+    return found
 
 
 def rank_of(value: Value) -> int:

@@ -7,6 +7,8 @@ from conversion.ir.fields import Attr, Effect, Operand, Result, attr, operand, r
 from conversion.ir.layouts import Shape, Size
 from conversion.ir.types import I32, TensorType, compatible_shapes
 
+SIZES = numbered("F_2_3 F_4_3 F_2_5", I32)
+
 
 class _Transform(
     Op,
@@ -16,7 +18,7 @@ class _Transform(
 ):
     input: Operand[TensorType] = operand(where=of_rank(4))
     output: Operand[TensorType] = operand(where=of_rank(4))
-    fmr: Attr[str] = attr(codec=numbered("F_2_3 F_4_3 F_2_5", I32))
+    fmr: Attr[str] = attr(codec=SIZES)
     """The size of an output tile and of the filter."""
     result: Result[TensorType] = result(where=of_rank(4))
 

@@ -2,10 +2,18 @@
 
 from conversion.ir.base import Type
 from conversion.ir.core import Op
-from conversion.ir.fields import Operand, Operands, OptionalOperand, Result, operand, result, same_type_as
-from conversion.ir.types import IndexType, AnyMemRef, AnyTensor, BufferLike, TensorLike, TensorType
+from conversion.ir.fields import (
+    Operand,
+    Operands,
+    OptionalOperand,
+    Result,
+    operand,
+    result,
+    same_type_as,
+)
+from conversion.ir.types import AnyMemRef, AnyTensor, BufferLike, IndexType, TensorLike, TensorType
 from conversion.releases.editor import Editor
-from conversion.releases.table import OlderForm
+from conversion.releases.table import OlderForm, Use
 from dialects.bufferization.ops import (
     AllocTensorOp,
     DeallocTensorOp,
@@ -30,7 +38,6 @@ class OneTypeToTensorOp(
     format="$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict `:` type($buffer)",
 ):
     """The tensor's type went without saying."""
-
 
     result: Result[TensorLike[Type]] = result(like="buffer", derive=_tensor_of)
 
@@ -96,7 +103,7 @@ class StdTensorStoreOp(TensorStoreOp, name="std.tensor_store"): pass
 # fmt: on
 
 
-@SPELLINGS.form("bufferization.alloc_tensor", 15, 15, also=True, preferred=True)
+@SPELLINGS.form("bufferization.alloc_tensor", 15, 15, use=Use.LOOKALIKE)
 class UnhintedAllocTensorOp(
     OlderForm,
     name="bufferization.alloc_tensor",
@@ -122,7 +129,9 @@ def _plain_tensor(op: AllocTensorOp, editor: Editor) -> None:
         editor.replace(op, [op.copy] if op.copy else EmptyOp(op.result.type, op.dynamic_sizes))
 
 
-@SPELLINGS.fallback(WaitForBufferizationOp)
-@SPELLINGS.fallback(DeallocTensorOp)
 def _leave_out(op: Op, editor: Editor) -> None:
     editor.replace(op, ())
+
+
+for hint in WaitForBufferizationOp, DeallocTensorOp:
+    SPELLINGS.fallback(hint)(_leave_out)

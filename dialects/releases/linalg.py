@@ -1,81 +1,146 @@
-"""Structured ops."""
+"""`generic`, `map`, `fill` and `copy`."""
 
 from collections.abc import Sequence
 from typing import ClassVar
 
 from conversion.ir.affine import AffineMap
-from conversion.ir.attributes import ArrayAttr, StringAttr
+from conversion.ir.attributes import StringAttr
 from conversion.ir.base import Type
 from conversion.ir.builder import Builder
 from conversion.ir.builtin import OLDEST_RELEASE
-from conversion.ir.codecs import ArrayOf, DialectEnum, Integer, Keywords
-from conversion.ir.constraints import of_rank
+from conversion.ir.codecs import ArrayOf, Keywords
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.declaration import SEGMENTS, segment_sizes
-from conversion.ir.elements import DenseElementsAttr
-from conversion.ir.fields import Attr, Operand, Operands, OptionalResult, Result, attr, operand, result
-from conversion.ir.types import I32, I64, IndexType, MemRefType, ShapedType, TensorType
+from conversion.ir.fields import Attr, Operands, attr
+from conversion.ir.types import INDEX, FloatType, IntegerType, MemRefType, TensorType
 from conversion.releases.editor import Editor
-from conversion.releases.table import OlderForm
+from conversion.releases.reading import misfit
+from conversion.releases.table import AsRead, OlderForm, Use
 from conversion.text.parser import Parser
+from conversion.text.printer import Printer
 from conversion.text.state import OpState
 from dialects.linalg import ops as linalg
-from dialects.linalg import winograd
 from dialects.linalg.bodies import Scalars
-from dialects.linalg.structured import StructuredOp, maps_from_letters, rank_of, scalar_type
+from dialects.linalg.structured import StructuredOp, rank_of, scalar_type
 from dialects.memref import ops as memref
 from dialects.releases.table import SPELLINGS
 from dialects.releases.tensor import size_of
 from dialects.tensor.ops import EmptyOp
 
 _ONE_EACH = {SEGMENTS: segment_sizes((1, 1))}
-
-
-def _as_generic(op: StructuredOp, body: Region) -> linalg.GenericOp:
-    maps = tuple(op.maps())
-    kept = maps[-1].positions
-    iterators = tuple("parallel" if d in kept else "reduction" for d in range(maps[0].dims))
-    tensors = [value.type for value in op.outs if isinstance(value.type, TensorType)]
-    generic = linalg.GenericOp([], [], maps, iterators, body, tensors=tensors)
-    generic.operands = op.operands
-    sizes = segment_sizes((len(op.ins), len(op.outs)))
-    generic.attributes = generic.attributes.updated({SEGMENTS: sizes})
-    return generic
+_Real = IntegerType | FloatType
 
 
 @SPELLINGS.fallback(StructuredOp)
-def _generalize(op: StructuredOp, editor: Editor) -> None:
+def generalize(op: StructuredOp, editor: Editor) -> None:
+    """Replaces an op with the `generic` that it stands for."""
+    maps = tuple(op.maps())
+    kept = maps[-1].positions
+    iterators = tuple("parallel" if d in kept else "reduction" for d in range(maps[0].dims))
     body = editor.take_region(op.regions[0]) if op.regions else op.scalar_body()
-    editor.replace(op, _as_generic(op, body))
+    tensors = [value.type for value in op.results if isinstance(value.type, TensorType)]
+    generic = linalg.GenericOp([], [], maps, iterators, body, tensors=tensors)
+    _assign_operands(generic, op.ins, op.outs, editor)
+    editor.replace(op, generic)
 
 
-@SPELLINGS.writing(linalg.NamedOp, 20)
-def _leave_defaults_unsaid(op: linalg.NamedOp, editor: Editor) -> None:
-    if isinstance(op, linalg.ContractOp) and list(op.maps()) == list(op.default_maps()):
-        editor.set_attributes(op, {"indexing_maps": None})
-    if editor.release < 15 and getattr(op, "cast", None) == "cast_signed":
-        editor.set_attributes(op, {"cast": None})
+def _assign_operands(op: Op, ins: Sequence[Value], outs: Sequence[Value], editor: Editor) -> None:
+    op.assign_operands((*ins, *outs))
+    editor.set_attributes(op, {SEGMENTS: segment_sizes((len(ins), len(outs)))})
 
 
-@SPELLINGS.writing(linalg.ConvolutionOp, 14)
-def _state_strides(op: linalg.ConvolutionOp, editor: Editor) -> None:
-    as_read = editor.file.spelled_as.get(op.origin)
-    if as_read is None:
-        ones = DenseElementsAttr.of(TensorType((op.window_rank,), I64), [1])
-        editor.set_attributes(op, {"strides": op.strides or ones, "dilations": op.dilations or ones})
+_WITH_WINDOWS = Keywords(
+    {word: (word, stored) for word, stored in linalg.ITERATOR_TYPE.by_word.items()}
+    | {"window": ("window", StringAttr("window"))}
+)
+
+
+@SPELLINGS.form("linalg.generic", 15, use=Use.AS_READ)
+class WindowedGenericOp(linalg.GenericOp, OlderForm, name="linalg.generic"):
+    """A loop over a window had a kind of its own. It is a reduction."""
+
+    iterator_types: Attr[tuple[str, ...]] = attr(codec=ArrayOf(_WITH_WINDOWS))
+
+    def upgrade(self, editor: Editor, today: type[Op]) -> None:
+        kinds = [kind.replace("window", "reduction") for kind in self.iterator_types]
+        editor.become(self, today, iterator_types=linalg.ITERATOR_TYPES.encode(kinds))
+
+    @classmethod
+    def downgrade(cls, op: linalg.GenericOp, editor: Editor) -> Op | None:
+        as_read = editor.file.spelled_as[op.origin]
+        assert isinstance(as_read, AsRead)
+        kinds = as_read.attributes["iterator_types"]
+        if len(getattr(kinds, "elements", ())) != len(op.iterator_types):
+            return None
+        editor.set_attributes(op, {"iterator_types": kinds})
+        return op
 
 
 @SPELLINGS.reading(linalg.GenericOp)
-def _read_older_generic(op: linalg.GenericOp, editor: Editor) -> None:
-    """Up to 15, a loop over a window had a kind of its own. It is a reduction."""
-    if isinstance(kinds := op.attributes.get("iterator_types"), ArrayAttr):
-        if StringAttr("window") in kinds.elements:
-            editor.file.spelled_in(OLDEST_RELEASE, 15)
-            editor.file.spelled_as[op.origin] = kinds
+def _add_destinations(op: linalg.GenericOp, editor: Editor) -> None:
+    """In 12, a result needed no operand to start from: the inputs gave its sizes."""
+    if not op.results or misfit(op, type(op)) or op.outs or not op.body.blocks:
+        return
+    maps = op.indexing_maps
+    if len(maps) != len(op.operands) + len(op.results):
+        return
+    editor.file.spelled_in(OLDEST_RELEASE, OLDEST_RELEASE)
+    extents = {
+        loop: (value, dimension)
+        for value, indexing in zip(op.operands, maps, strict=False)
+        for dimension, loop in enumerate(indexing.positions[: rank_of(value)])
+        if loop is not None
+    }
+    outs = []
+    for value, indexing in zip(op.tensors, maps[len(op.operands) :], strict=True):
+        pairs = zip(indexing.positions, value.type.shape, strict=False)
+        loops = [loop for loop, size in pairs if size is None]
+        op.require(extents.keys() >= set(loops), "has a result whose size no input gives")
+        sizes = [size_of(*extents[loop or 0], editor) for loop in loops]
+        outs.append(editor.implied(EmptyOp(value.type, sizes)))
+        editor.add_argument(op.body.entry, value.type.element)
+    _assign_operands(op, op.ins, outs, editor)
 
 
-class _Parenthesized(OlderForm):
-    """It took its operands in parentheses."""
+@SPELLINGS.writing(linalg.GenericOp, OLDEST_RELEASE)
+def _drop_destinations(op: linalg.GenericOp, editor: Editor) -> None:
+    is_read = any(map(op.uses_element, range(op.input_count, len(op.operands))))
+    if op.results and not is_read and all(editor.is_implied(value.owner) for value in op.outs):
+        op.body.entry.arguments = op.body.entry.arguments[: op.input_count]
+        _assign_operands(op, op.ins, (), editor)
+
+
+@SPELLINGS.form("linalg.generic", OLDEST_RELEASE, use=Use.AS_READ)
+class IndexedGenericOp(linalg.GenericOp, OlderForm, name="linalg.indexed_generic"):
+    """Its body first took the position in each loop."""
+
+    def upgrade(self, editor: Editor, today: type[Op]) -> None:
+        loops = len(self.iterator_types)
+        has_indices = self.body.blocks and len(self.body.entry.arguments) >= loops
+        self.require(has_indices, "expects a body that takes an index for each loop")
+        block = self.body.entry
+        with editor.excursion():
+            editor.at_start(block)
+            for loop, index in enumerate(block.arguments[:loops]):
+                editor.replace_uses(index, editor.implied(linalg.IndexOp(loop)))
+        editor.set_arguments(block, block.arguments[loops:])
+        editor.become(self, today)
+
+    def argument_hints(self, region: Region) -> Sequence[str]:
+        return ()
+
+
+@SPELLINGS.writing(linalg.GenericOp, OLDEST_RELEASE)
+def _pass_indices(op: linalg.GenericOp, editor: Editor) -> None:
+    positions = [each for each in op.find(linalg.IndexOp) if each.enclosing(StructuredOp) is op]
+    as_read = editor.file.spelled_as.get(op.origin)
+    if positions or (isinstance(as_read, AsRead) and as_read.kind is IndexedGenericOp):
+        block = op.body.entry
+        indices = [Value(INDEX, block, 0) for _ in op.iterator_types]
+        editor.set_arguments(block, [*indices, *block.arguments])
+        for position in positions:
+            editor.replace(position, [indices[position.dim]])
+        editor.become(op, IndexedGenericOp)
 
 
 @SPELLINGS.form("linalg.fill", 14, 13)
@@ -103,7 +168,7 @@ class FillOp(
         editor.become(self, today, **_ONE_EACH)
 
     @classmethod
-    def downgrade(cls, op: linalg.FillOp, editor: Editor) -> Op:
+    def downgrade(cls, op: Op, editor: Editor) -> Op | None:
         return cls.create(op.operands, [value.type for value in op.results])
 
     @classmethod
@@ -148,7 +213,7 @@ class CopyOp(FillOp, name="linalg.copy"):
 
     def upgrade(self, editor: Editor, today: type[Op]) -> None:
         if self.input_order or self.output_order:
-            _generalize(self, editor)
+            generalize(self, editor)
         else:
             super().upgrade(editor, today)
 
@@ -176,7 +241,7 @@ def _cast_while_filling(op: linalg.FillOp, editor: Editor) -> None:
 @SPELLINGS.reading(linalg.FillOp)
 def _cast_before_filling(op: linalg.FillOp, editor: Editor) -> None:
     """From 15 to 21, the value could be of another type than the elements."""
-    if len(op.operands) == 2 and editor.file.spelled_until < 22:
+    if len(op.operands) == 2 and not isinstance(op, OlderForm):
         value, output = op.operands
         element = scalar_type(output.type)
         if value.type is not element and all(isinstance(t, _Real) for t in (value.type, element)):
@@ -196,7 +261,7 @@ def _add_init_argument(op: linalg.MapOp, editor: Editor) -> None:
         editor.add_argument(blocks[0], scalar_type(op.operands[-1].type))
 
 
-@SPELLINGS.form("linalg.map", 21, 16, also=True, preferred=True)
+@SPELLINGS.form("linalg.map", 21, 16, use=Use.LOOKALIKE)
 class MapOp(linalg.MapOp, OlderForm, name="linalg.map"):
     """Its body took only the inputs."""
 
@@ -206,152 +271,3 @@ class MapOp(linalg.MapOp, OlderForm, name="linalg.map"):
             return None
         op.body.entry.arguments = op.body.entry.arguments[:-1]
         return op
-
-
-class _Variant(linalg.FixedContractionOp, OlderForm):
-    """A contraction that today's op says with an attribute."""
-
-    casts: ClassVar[str | None] = None
-
-    def upgrade(self, editor: Editor, today: type[Op]) -> None:
-        if self.casts:
-            editor.become(self, today, cast=linalg.CASTS.encode(self.casts))
-        else:
-            editor.become(self, today, indexing_maps=ArrayAttr(tuple(self.maps())))
-
-    @classmethod
-    def downgrade(cls, op: linalg.ContractOp, editor: Editor) -> Op | None:
-        is_alike = tuple(op.maps()) == maps_from_letters(cls.indexing)
-        if not is_alike or (op.cast == "cast_unsigned") != bool(cls.casts):
-            return None
-        editor.set_attributes(op, {"indexing_maps": None, "cast": None})
-        return op
-
-
-for today, suffix, since, until, indexing in [
-    ("matmul", "transpose_a", 17, 21, "km,kn->mn"),
-    ("matmul", "transpose_b", 16, 21, "mk,nk->mn"),
-    ("matmul", "unsigned", 14, 18, "mk,kn->mn"),
-    ("batch_matmul", "transpose_a", 17, 21, "bkm,bkn->bmn"),
-    ("batch_matmul", "transpose_b", 16, 21, "bmk,bnk->bmn"),
-]:
-    members = {"name": f"linalg.{today}_{suffix}", "indexing": indexing}
-    members |= {"casts": "cast_unsigned", "cast": "cast_unsigned"} if suffix == "unsigned" else {}
-    SPELLINGS.form(f"linalg.{today}", until, since, also=True)(type("Variant", (_Variant,), members))
-
-
-class _Retired(StructuredOp, OlderForm):
-    """A named op that has no heir. It is read as the `generic` that it stands for."""
-
-    def upgrade(self, editor: Editor, today: type[Op]) -> None:
-        self.verify_signature()
-        _generalize(self, editor)
-
-
-for name, indexing in {
-    "matmul_column_major": "km,nk->nm",
-    "conv_1d_nwc": "nWc,fwc->nxf",
-    "conv_3d_ndhwc": "nDHWc,fdhwc->nzyxf",
-    "conv_1d_input_ncw_filter_wcf": "ncW,wcf->nfx",
-    "conv_2d_input_nchw_filter_hwcf": "ncHW,hwcf->nfyx",
-    "conv_3d_input_ncdhw_filter_dhwcf": "ncDHW,dhwcf->nfzyx",
-}.items():
-    members = {"name": f"linalg.{name}", "indexing": indexing}
-    retired = type("Retired", (linalg.ConvolutionOp, _Retired), members)
-    SPELLINGS.form("linalg.generic", 13, 13, only_as_read=True)(retired)
-
-
-class _Elemwise(linalg.NamedOp, _Retired):
-    """It cast its inputs, which could be scalars, and applied the function that `fun` names."""
-
-    cast: Attr[str | None] = attr(default=None, codec=linalg.CASTS)
-
-    def scalar_body(self) -> Region:
-        block = Block(scalar_type(value.type) for value in self.operands)
-        scalars = Scalars(self, Builder(block, self.origin))
-        *inputs, output = block.arguments
-        operands = [scalars.cast(v, output.type, self.cast == "cast_unsigned") for v in inputs]
-        scalars.builder.insert(linalg.YieldOp([scalars.apply(getattr(self, "fun"), *operands)]))
-        return Region(block)
-
-
-@SPELLINGS.form("linalg.generic", 20, 15, only_as_read=True)
-class ElemwiseUnaryOp(_Elemwise, name="linalg.elemwise_unary"):
-    function = "exp"
-
-    fun: Attr[str] = attr(default="exp", codec=DialectEnum("linalg.unary_fn", " ".join(UNARY)))
-
-
-@SPELLINGS.form("linalg.generic", 20, 15, only_as_read=True)
-class ElemwiseBinaryOp(_Elemwise, name="linalg.elemwise_binary"):
-    function = "add"
-
-    fun: Attr[str] = attr(default="add", codec=DialectEnum("linalg.binary_fn", " ".join(BINARY_KINDS)))
-
-
-_CONVOLUTIONS = {3: "conv_1d_nwc_wcf", 4: "conv_2d_nhwc_hwcf", 5: "conv_3d_ndhwc_dhwcf"}
-_FACTORS = ArrayOf(Integer())
-
-
-@SPELLINGS.form(" ".join(f"linalg.{name}" for name in _CONVOLUTIONS.values()), 13, also=True)
-class ConvOp(OlderForm, name="linalg.conv", format="`(` operands `)` attr-dict `:` type(operands)"):
-    """A convolution of buffers of any rank, with the filter first."""
-
-    filter: Operand[MemRefType]
-    input: Operand[MemRefType]
-    output: Operand[MemRefType]
-    strides: Attr[tuple[int, ...] | None] = attr(default=None, codec=_FACTORS)
-    dilations: Attr[tuple[int, ...] | None] = attr(default=None, codec=_FACTORS)
-
-    def fits(self) -> bool:
-        return self.output.type.rank in _CONVOLUTIONS
-
-    def upgrade(self, editor: Editor, today: type[Op]) -> None:
-        padding = self.attributes.get("padding")
-        is_padded = isinstance(padding, DenseElementsAttr) and any(padding.stored_values())
-        self.require(not is_padded, "can be read only without padding; pad its input instead")
-        factors = {
-            key: DenseElementsAttr.of(TensorType((len(given),), I64), given)
-            for key, given in (("strides", self.strides), ("dilations", self.dilations))
-            if given
-        }
-        kind = linalg.NAMED_OPS[_CONVOLUTIONS[self.output.type.rank]]
-        operands, sizes = [self.input, self.filter, self.output], segment_sizes((2, 1))
-        editor.replace(self, kind.create(operands, (), {SEGMENTS: sizes, **factors}))
-
-    @classmethod
-    def downgrade(cls, op: linalg.ConvolutionOp, editor: Editor) -> Op | None:
-        if op.results or len({scalar_type(value.type) for value in op.operands}) > 1:
-            return None
-        given = {"strides": op.strides, "dilations": op.dilations}
-        factors = {key: _FACTORS.encode(each.integers()) for key, each in given.items() if each}
-        return cls.create([op.operands[1], op.operands[0], op.operands[2]], (), factors)
-
-
-class _Winograd(
-    OlderForm,
-    format="attr-dict `m` `(` $m `)` `r` `(` $r `)` `ins` `(` $input `:` type($input) `)`"
-    " `outs` `(` $output `:` type($output) `)` `->` type($result)",
-):
-    """The two sizes were attributes of their own."""
-
-    input: Operand[TensorType]
-    output: Operand[TensorType]
-    m: Attr[int]
-    r: Attr[int]
-    result: Result[TensorType]
-
-    def upgrade(self, editor: Editor, today: type[Op]) -> None:
-        sizes = winograd.SIZES.by_word.get(f"F_{self.m}_{self.r}")
-        self.require(sizes, f"expects m and r to be {winograd.SIZES.description}")
-        editor.become(self, today, m=None, r=None, fmr=sizes)
-
-    @classmethod
-    def downgrade(cls, op: winograd.WinogradFilterTransformOp, editor: Editor) -> Op:
-        m, r = map(int, op.fmr.split("_")[1:])
-        return cls(op.input, op.output, m, r, op.result.type)
-
-
-for part in "filter", "input", "output":
-    name = f"linalg.winograd_{part}_transform"
-    SPELLINGS.form(name, 20, 19)(type("Winograd", (_Winograd,), {"name": name}))

@@ -1,5 +1,6 @@
 """When each op came, and what it was called before."""
 
+from conversion.releases.table import Use
 from dialects.releases.table import SPELLINGS
 from dialects.std.names import FORMERLY
 
@@ -91,6 +92,8 @@ for release, dialects in INTRODUCED.items():
     for dialect, names in dialects.items():
         SPELLINGS.introduce(release, dialect, names)
 
+SPELLINGS.last_release |= {"linalg.tiled_loop": 14, "bufferization.wait_for_bufferization": 14}
+
 RENAMED = [
     # Today's name, the older one, and its first and last release.
     ("builtin.module", "module", 12, 13),
@@ -104,17 +107,22 @@ RENAMED = [
     ("linalg.pack", "tensor.pack", 16, 20),
     ("linalg.unpack", "tensor.unpack", 16, 20),
     ("scf.forall.in_parallel", "scf.foreach_thread.perform_concurrently", 15, 16),
-    ("linalg.conv_1d_nwc_wcf", "linalg.conv_1d_input_nwc_filter_wcf", 13, 13),
-    ("linalg.conv_2d_nchw_fchw", "linalg.conv_2d_nchw", 13, 13),
-    ("linalg.conv_2d_nhwc_hwcf", "linalg.conv_2d_input_nhwc_filter_hwcf", 13, 13),
-    ("linalg.conv_2d_nhwc_fhwc", "linalg.conv_2d_input_nhwc_filter_ohwi_poly", 13, 13),
-    ("linalg.conv_2d_nhwc_fhwc_q", "linalg.conv_2d_input_nhwc_filter_ohwi_poly_q", 13, 13),
-    ("linalg.conv_3d_ndhwc_dhwcf", "linalg.conv_3d_input_ndhwc_filter_dhwcf", 13, 13),
-    ("linalg.depthwise_conv_2d_nhwc_hwc", "linalg.depthwise_conv_2d_input_nhwc_filter_hwc_poly", 13, 13),
-    ("linalg.depthwise_conv_2d_nhwc_hwcm", "linalg.depthwise_conv_2d_input_nhwc_filter_hwcf", 13, 13),
 ]
 for today, older, since, until in RENAMED:
     SPELLINGS.rename(today, older, until, since)
+
+CONVOLUTIONS_IN_13 = {
+    "conv_1d_nwc_wcf": "conv_1d_input_nwc_filter_wcf",
+    "conv_2d_nchw_fchw": "conv_2d_nchw",
+    "conv_2d_nhwc_hwcf": "conv_2d_input_nhwc_filter_hwcf",
+    "conv_2d_nhwc_fhwc": "conv_2d_input_nhwc_filter_ohwi_poly",
+    "conv_2d_nhwc_fhwc_q": "conv_2d_input_nhwc_filter_ohwi_poly_q",
+    "conv_3d_ndhwc_dhwcf": "conv_3d_input_ndhwc_filter_dhwcf",
+    "depthwise_conv_2d_nhwc_hwc": "depthwise_conv_2d_input_nhwc_filter_hwc_poly",
+    "depthwise_conv_2d_nhwc_hwcm": "depthwise_conv_2d_input_nhwc_filter_hwcf",
+}
+for today, older in CONVOLUTIONS_IN_13.items():
+    SPELLINGS.rename(f"linalg.{today}", f"linalg.{older}", 13, 13)
 
 ALSO_IN_13 = {
     "conv_1d_ncw_fcw": "conv_1d_ncw",
@@ -128,7 +136,7 @@ ALSO_IN_13 = {
 """Named ops for special cases, which are written only where they were read."""
 for today, names in ALSO_IN_13.items():
     for older in names.split():
-        SPELLINGS.rename(f"linalg.{today}", f"linalg.{older}", 13, 13, only_as_read=True)
+        SPELLINGS.rename(f"linalg.{today}", f"linalg.{older}", 13, 13, use=Use.AS_READ)
 
 for until, former_names in FORMERLY.items():
     for today, older in former_names.items():

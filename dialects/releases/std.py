@@ -1,24 +1,19 @@
 """Functions, comparisons and atomics."""
 
-from collections.abc import Sequence
-
-from conversion.ir.attributes import IntegerAttr, StringAttr
+from conversion.ir.attributes import StringAttr
 from conversion.ir.base import Attribute
 from conversion.ir.builtin import OLDEST_RELEASE, ModuleOp
 from conversion.ir.codecs import ArrayOf, Integer, Keywords, numbered
 from conversion.ir.core import Op
-from conversion.ir.fields import Attr, Effect, Operand, attr
+from conversion.ir.fields import Attr, Operand, attr
 from conversion.ir.types import I32, MemRefType
 from conversion.releases.editor import Editor
-from conversion.releases.table import OlderForm
+from conversion.releases.table import OlderForm, Use
 from conversion.text.attribute_printer import AttributePrinter
-from conversion.text.printer import Printer
 from dialects.affine import parallel
 from dialects.arith import ops as arith
 from dialects.func.ops import FuncOp
-from dialects.memref import hardware
 from dialects.memref.hardware import ATOMIC_KINDS, AssumeAlignmentOp, AtomicRMWOp
-from dialects.releases.attributes import IntegerList
 from dialects.releases.table import SPELLINGS
 
 SPELLINGS.rename("func.func", "builtin.func", 14, 14)
@@ -42,11 +37,8 @@ class BareFuncOp(FuncOp, OlderForm, name="func"):
             editor.set_attributes(op, {"sym_visibility": None})
         return op
 
-    def has_visibility_keyword(self, printer: Printer) -> bool:
-        return printer.release > OLDEST_RELEASE
 
-
-@SPELLINGS.form("builtin.module", 12, only_as_read=True)
+@SPELLINGS.form("builtin.module", 12, use=Use.AS_READ)
 class ModuleTerminatorOp(OlderForm, name="module_terminator"):
     """What ended a module, and showed in its generic form."""
 
@@ -107,11 +99,13 @@ _KINDS_UNTIL_17 = Keywords(
 _NUMBERS_UNTIL_21 = numbered(
     "addf addi assign maximumf maxs maxu minimumf mins minu mulf muli ori andi maxnumf minnumf"
 )
-SPELLINGS.recode("*.atomic_rmw", "kind", 21, codec=_NUMBERS_UNTIL_21, ambiguous=True)
-SPELLINGS.recode("affine.parallel", "reductions", 21, codec=ArrayOf(_NUMBERS_UNTIL_21), ambiguous=True)
+SPELLINGS.recode("*.atomic_rmw", "kind", 21, codec=_NUMBERS_UNTIL_21, is_ambiguous=True)
+SPELLINGS.recode(
+    "affine.parallel", "reductions", 21, codec=ArrayOf(_NUMBERS_UNTIL_21), is_ambiguous=True
+)
 
 
-@SPELLINGS.form("memref.atomic_rmw", 17, 14, also=True, preferred=True)
+@SPELLINGS.form("memref.atomic_rmw", 17, 14, use=Use.LOOKALIKE)
 class ShortKindAtomicRMWOp(AtomicRMWOp, OlderForm, name="memref.atomic_rmw"):
     kind: Attr[str] = attr(codec=_KINDS_UNTIL_17)
 
@@ -121,12 +115,12 @@ class StdAtomicRMWOp(ShortKindAtomicRMWOp, name="std.atomic_rmw"):
     kind: Attr[str] = attr(codec=_Quoted(_KINDS_UNTIL_17, 12))
 
 
-@SPELLINGS.form("affine.parallel", 17, also=True, preferred=True)
+@SPELLINGS.form("affine.parallel", 17, use=Use.LOOKALIKE)
 class ParallelOp(parallel.ParallelOp, OlderForm, name="affine.parallel"):
     reductions: Attr[tuple[str, ...]] = attr(codec=ArrayOf(_KINDS_UNTIL_17))
 
 
-@SPELLINGS.form("memref.assume_alignment", 20, 13, also=True, preferred=True)
+@SPELLINGS.form("memref.assume_alignment", 20, 13, use=Use.LOOKALIKE)
 class AssumeAlignedOp(
     OlderForm,
     name="memref.assume_alignment",

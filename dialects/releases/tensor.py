@@ -3,18 +3,33 @@
 from math import prod
 
 from conversion.ir.affine import AffineMap
-from conversion.ir.base import Attribute, Type
+from conversion.ir.base import Type
 from conversion.ir.codecs import Sizes
 from conversion.ir.constraints import STATIC
-from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.core import Block, Op, Region, Value, expect
 from conversion.ir.declaration import SEGMENTS, segment_sizes
-from conversion.ir.fields import Attr, Operand, Operands, OptionalOperand, Result, attr, operand, result
+from conversion.ir.fields import (
+    Attr,
+    Operand,
+    Operands,
+    OptionalOperand,
+    Result,
+    attr,
+    operand,
+    result,
+)
 from conversion.ir.layouts import Shape
-from conversion.ir.types import INDEX, IndexType, MemRefType, ShapedType, TensorType, VectorType, element_of
-from conversion.releases.editor import Editor
-from conversion.releases.table import OlderForm
+from conversion.ir.types import (
+    INDEX,
+    IndexType,
+    ShapedType,
+    TensorType,
+    VectorType,
+    element_of,
+)
+from conversion.releases.editor import Editor, class_named
+from conversion.releases.table import OlderForm, Use
 from dialects.arith.ops import ConstantOp, DivSIOp
-from dialects.checks import check_dynamic
 from dialects.directives import SOURCE_TO_RESULT
 from dialects.linalg.ops import YieldOp
 from dialects.memref import ops as memref
@@ -25,11 +40,11 @@ from dialects.releases.table import SPELLINGS
 from dialects.tensor import ops as tensor
 
 
-def size_of(value: Value, dimension: int, editor: Editor) -> Value:
+def size_of(value: Value, dimension: int, editor: Editor) -> Value[IndexType]:
     """The size of a tensor or buffer, from ops that older text implies."""
     index = editor.implied(ConstantOp.of(dimension))
     kind = tensor.DimOp if isinstance(value.type, TensorType) else memref.DimOp
-    return editor.implied(kind.create([value, index], [INDEX]))
+    return expect(editor.implied(kind.create([value, index], [INDEX])), IndexType)
 
 
 @SPELLINGS.form("tensor.empty", 15)
@@ -84,7 +99,7 @@ def _end_with(op: tensor.PadOp, kind: type[Op], editor: Editor) -> None:
             editor.become(block.last, kind)
 
 
-@SPELLINGS.form("tensor.splat vector.broadcast", 14, also=True)
+@SPELLINGS.form("tensor.splat vector.broadcast", 14, use=Use.BESIDES)
 class SplatOp(OlderForm, name="std.splat", format="$input attr-dict `:` type($result)"):
     """It made vectors as well."""
 
@@ -93,7 +108,7 @@ class SplatOp(OlderForm, name="std.splat", format="$input attr-dict `:` type($re
 
     def upgrade(self, editor: Editor, today: type[Op]) -> None:
         is_tensor = isinstance(self.result.type, TensorType)
-        editor.become(self, editor.today("tensor.splat" if is_tensor else "vector.broadcast"))
+        editor.become(self, "tensor.splat" if is_tensor else "vector.broadcast")
 
 
 SPELLINGS.introduce(15, "tensor", "splat")
@@ -128,11 +143,13 @@ class _Expansion(OlderForm, format=f"$source $reassociation {RESHAPE_TYPES}"):
     def upgrade(self, editor: Editor, today: type[Op]) -> None:
         shape, sizes = self.result.type.shape, []
         check_groups(self, self.reassociation, self.source.type, self.result.type)
-        self.require(_has_plain_groups(self.reassociation, shape), "has two dynamic sizes in a group")
+        self.require(
+            _has_plain_groups(self.reassociation, shape), "has two dynamic sizes in a group"
+        )
         for dimension, group in enumerate(self.reassociation):
-            known = [size for d in group if (size := shape[d]) is not None]
+            known = [n for d in group if (n := shape[d]) is not None]
             if len(known) < len(group):
-                size = size_of(self.source, dimension, editor)
+                size: Value = size_of(self.source, dimension, editor)
                 if prod(known) > 1:
                     size = editor.implied(DivSIOp(size, editor.implied(ConstantOp.of(prod(known)))))
                 sizes.append(size)
@@ -140,7 +157,9 @@ class _Expansion(OlderForm, format=f"$source $reassociation {RESHAPE_TYPES}"):
         editor.become(self, today, static_output_shape=Sizes(dynamic=True).encode(shape))
 
     @classmethod
-    def downgrade(cls, op: memref.ExpandShapeOp | tensor.ExpandShapeOp, editor: Editor) -> Op | None:
+    def downgrade(
+        cls, op: memref.ExpandShapeOp | tensor.ExpandShapeOp, editor: Editor
+    ) -> Op | None:
         if not _has_plain_groups(op.reassociation, op.result.type.shape):
             return None
         return cls(op.source, op.reassociation, op.result.type)
@@ -168,15 +187,17 @@ class _Reshape(OlderForm, format=f"$source $maps {RESHAPE_TYPES}"):
     result: Result[ShapedType]
 
     def upgrade(self, editor: Editor, today: type[Op]) -> None:
-        self.require(all(each.is_projection for each in self.maps), "needs maps that list dimensions")
+        self.require(
+            all(each.is_projection for each in self.maps), "needs maps that list dimensions"
+        )
         groups = tuple(tuple(d or 0 for d in each.positions) for each in self.maps)
         editor.set_attributes(self, {"reassociation": REASSOCIATION.encode(groups)})
         dialect = today.name.partition(".")[0]
         if self.result.type.rank > self.source.type.rank:
             editor.become(self, _Expansion)
-            self.upgrade(editor, editor.today(f"{dialect}.expand_shape"))
+            self.upgrade(editor, class_named(f"{dialect}.expand_shape"))
         else:
-            editor.become(self, editor.today(f"{dialect}.collapse_shape"))
+            editor.become(self, f"{dialect}.collapse_shape")
 
     @classmethod
     def downgrade(cls, op: memref.CollapseShapeOp, editor: Editor) -> Op:

@@ -240,7 +240,7 @@ class ParallelOp(
 ):
     """A loop nest whose iterations may run at once."""
 
-    terminator = ReduceOp
+    terminator: ClassVar[type[Op]] = ReduceOp
 
     lower_bounds: Operands[IndexType]
     upper_bounds: Operands[IndexType]
@@ -305,6 +305,11 @@ class ForallOp(
         """The block arguments that stand for the `shared_outs`."""
         return self.body.entry.arguments[len(self.static_steps) :]
 
+    @property
+    def is_normalized(self) -> bool:
+        """Whether every loop starts at 0 and has a step of 1."""
+        return set(self.static_lower_bounds) <= {0} and set(self.static_steps) <= {1}
+
     @classmethod
     def parse_loop(cls, parser: Parser, state: OpState) -> None:
         variables = parser.delimited("(", parser.argument_name, ")")
@@ -323,7 +328,7 @@ class ForallOp(
             return printer.mixed(getattr(self, field), getattr(self, f"static_{field}"), "(", ")")
 
         text = f" ({printer.values(self.body.entry.arguments[: len(self.static_steps)])})"
-        if set(self.static_lower_bounds) <= {0} and set(self.static_steps) <= {1}:
+        if self.is_normalized:
             text += f" in {bounds('upper_bounds')}"
         else:
             text += (

@@ -1,0 +1,1 @@
+"""Views whose types older releases spelled with affine maps."""
