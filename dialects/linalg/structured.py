@@ -105,6 +105,8 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
     def parse_operands(cls, parser: Parser, state: OpState) -> None:
         """Reads `ins(...) outs(...)`. The results have the types of the tensors in `outs`."""
         declaration = state.kind.declaration
+        if parser.peek("("):
+            parser.expected("'ins' or 'outs'")
         for keyword, field in zip(("ins", "outs"), declaration.operands, strict=True):
             state.set_operands(field.name, [], [])
             if parser.accept(keyword) or (keyword == "outs" and _accept_init(parser)):
