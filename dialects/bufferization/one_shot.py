@@ -122,6 +122,10 @@ class OneShotBufferize(WholeModulePass, name="one-shot-bufferize"):
         option(default="bottom-up", help="Accepted; there is one order, which `fuzzer` perturbs.")
     )
 
+    @property
+    def may_write_arguments(self) -> bool:
+        return self.bufferize_function_boundaries
+
     def _check_options(self) -> None:
         clashes = {
             "'print-conflicts' requires 'test-analysis-only'": self.print_conflicts

@@ -1,162 +1,34 @@
-"""Holding a module, after each pass of a pipeline, against what it did at the start."""
+"""Checking a module after each pass of a pipeline."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from zlib import crc32
 
-import numpy as np
-
-from conversion.interpret.calls import check_callable
-from conversion.interpret.check.inputs import InputMaker
-from conversion.interpret.check.signatures import correspondences
-from conversion.interpret.check.trials import Difference, Rules, Trial
-from conversion.interpret.faults import CannotRun, Fault, RunError
-from conversion.interpret.numbers import Array
+from conversion.interpret.check.baseline import Baseline, CheckReport, functions_in
+from conversion.interpret.check.trials import Rules
 from conversion.ir.core import Op
-from conversion.ir.diagnostics import Diagnostic, IRError, count
-from conversion.ir.locations import Origin
-from conversion.ir.traits import FunctionLike
 from conversion.passes.base import Pass
 from conversion.passes.manager import PassManager
 
-_ATTEMPTS_PER_INPUT = 8
-
-
-class CheckFailure(IRError):
-    """A pass changed what a function computes, or broke its use of memory."""
-
-    def __init__(
-        self, step: Pass, function: str, inputs: Sequence[Array], found: Diagnostic
-    ) -> None:
-        listed = [
-            Diagnostic(
-                "note",
-                f"argument {i} is {np.array2string(array, 80, separator=', ', threshold=64)}",
-            )
-            for i, array in enumerate(inputs)
-        ]
-        message = f"pass '{step.label}' {found.message}"
-        super().__init__(message, found.origin, notes=[*found.notes, *listed])
-        self.pass_name, self.function, self.inputs = step.label, function, inputs
-
-
-class CheckReport:
-    """How much was checked, and what could not be."""
-
-    def __init__(self) -> None:
-        self.compared = 0
-        """The runs of a function after a pass that agreed with the original."""
-        self.skipped = 0
-        """The inputs on which an original function was undefined."""
-        self.unchecked: list[Diagnostic] = []
-        """A warning for each thing that could not be checked."""
-
-    def __str__(self) -> str:
-        skipped = f"{count(self.skipped, 'input')} skipped as undefined"
-        gaps = f"{count(len(self.unchecked), 'thing')} not checked"
-        return f"{count(self.compared, 'run')} agreed with the original; {skipped}; {gaps}"
-
-
-def _functions_in(root: Op) -> dict[str, FunctionLike]:
-    """The defined functions, each under a name such as `@inner::@f`."""
-
-    def path(function: Op) -> str:
-        names = [op.attributes.get("sym_name") for op in function.ancestors() if op.parent]
-        return "::".join(f"@{getattr(name, 'value', '')}" for name in reversed(names))
-
-    return {path(op): op for op in root.find(FunctionLike) if not op.is_declaration}
-
 
 class _Checker:
-    def __init__(self, module: Op, inputs: int, seed: int, tolerance: float) -> None:
-        self.module, self.report = module, CheckReport()
+    def __init__(self, module: Op, baseline: Baseline, tolerance: float) -> None:
+        self.module, self.baseline = module, baseline
         self.rules = Rules(tolerance=tolerance)
-        functions = _functions_in(module)
-        self.origins = {name: function.origin for name, function in functions.items()}
-        self.leaking = set(functions)
-        self.said: set[tuple[str, str]] = set()
-        self.trials = {name: self._trials(name, f, inputs, seed) for name, f in functions.items()}
-
-    def _cannot_check(self, name: str, when: str, reason: str, origin: Origin) -> None:
-        if (name, reason) not in self.said:
-            self.said.add((name, reason))
-            warning = Diagnostic("warning", f"{name} is not checked{when}: {reason}", origin)
-            self.report.unchecked.append(warning)
-
-    def _trials(self, name: str, function: FunctionLike, wanted: int, seed: int) -> list[Trial]:
-        types, trials = function.signature_type.inputs, list[Trial]()
-        random = np.random.default_rng([seed, crc32(name.encode(errors="replace"))])
-        problem: RunError | None = None
-        for attempt in range(wanted * _ATTEMPTS_PER_INPUT if types else 1):
-            try:
-                check_callable(function)
-                trials.append(Trial(function, InputMaker(types, random).inputs(), gap=attempt % 2))
-            except Fault as fault:
-                self.report.skipped += 1
-                problem = fault
-            except CannotRun as error:
-                problem = error
-                break
-            if len(trials) == wanted:
-                break
-        if problem and (not trials or isinstance(problem, CannotRun)):
-            problem.locate(function.origin)
-            reason = problem.diagnostic.message
-            if isinstance(problem, Fault):
-                reason = f"it is undefined on every input that was tried ({reason})"
-            self._cannot_check(
-                name, " in full" if trials else "", reason, problem.diagnostic.origin
-            )
-        return trials
+        self.leaking = set(functions_in(module))
 
     def after_pass(self, step: Pass, root: Op) -> None:
         if step.is_report:
             return
-        functions, touched = _functions_in(self.module), set(_functions_in(root))
+        touched = set(functions_in(root))
         if step.frees_memory:
             self.leaking -= touched
         # A nested pass frees one function at a time, and until the last, a callee may leak.
         rules = self.rules._replace(
-            frees_memory=not self.leaking.intersection(functions),
+            frees_memory=not self.leaking.intersection(functions_in(self.module)),
             may_write_arguments=self.rules.may_write_arguments or step.may_write_arguments,
         )
         checks_all, self.rules = root is self.module or rules != self.rules, rules
-        for name, trials in self.trials.items():
-            if trials and (checks_all or name in touched):
-                try:
-                    if name not in functions:
-                        raise CannotRun("it is gone")
-                    for trial in trials:
-                        self._repeat(step, name, functions[name], trial)
-                except CannotRun as error:
-                    error.locate(self.origins[name])
-                    found = error.diagnostic
-                    self._cannot_check(name, f" after '{step.label}'", found.message, found.origin)
-
-    def _repeat(self, step: Pass, name: str, function: FunctionLike, trial: Trial) -> None:
-        """Passes if the function agrees with the trial under any reading of its signature."""
-        failures = []
-        for match in correspondences(trial.signature, function.signature_type):
-            try:
-                lost = trial.repeat(function, match, self.rules)
-            except Difference as difference:
-                message = f"changes, in {name}, {difference}"
-                failures.append(Diagnostic("error", message, self.origins[name]))
-            except Fault as fault:
-                fault.locate(self.origins[name])
-                message = f"breaks {name}: {fault.diagnostic.message}"
-                failures.append(fault.diagnostic.replace(message=message))
-            else:
-                self.report.compared += 1
-                for position in lost:
-                    reason = f"its result {position} is gone"
-                    self._cannot_check(
-                        name, f" in full after '{step.label}'", reason, function.origin
-                    )
-                return
-        if not failures:
-            raise CannotRun(f"{function.signature_type} cannot be read as {trial.signature}")
-        raise CheckFailure(step, name, [data.values for data in trial.inputs], failures[0])
+        self.baseline.check(self.module, step.label, rules, None if checks_all else touched)
 
 
 @contextmanager
@@ -168,9 +40,9 @@ def checking(
     Each function is tried on `inputs` sets of arguments. Floats may differ by `tolerance`,
     absolutely or relatively.
     """
-    checker = _Checker(module, inputs, seed, tolerance)
+    checker = _Checker(module, Baseline(module, inputs, seed), tolerance)
     pipeline.after.append(checker.after_pass)
     try:
-        yield checker.report
+        yield checker.baseline.report
     finally:
         pipeline.after.remove(checker.after_pass)

@@ -1,0 +1,1 @@
+"""Random tensor programs, held against what each pipeline makes of them."""
