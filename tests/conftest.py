@@ -23,6 +23,7 @@ settings.load_profile("seeded")
 
 os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 os.environ["PYTHONPATH"] = str(ROOT)
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile the source anew
 
 NOT = 'not() { "$@"; [ $? -eq 1 ]; }'
 

@@ -1,16 +1,14 @@
 """One run of the command: read, run the passes, write."""
 
-import gc
 import os
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from time import perf_counter
-from typing import NoReturn
 
 from conversion import __version__
 from conversion.cli.files import CHUNK_MARKER, read_source, split_source, write_output
-from conversion.cli.flags import COMMAND, CommandLine, help_text
+from conversion.cli.flags import COMMAND, CommandLine
 from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic, IRError
@@ -25,29 +23,13 @@ from conversion.text.attribute_printer import PrintOptions
 from conversion.text.parser import parse
 from conversion.text.printer import render
 
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
-
-
-def run() -> NoReturn:
-    """The entry point. It leaves without freeing the IR, which takes as long as printing it."""
-    gc.disable()
-    try:
-        status = main(sys.argv[1:])
-        sys.stdout.flush()
-        sys.stderr.flush()
-    except BrokenPipeError:
-        status = _PIPE_CLOSED
-    except KeyboardInterrupt:
-        status = _INTERRUPTED
-    os._exit(status)
-
 
 def main(arguments: Sequence[str]) -> int:
     """Runs the command in this process, and returns its exit status."""
     try:
         line = CommandLine(arguments)
         if (answer := _answer(line)) is not None:
-            print(answer)
+            write_output("-", [answer, "\n"])
             return 0
         return _Job(line).run()
     except IRError as error:
@@ -57,6 +39,8 @@ def main(arguments: Sequence[str]) -> int:
 
 def _answer(line: CommandLine) -> str | None:
     if line.flags.help is not None:
+        from conversion.cli.help import help_text
+
         return help_text(line.flags.help)
     if line.flags.version:
         return f"{COMMAND} {__version__}, for MLIR {OLDEST_RELEASE} to {NEWEST_RELEASE}"

@@ -8,7 +8,8 @@ from conversion.ir.diagnostics import Diagnostic
 from conversion.ir.locations import Origin, Source
 
 _COMMENT = re.compile(
-    r"expected-(error|warning|remark|note)(-re)? *(?:@ *([+-]\d{1,9}|above|below|unknown))? *\{\{(.*)\}\}"
+    r"expected-(error|warning|remark|note)(-re)?"
+    r" *(?:@ *([+-]\d{1,9}|above|below|unknown))? *\{\{(.*)\}\}"
 )
 
 

@@ -1,12 +1,12 @@
-"""The command's flags, and its help."""
+"""The command's flags."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE
+from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE, ModuleOp
 from conversion.ir.diagnostics import did_you_mean
 from conversion.passes.base import Pass
-from conversion.passes.manager import PassManager, make_pass
-from conversion.passes.options import OptionError, Options, describe_type, option
+from conversion.passes.manager import PassManager, make_pass, pass_named
+from conversion.passes.options import OptionError, Options, option
 from conversion.registry import REGISTRY, load_plugin
 
 COMMAND = "conversion-opt"
@@ -50,48 +50,73 @@ class Flags(Options):
     mlir_disable_threading: bool = option(default=False, help="Accepted; there is one thread.")
     show_dialects: bool = option(default=False, help="List the dialects.")
     version: bool = option(default=False, help="Print the version.")
-    help: str | None = option(default=None, help="Print this; --help=PASS explains a pass.")
+    help: str | None = option(default=None, help="Print this, or explain a pass.")
 
 
-_VALUE_MAY_FOLLOW = {"o", "syntax", "pass-pipeline", "load-plugin", "mlir-print-ir-before"}
-_VALUE_MAY_FOLLOW |= {"mlir-print-ir-after", "mlir-elide-elementsattrs-if-larger"}
+_REPEATABLE = {"mlir-print-ir-before", "mlir-print-ir-after"}
+_VALUE_MAY_FOLLOW = _REPEATABLE | {"o", "syntax", "pass-pipeline", "load-plugin"}
+_VALUE_MAY_FOLLOW |= {"mlir-elide-elementsattrs-if-larger"}
 _WHEN_ALONE = {"help": "", "run": "main"}
-_SHORT = {"h": "help", "p": "pass-pipeline"}
+_OTHER_NAMES = {
+    "h": "help",
+    "p": "pass-pipeline",
+    # As older releases of mlir-opt have them.
+    "pass-timing": "mlir-timing",
+    "print-ir-before": "mlir-print-ir-before",
+    "print-ir-after": "mlir-print-ir-after",
+    "print-ir-before-all": "mlir-print-ir-before-all",
+    "print-ir-after-all": "mlir-print-ir-after-all",
+}
+_OLDER_ANCHORS = {"module": "builtin.module", "func": "func.func", "builtin.func": "func.func"}
 
 
 class CommandLine:
     """The arguments, read. Flags take one dash or two; passes run in the order given."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
-        given: dict[str, str | None] = {}
+        self._given: dict[str, str | None] = {}
         passes: list[tuple[str, str]] = []
         inputs: list[str] = []
         rest = iter(arguments)
         for argument in rest:
+            name, equals, text = argument[1:].removeprefix("-").partition("=")
+            name = _OTHER_NAMES.get(name, name)
             if argument == "--":
                 inputs += rest
             elif argument == "-" or not argument.startswith("-"):
                 inputs.append(argument)
+            elif name.replace("-", "_") not in Flags.field_defaults:
+                passes.append((name, text))
+            elif equals:
+                self._set(name, text)
             else:
-                name, equals, text = argument[1:].removeprefix("-").partition("=")
-                name = _SHORT.get(name, name)
-                if name.replace("-", "_") not in Flags.field_defaults:
-                    passes.append((name, text))
-                    continue
-                value = next(rest, None) if name in _VALUE_MAY_FOLLOW and not equals else None
-                value = text if equals else value or _WHEN_ALONE.get(name)
-                if name == "load-plugin" and value:
-                    load_plugin(value)
-                if name.startswith("mlir-print-ir") and name in _VALUE_MAY_FOLLOW and name in given:
-                    value = f"{given[name]},{value}"
-                given[name] = value
+                following = next(rest, None) if name in _VALUE_MAY_FOLLOW else None
+                self._set(name, following or _WHEN_ALONE.get(name))
         if len(inputs) > 1:
-            raise OptionError(f"expected one input file, but got {' and '.join(inputs)}")
+            raise OptionError(
+                f"expected one input file, but got {' and '.join(inputs)}",
+                help='the options of a pass go in quotes: --pass="a=1 b"' if passes else "",
+            )
         self.input = inputs[0] if inputs else "-"
-        self.flags = flags = Flags.from_strings(given, COMMAND)
-        if flags.syntax is not None and not OLDEST_RELEASE <= flags.syntax <= NEWEST_RELEASE:
-            raise OptionError(f"--syntax takes a release from {OLDEST_RELEASE} to {NEWEST_RELEASE}")
-        self.pipeline = _pipeline(flags, [_pass(name, text) for name, text in passes])
+        self.flags = Flags.from_strings(self._given, COMMAND)
+        _check(self.flags)
+        self.pipeline = _pipeline(self.flags, [_pass(name, text) for name, text in passes])
+
+    def _set(self, name: str, value: str | None) -> None:
+        if name == "load-plugin" and value:
+            load_plugin(value)
+        if name in _REPEATABLE and value and self._given.get(name):
+            value = f"{self._given[name]},{value}"
+        self._given[name] = value
+
+
+def _check(flags: Flags) -> None:
+    if flags.syntax is not None and not OLDEST_RELEASE <= flags.syntax <= NEWEST_RELEASE:
+        raise OptionError(f"--syntax takes a release from {OLDEST_RELEASE} to {NEWEST_RELEASE}")
+    if not flags.o:
+        raise OptionError("-o needs the name of a file")
+    for name in (*flags.mlir_print_ir_before, *flags.mlir_print_ir_after):
+        pass_named(name)
 
 
 def _pass(name: str, text: str) -> Pass:
@@ -106,40 +131,25 @@ def _pass(name: str, text: str) -> Pass:
 
 
 def _pipeline(flags: Flags, passes: list[Pass]) -> PassManager:
-    if flags.pass_pipeline and not all(step.is_report for step in passes):
-        raise OptionError("--pass-pipeline cannot be combined with flags for single passes")
-    pipeline = PassManager.parse(flags.pass_pipeline) if flags.pass_pipeline else PassManager()
+    pipeline = PassManager(verify_each=flags.verify_each)
+    if flags.pass_pipeline:
+        if not all(step.is_report for step in passes):
+            raise OptionError("--pass-pipeline cannot be combined with flags for single passes")
+        given = PassManager.parse(flags.pass_pipeline)
+        _resolve_anchors(given)
+        # Up to release 15, the module around the pipeline went without saying.
+        pipeline.add(*(given.steps if given.anchor in ("any", ModuleOp.name) else [given]))
     pipeline.add(*sorted(passes, key=lambda step: step.is_report))
-    pipeline.verify_each = flags.verify_each
     return pipeline
 
 
-def summary(kind: type) -> str:
-    """The first line of a docstring."""
-    return (kind.__doc__ or "").strip().partition("\n")[0]
-
-
-def _rows(kind: type[Options], prefix: str) -> Iterator[str]:
-    for field, hint in kind.field_types().items():
-        takes = describe_type(hint)
-        value = {"true or false": "", "an integer": "=N", "a list with commas": "=A,B"}.get(
-            takes, "=X"
-        )
-        choices = f" ({takes})" if value == "=X" and " or " in takes else ""
-        name = f"{'-' if field == 'o' else prefix}{field.replace('_', '-')}{value}"
-        yield f"  {name:<40} {kind.option_help.get(field, '')}{choices}"
-
-
-def help_text(topic: str) -> str:
-    """The help for the command, or for the pass called `topic`."""
-    if topic:
-        kind = REGISTRY.pass_(topic) or type(make_pass(topic))
-        paragraphs = "\n".join(line.strip() for line in (kind.__doc__ or "").splitlines())
-        return "\n".join([f"--{topic}: {paragraphs.strip()}", *_rows(kind, "")])
-    lines = [f'usage: {COMMAND} [FILE] [--pass | --pass="a=1 b"]... [flag]...', "", "Passes:"]
-    for name in REGISTRY.pass_names():
-        if kind_ := REGISTRY.pass_(name):
-            lines.append(f"  --{name:<38} {summary(kind_)}")
-            names = [field.replace("_", "-") for field in kind_.field_defaults]
-            lines += (f"        {' '.join(names[i : i + 3])}" for i in range(0, len(names), 3))
-    return "\n".join([*lines, "", "Flags:", *_rows(Flags, "--")])
+def _resolve_anchors(pipeline: PassManager) -> None:
+    """A pipeline for an op that cannot exist would silently do nothing."""
+    name = pipeline.anchor = _OLDER_ANCHORS.get(pipeline.anchor, pipeline.anchor)
+    dialect = None if name == "any" else REGISTRY.dialect(name.partition(".")[0])
+    if dialect is not None and name not in dialect.ops:
+        help = did_you_mean(name, dialect.ops)
+        raise OptionError(f"the pipeline names the unknown op '{name}'", help=help)
+    for step in pipeline.steps:
+        if isinstance(step, PassManager):
+            _resolve_anchors(step)

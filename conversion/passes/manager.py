@@ -15,12 +15,17 @@ from conversion.rewrite.journal import transaction
 Hook = Callable[[Pass, Op], None]
 
 
-def make_pass(name: str, options: str = "") -> Pass:
-    """The registered pass called `name`, with options as in `"a=1 b"`."""
+def pass_named(name: str) -> type[Pass]:
+    """The class of the registered pass called `name`, or an error with the nearest names."""
     kind = REGISTRY.pass_(name)
     if kind is None:
         raise OptionError(f"unknown pass '{name}'", help=did_you_mean(name, REGISTRY.pass_names()))
-    return kind.from_strings(split_options(options), f"pass '{name}'")
+    return kind
+
+
+def make_pass(name: str, options: str = "") -> Pass:
+    """The registered pass called `name`, with options as in `"a=1 b"`."""
+    return pass_named(name).from_strings(split_options(options), f"pass '{name}'")
 
 
 def _to_standard_error(remark: Diagnostic) -> None:
