@@ -12,6 +12,9 @@ MAX_NESTING = 256
 MAX_RESULTS = 1 << 16
 """How many results an op may have whose text does not list their types."""
 
+MAX_DIGITS = 4000
+"""How long a decimal integer may be; a hexadecimal one, half of that."""
+
 _FRAMES_PER_LEVEL = 24
 _lock = allocate_lock()
 _suspended: list[tuple[bool, int]] = []

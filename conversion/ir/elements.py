@@ -8,8 +8,10 @@ from collections.abc import Iterable, Sequence
 
 from conversion.ir.attributes import wrap
 from conversion.ir.base import Attribute, Type
+from conversion.ir.diagnostics import IRError
 from conversion.ir.floats import from_bits, literal_value, to_literal
 from conversion.ir.types import I1, INDEX, ComplexType, FloatType, IntegerType, ShapedType
+from conversion.ir.weights import hex_size
 
 Scalar = int | float | complex
 
@@ -90,7 +92,13 @@ class DenseResourceAttr(ElementsAttr):
         """The same elements inline, if the file holds the blob."""
         data = self.resource.data
         alignment_end = len('"0x') + 8
-        return None if data is None else DenseElementsAttr(self.type, '"0x' + data[alignment_end:])
+        if data is None:
+            return None
+        literal = '"0x' + data[alignment_end:]
+        if not is_hex_of(self.type, literal):
+            name = self.resource.name
+            raise IRError(f"the resource '{name}' does not hold the elements of {self.type}")
+        return DenseElementsAttr(self.type, literal)
 
 
 def is_numeric(element: Type) -> bool:
@@ -107,13 +115,23 @@ def storage_bits(element: Type) -> int | None:
     return 64 if element is INDEX else None
 
 
+def is_hex_of(type_: ShapedType, literal: str) -> bool:
+    """Whether the string has the bytes of every element of `type_`, or of one for them all."""
+    bits, count = storage_bits(type_.element) or 0, type_.count or 0
+    one, packed = -(-bits // 8), -(-bits * count // 8)
+    return hex_size(literal) in (one, packed, one * count)
+
+
 def scalar_value(literal: str, element: Type) -> int | float:
     """What one element's literal means."""
-    if isinstance(element, FloatType):
-        return literal_value(literal, element)
-    if literal in ("true", "false"):
-        return int(literal == "true")
-    return wrap(int(literal, 16 if "x" in literal else 10), element)
+    try:
+        if isinstance(element, FloatType):
+            return literal_value(literal, element)
+        if literal in ("true", "false"):
+            return int(literal == "true")
+        return wrap(int(literal, 16 if "x" in literal else 10), element)
+    except ValueError:  # among weights, whose numbers the parser does not read
+        raise IRError(f"a constant holds '{literal[:40]}', which is no {element}") from None
 
 
 def scalar_literal(value: int | float, element: Type) -> str:

@@ -8,10 +8,10 @@ from conversion.ir.base import Type
 from conversion.ir.elements import (
     DenseElementsAttr,
     SparseElementsAttr,
+    is_hex_of,
     is_numeric,
     nest,
     scalar_literal,
-    storage_bits,
 )
 from conversion.ir.floats import canonical_literal
 from conversion.ir.types import (
@@ -24,13 +24,16 @@ from conversion.ir.types import (
     ShapedType,
     TensorType,
 )
+from conversion.ir.weights import has_shape
 from conversion.text.scanner import STRING, token
 from conversion.text.type_parser import TypeParser
 
 number_literal = token(r"true\b|false\b|-? *(?:0x[0-9a-fA-F]+|\d+(?:\.\d*(?:[eE][-+]?\d+)?)?)")
-_literals = token(rf'[^">]*(?:{STRING}[^">]*)*')
-_LONGEST_CHECKED = 4096
-"""Longer literals are weights: only the number of their elements is checked."""
+_literals = token(rf'[^">/]*(?:(?:{STRING}|//.*)[^">/]*)*')
+_LONGEST_READ = 4096
+"""Longer literals are weights: their form is checked, but their numbers are not read."""
+_LONGEST_SEARCHED = 1 << 18
+"""Up to this length, faulty weights are read after all, to find the place of the fault."""
 
 
 def to_number(parser: TypeParser, literal: str, type_: Type, start: int) -> IntegerAttr | FloatAttr:
@@ -62,18 +65,41 @@ def parse_dense(parser: TypeParser, type_: Type | None = None) -> DenseElementsA
     """Reads `<literal> : type`, or only `<literal>` if the type is given."""
     parser.expect("<")
     start = parser.position
-    literal = parser.quoted() if parser.peek('"') else (parser.take(_literals) or "").rstrip()
+    literal = parser.quoted() if parser.peek('"') else _lists(parser)
     parser.expect(">")
     shaped = elements_type(parser, type_)
-    if len(literal) <= _LONGEST_CHECKED and not (literal[:1] == '"' and is_numeric(shaped.element)):
-        end, parser.position = parser.position, start
-        attribute = _parse_literal(parser, shaped, ">")
-        parser.position = end
-        return attribute
-    attribute = DenseElementsAttr(shaped, literal)
-    if not _has_right_length(attribute):
-        raise parser.error(f"the literal does not hold the elements of {shaped}", start)
+    if is_numeric(shaped.element):
+        if literal.startswith('"'):
+            return _hex_elements(parser, shaped, literal, start)
+        if len(literal) > _LONGEST_READ:
+            shape = [size or 0 for size in shaped.shape]
+            if has_shape(literal, shape, isinstance(shaped.element, ComplexType)):
+                return DenseElementsAttr(shaped, literal)
+        if len(literal) > _LONGEST_SEARCHED:
+            raise parser.error(f"the literal does not list the elements of {shaped}", start)
+    end, parser.position = parser.position, start
+    attribute = _parse_literal(parser, shaped, ">")
+    parser.position = end
     return attribute
+
+
+def _lists(parser: TypeParser) -> str:
+    """Reads up to the `>`, and drops the comments."""
+    start = parser.position
+    end = parser.text.find(">", start)
+    if end > 0 and all(parser.text.find(mark, start, end) < 0 for mark in '"/'):
+        parser.position = end  # weights: a search is many times faster than a regex
+        return parser.text[start:end].rstrip()
+    return re.sub("//.*", "", parser.take(_literals) or "").rstrip()
+
+
+def _hex_elements(
+    parser: TypeParser, type_: ShapedType, literal: str, start: int
+) -> DenseElementsAttr:
+    if not is_hex_of(type_, literal):
+        problem = f"the string does not hold the elements of {type_}"
+        raise parser.error(problem, start, 'expected "0x" and two hexadecimal digits a byte')
+    return DenseElementsAttr(type_, literal)
 
 
 def parse_sparse(parser: TypeParser, type_: Type | None = None) -> SparseElementsAttr:
@@ -90,7 +116,7 @@ def parse_sparse(parser: TypeParser, type_: Type | None = None) -> SparseElement
     parser.accept(",")
     values_type = TensorType((count,), shaped.element)
     if parser.peek('"0x') and is_numeric(shaped.element):
-        values = DenseElementsAttr(values_type, parser.quoted())
+        values = _hex_elements(parser, values_type, parser.quoted(), start)
     else:
         values = _parse_literal(parser, values_type, ">")
     positions = indices.values()
@@ -109,23 +135,6 @@ def elements_type(parser: TypeParser, type_: Type | None) -> ShapedType:
     if not isinstance(type_, ShapedType) or type_.count is None:
         raise parser.error("the type of an elements literal must have a static shape", start)
     return type_
-
-
-def _has_right_length(attribute: DenseElementsAttr) -> bool:
-    literal, count = attribute.literal, attribute.type.count or 0
-    bits = storage_bits(attribute.type.element)
-    if bits is None:
-        return True
-    if literal[0] != '"':
-        parts = 2 if isinstance(attribute.type.element, ComplexType) else 1
-        return literal.count(",") + 1 == count * parts
-    if not re.fullmatch(r'"0x[0-9a-fA-F]*"?', literal[:_LONGEST_CHECKED]):
-        return False
-    return (len(literal) - len('"0x"')) / 2 in (
-        -(-bits // 8),
-        -(-bits * count // 8),
-        -(-bits // 8) * count,
-    )
 
 
 def _parse_literal(

@@ -7,7 +7,7 @@ from typing import NoReturn
 from conversion._typing import TypeVar
 from conversion.ir.diagnostics import ParseError
 from conversion.ir.locations import Origin, Source
-from conversion.limits import MAX_NESTING
+from conversion.limits import MAX_DIGITS, MAX_NESTING
 
 _X = TypeVar("_X")
 
@@ -38,7 +38,18 @@ _string = token(STRING)
 _WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
 _TOKEN_STARTS = _WORD_CHARACTERS | frozenset('%#!@^"()[]{}<>,:=-*?+')
 _ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
-_MOST_DIGITS = 4000
+_LONGEST_TOKEN = 80
+_CUT_OFF = "is the file cut off?"
+_RETYPE = "outside strings and comments, MLIR is plain ASCII: delete or retype it"
+
+
+def _describe(character: str) -> str:
+    """Editors show a no-break space or a curly quote much as they show the plain one."""
+    from unicodedata import name
+
+    if "\udc80" <= character <= "\udcff":
+        return f"the byte 0x{ord(character) & 0xFF:02X}"
+    return f"the character U+{ord(character):04X} {name(character, '')}".rstrip()
 
 
 class Scanner:
@@ -63,8 +74,16 @@ class Scanner:
         position = self.position if position is None else position
         if position >= len(self.text):
             position = len(self.text.rstrip())
-            message, help = f"{message}, but the input ends here", "is the file cut off?"
+            message, help = f"{message}, but the input ends here", _CUT_OFF
+        elif not " " <= (found := self.text[position]) <= "~" and found not in "\t\r\n":
+            message, help = f"{message}, but found {_describe(found)}", _RETYPE
+        elif self._is_in_last_token() and self.text.count("{") > self.text.count("}"):
+            help = f"the input ends here, with a '{{' still open: {_CUT_OFF}"
         return ParseError(message, Origin(self.source, position), help=help)
+
+    def _is_in_last_token(self) -> bool:
+        left = len(self.text) - self.position
+        return left < _LONGEST_TOKEN and len(self.text[self.position :].split()) <= 1
 
     def origin(self, position: int) -> Origin:
         """The origin for an op that the text implies at `position`."""
@@ -134,16 +153,15 @@ class Scanner:
 
     def to_integer(self, literal: str, start: int) -> int:
         """The value of the integer `literal`, which was read at `start`."""
-        if len(literal) > _MOST_DIGITS // (2 if "x" in literal else 1):
-            raise self.error(
-                f"the integer is longer than the limit of {_MOST_DIGITS} digits", start
-            )
+        if len(literal) > MAX_DIGITS // (2 if "x" in literal else 1):
+            raise self.error(f"the integer is longer than the limit of {MAX_DIGITS} digits", start)
         return int(literal.replace(" ", ""), 16 if "x" in literal else 10)
 
     def quoted(self) -> str:
         """Reads a string as it is written, quotes included."""
         start = self.position
-        if self.peek('"0x') and (end := self.text.find('"', start + 1) + 1) > start + 4096:
+        end = self.text.find('"', start + 1) + 1 if self.peek('"0x') else 0
+        if end and all(self.text.find(mark, start, end) < 0 for mark in "\\\n"):
             self.skip_to(end)  # weights: a search is many times faster than a regex
             return self.text[start:end]
         if (literal := self.take(_string)) is None:
