@@ -15,6 +15,9 @@ MAX_RESULTS = 1 << 16
 MAX_DIGITS = 4000
 """How long a decimal integer may be; a hexadecimal one, half of that."""
 
+MAX_LISTED_SPLAT = 1 << 24
+"""How many elements a splat may have where each is needed, as for the cases of a switch."""
+
 _FRAMES_PER_LEVEL = 24
 _lock = allocate_lock()
 _suspended: list[tuple[bool, int]] = []

@@ -12,6 +12,7 @@ from conversion.ir.diagnostics import IRError
 from conversion.ir.floats import from_bits, literal_value, to_literal
 from conversion.ir.types import I1, INDEX, ComplexType, FloatType, IntegerType, ShapedType
 from conversion.ir.weights import hex_size
+from conversion.limits import MAX_LISTED_SPLAT
 
 Scalar = int | float | complex
 
@@ -61,7 +62,10 @@ class DenseElementsAttr(ElementsAttr):
     def values(self) -> list[Scalar]:
         """Every element, in row-major order."""
         stored = self.stored_values()
-        return stored * (self.type.count or 0) if len(stored) == 1 else stored
+        count = self.type.count or 0
+        if len(stored) == 1 and count > MAX_LISTED_SPLAT:
+            raise IRError(f"a splat is listed only up to the limit of {MAX_LISTED_SPLAT} elements")
+        return stored * count if len(stored) == 1 else stored
 
     def integers(self) -> list[int]:
         """`values()`, where the elements are integers."""

@@ -19,6 +19,17 @@ _PRODUCTS = ("*", "floordiv", "ceildiv", "mod")
 
 def parse_expression(scanner: Scanner, variable: Callable[[], AffineExpr]) -> AffineExpr:
     """Reads an expression; `variable` reads a dimension or a symbol."""
+    heights: dict[AffineExpr, int] = {}
+    outer_depth = scanner.depth
+
+    def above(expr: AffineExpr, *parts: AffineExpr) -> AffineExpr:
+        """`a * b * c` nests without brackets, so the depth of the text is not that of the tree."""
+        heights[expr] = 1 + max(heights.get(part, 0) for part in parts)
+        scanner.reach(heights[expr] - (scanner.depth - outer_depth))
+        return expr
+
+    def negated(expr: AffineExpr) -> AffineExpr:
+        return above(-expr, expr)
 
     def atom() -> AffineExpr:
         if scanner.accept("("):
@@ -26,30 +37,30 @@ def parse_expression(scanner: Scanner, variable: Callable[[], AffineExpr]) -> Af
             scanner.expect(")")
             return inner
         if scanner.accept("-"):
-            return -scanner.nested(atom)
+            return negated(scanner.nested(atom))
         return (
             AffineConstant(scanner.integer()) if scanner.peek(tuple("0123456789")) else variable()
         )
 
     def term() -> AffineExpr:
-        lhs, length = atom(), 0
+        lhs = atom()
         while operator := next((o for o in _PRODUCTS if scanner.accept(o)), None):
             start, rhs = scanner.position, atom()
             if _has_dims(rhs) and (operator != "*" or _has_dims(lhs)):
                 problem = f"non-affine expression: the right of '{operator}' depends on a dimension"
                 raise scanner.error(problem, start)
-            scanner.reach(length := length + 1)
-            lhs = AffineBinary(operator, lhs, rhs)
+            lhs = above(AffineBinary(operator, lhs, rhs), lhs, rhs)
         return lhs
 
     def total() -> AffineExpr:
         terms = [term()]
         while (plus := scanner.accept("+")) or scanner.accept("-"):
-            terms.append(term() if plus else -term())
+            terms.append(term() if plus else negated(term()))
         first, *rest = terms
         if not rest:
             return first
-        return AffineSum((*first.terms, *rest) if isinstance(first, AffineSum) else tuple(terms))
+        flat = (*first.terms, *rest) if isinstance(first, AffineSum) else tuple(terms)
+        return above(AffineSum(flat), *terms)
 
     return total()
 

@@ -64,14 +64,12 @@ class AttributeParser(TypeParser):
 
     def attribute(self) -> Attribute:
         """Reads an attribute."""
-        return self.nested(self._attribute)
+        return self.dictionary() if self.peek("{") else self.nested(self._attribute)
 
     def _attribute(self) -> Attribute:
         start = self.position
         if self.peek("["):
             return ArrayAttr(tuple(self.delimited("[", self.attribute, "]")))
-        if self.peek("{"):
-            return self.dictionary()
         if self.peek('"'):
             return StringAttr(self.string(), self._type_suffix())
         if self.peek("#"):
@@ -271,6 +269,8 @@ class AttributeParser(TypeParser):
         outer = self.remembers, self.deepest
         self.remembers, self.deepest = False, self.depth  # the depth must be measured afresh
         self.file.aliases[name] = self.type() if name[0] == "!" else self.attribute()
+        if name in self.named_too_early:
+            raise self.error(f"the alias '{name}' is used before its definition ends", start)
         self.alias_depths[name] = self.deepest - self.depth
         self.remembers, self.deepest = outer
 

@@ -30,13 +30,14 @@ from conversion.ir.types import Container
 from conversion.limits import room_for_ir
 from conversion.records import Record
 from conversion.text.affine_syntax import spell_expression, spell_map, spell_set
-from conversion.text.scanner import STRING, SUFFIX, WORD
+from conversion.text.scanner import ALIAS_IN_TEXT, WORD
 
 VERBATIM = "\x02"
 """Brackets the number of a long literal, which is written out only at the very end."""
 
 _LONGEST_INLINE = 1 << 16
 _LONGEST_EXPANDED_ALIAS = 200
+_LONGEST_NESTED_TYPE = 2000
 _FIRST_RELEASE_WITH_LOCATION_RANGES = 20
 _is_word = re.compile(WORD, re.ASCII).fullmatch
 _SCALARS = (attrs.IntegerAttr, attrs.FloatAttr, attrs.StringAttr, attrs.UnitAttr, attrs.TypeAttr)
@@ -183,6 +184,8 @@ class AttributePrinter:
         is_wanted = not self.options.local_scope and not isinstance(item, (Type, *_SCALARS))
         if name is None and is_wanted and isinstance(item, AffineMap | IntegerSet):
             name = self._fresh_alias("#map" if isinstance(item, AffineMap) else "#set")
+        if name is None and len(text) > _LONGEST_NESTED_TYPE and _nests_types(item):
+            name = self._fresh_alias("!type")  # converted from aliases, it may double at each level
         if name is None or not (is_wanted or len(text) > _LONGEST_EXPANDED_ALIAS):
             return text
         return self._define(name, text)
@@ -205,7 +208,7 @@ class AttributePrinter:
             known = self.file.aliases.get(piece[0])
             return piece[0] if known is None else self.attribute(known)
 
-        return sigil + re.sub(rf"{STRING}|[#!]{SUFFIX}<?", resolve, text)
+        return sigil + re.sub(ALIAS_IN_TEXT, resolve, text)
 
     def _resource_name(self, resource: Resource) -> str:
         if resource not in self.resources:
@@ -270,6 +273,12 @@ class AttributePrinter:
             metadata = "" if item.metadata is None else f"<{self.attribute(item.metadata)}>"
             return f"fused{metadata}[{', '.join(map(self.location, item.locations))}]"
         return "unknown"
+
+
+def _nests_types(item: Parametric) -> bool:
+    if isinstance(item, types.FunctionType):
+        return any(isinstance(part, types.FunctionType) for part in (*item.inputs, *item.results))
+    return isinstance(item, types.TupleType)
 
 
 def _size(size: Size) -> str:

@@ -15,6 +15,8 @@ SPACE = r"[ \t\r\n]*(?://[^\n]*[ \t\r\n]*)*"
 STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
 WORD = r"[A-Za-z_][\w$.]*"
 SUFFIX = r"[\w$.-]+"
+ALIAS_IN_TEXT = rf"{STRING}|[#!]{SUFFIX}<?"
+"""Finds the aliases in another dialect's text, among pieces that are no alias's name."""
 
 Matcher = Callable[[str, int], "re.Match[str] | None"]
 
@@ -77,13 +79,16 @@ class Scanner:
             message, help = f"{message}, but the input ends here", _CUT_OFF
         elif not " " <= (found := self.text[position]) <= "~" and found not in "\t\r\n":
             message, help = f"{message}, but found {_describe(found)}", _RETYPE
-        elif self._is_in_last_token() and self.text.count("{") > self.text.count("}"):
-            help = f"the input ends here, with a '{{' still open: {_CUT_OFF}"
+        elif self._seems_cut_off():
+            help = f"the input ends here, with a bracket still open: {_CUT_OFF}"
         return ParseError(message, Origin(self.source, position), help=help)
 
-    def _is_in_last_token(self) -> bool:
-        left = len(self.text) - self.position
-        return left < _LONGEST_TOKEN and len(self.text[self.position :].split()) <= 1
+    def _seems_cut_off(self) -> bool:
+        text, position = self.text, self.position
+        is_last_token = len(text) - position < _LONGEST_TOKEN and len(text[position:].split()) <= 1
+        return is_last_token and any(
+            text.count(a) > text.count(b) for a, b in (("{", "}"), ("(", ")"))
+        )
 
     def origin(self, position: int) -> Origin:
         """The origin for an op that the text implies at `position`."""

@@ -31,7 +31,7 @@ from conversion.ir.types import (
     UnrankedTensorType,
     VectorType,
 )
-from conversion.text.scanner import STRING, SUFFIX, Matcher, Scanner, token
+from conversion.text.scanner import ALIAS_IN_TEXT, STRING, SUFFIX, Matcher, Scanner, token
 
 _P = TypeVar("_P", bound=Parametric)
 
@@ -50,6 +50,8 @@ class TypeParser(Scanner):
         super().__init__(source)
         self.file = FileInfo()
         self.alias_depths: dict[str, int] = {}
+        self.named_too_early: set[str] = set()
+        """The undefined aliases that other dialects' text names, inside an alias definition."""
         self.remembers = True
         self._known: dict[str, Any] = {}  # Any: a spelling decides the class of what it reads as
 
@@ -140,7 +142,16 @@ class TypeParser(Scanner):
         if self.text.startswith("<", end):
             end = self._balanced(end)
             self.skip_to(end)
+            self._note_aliases(self.text[start + 1 : end])
         return opaque(self.text[start + 1 : end])
+
+    def _note_aliases(self, text: str) -> None:
+        """The printer follows the aliases in another dialect's text, so they count as nesting."""
+        for name in re.findall(ALIAS_IN_TEXT, text):
+            if name in self.alias_depths:
+                self.reach(self.alias_depths[name])
+            elif not self.remembers:
+                self.named_too_early.add(name)
 
     def alias(self, name: str, start: int) -> Type | Attribute:
         """What an alias stands for."""

@@ -129,7 +129,8 @@ class SwitchOp(
 
     def verify_signature(self) -> None:
         sizes = self.case_operand_segments
-        if len(sizes) != len(self.cases) or sum(sizes) != len(self.case_operands):
+        values = self.case_values.type.count if self.case_values else 0
+        if len(sizes) != values or sum(sizes) != len(self.case_operands):
             raise self.error("needs one value and one group of operands for each case")
 
     def verify(self) -> None:
