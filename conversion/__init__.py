@@ -41,6 +41,7 @@ __all__ = [
     "conversion_pattern", "ConversionPatternRewriter", "apply_partial_conversion",
     "apply_full_conversion", "apply_analysis_conversion", "ConversionConfig", "ConversionError",
     "Attempt", "trace_conversions", "populate_structural_patterns", "RetypeOp", "retype_op",
+    "is_retyped",
     # Passes and plugins
     "Pass", "option", "PassManager", "run_passes", "make_pass", "get_analysis", "emit",
     "OptionError", "Canonicalize", "CSE", "ReconcileUnrealizedCasts", "Plugin", "Lazy",
@@ -72,6 +73,7 @@ if TYPE_CHECKING:
     from conversion.legalize.converter import *
     from conversion.legalize.driver import *
     from conversion.legalize.patterns import *
+    from conversion.legalize.retype import *
     from conversion.legalize.rewriter import *
     from conversion.legalize.structural import *
     from conversion.legalize.target import *
@@ -101,6 +103,6 @@ else:
         ),
         *(".ir.symbols", ".registry", ".text.parser", ".text.printer", ".ir.verifier"),
         *(".rewrite.journal", ".rewrite.greedy", ".rewrite.patterns", ".legalize.config"),
-        *(".legalize.converter", ".legalize.driver", ".legalize.structural"),
+        *(".legalize.converter", ".legalize.driver", ".legalize.retype", ".legalize.structural"),
         *(".passes.base", ".passes.manager", ".passes.cleanup"),
     )

@@ -6,6 +6,7 @@ import sys
 from _thread import RLock
 from collections.abc import Sequence
 from importlib import import_module
+from os import PathLike, fspath
 from typing import TYPE_CHECKING, NamedTuple
 
 from conversion.ir.builtin import BUILTIN
@@ -61,11 +62,13 @@ class Registry:
                 self._dialects[BUILTIN.name] = BUILTIN
                 self.add(load(_BUILT_IN))
 
-    def add(self, plugin: Plugin) -> None:
-        """Registers what `plugin` offers, in place of anything of the same name."""
+    def add(self, plugin: Plugin, replaces: bool = True) -> None:
+        """Registers what `plugin` offers; if it `replaces`, also under names that are taken."""
         self._start()
-        self._dialects |= {dialect.name: dialect for dialect in plugin.dialects}
-        self._passes |= {pass_.name: pass_ for pass_ in plugin.passes}
+        self._dialects |= {
+            d.name: d for d in plugin.dialects if replaces or d.name not in self._dialects
+        }
+        self._passes |= {p.name: p for p in plugin.passes if replaces or p.name not in self._passes}
         self._spellings = plugin.spellings or self._spellings
 
     def discover(self) -> None:
@@ -76,7 +79,8 @@ class Registry:
 
                 self._discovered = True
                 for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda e: e.name):
-                    load_plugin(entry.value)
+                    # This may happen at any moment, so it must change no name's meaning.
+                    self.add(_import_plugin(entry.value), replaces=False)
 
     def dialect(self, name: str) -> Dialect | None:
         """The dialect called `name`."""
@@ -115,9 +119,10 @@ class Registry:
         self.discover()
         return sorted(self._passes)
 
-    def eager_passes(self) -> list[type[Pass]]:
-        """The registered passes that need no importing."""
-        return [found for found in self._passes.values() if not isinstance(found, Lazy)]
+    def plugin_passes(self) -> list[type[Pass]]:
+        """The passes of the plugins that are loaded so far, without the built-in ones."""
+        added = (found for found in self._passes.values() if found not in load(_BUILT_IN).passes)
+        return [load(found.path) if isinstance(found, Lazy) else found for found in added]
 
     @property
     def spellings_path(self) -> str:
@@ -129,12 +134,12 @@ class Registry:
 REGISTRY = Registry()
 
 
-def load_plugin(plugin: Plugin | str) -> None:
+def load_plugin(plugin: Plugin | str | PathLike[str]) -> None:
     """Registers a `Plugin`: the object itself, or the `PLUGIN` of a Python file or module.
 
     `module:NAME` picks another name than `PLUGIN`.
     """
-    REGISTRY.add(plugin if isinstance(plugin, Plugin) else _import_plugin(plugin))
+    REGISTRY.add(plugin if isinstance(plugin, Plugin) else _import_plugin(fspath(plugin)))
 
 
 def _import_plugin(where: str) -> Plugin:

@@ -24,6 +24,8 @@ _PASSES = """
     finalizing-bufferize                   bufferization.passes:FinalizingBufferize
     eliminate-empty-tensors                tensor.empty_elimination:EliminateEmptyTensors
     empty-tensor-to-alloc-tensor           tensor.empty_elimination:EmptyTensorToAllocTensor
+    convert-index-to-integer               index.to_integer:ConvertIndexToInteger
+    convert-complex-to-pairs               complex.to_pairs:ConvertComplexToPairs
     buffer-deallocation-pipeline           bufferization.memory.passes:BufferDeallocationPipeline
     buffer-deallocation                    bufferization.memory.passes:BufferDeallocation
     pack-buffers                           bufferization.memory.passes:PackBuffers

@@ -6,7 +6,8 @@ edits can be undone.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, ClassVar, Final, cast
 
 from conversion._typing import Generic, Self, TypeVar, dataclass_transform
@@ -28,6 +29,8 @@ _Op = TypeVar("_Op", bound="Op")
 
 _SPACING = 1 << 20
 _new = object.__new__
+
+ON_NEW_BLOCK: ContextVar[Callable[[Block], None] | None] = ContextVar("watcher", default=None)
 
 
 class Value(Generic[_T_co]):
@@ -424,6 +427,8 @@ class Block:
         self.parent: Region | None = None
         self.first: Op | None = None
         self.last: Op | None = None
+        if watcher := ON_NEW_BLOCK.get():
+            watcher(self)
         for op in ops:
             self.insert(op)
 

@@ -162,7 +162,7 @@ class TypeConverter(Generic[_A_co]):
         return signature
 
     def is_legal(self, subject: Type | Value | Op | Block | Region) -> bool:
-        """Whether a type stays as it is; or the operands and results of an op; or block arguments."""
+        """Whether types stay as they are: an op's operands and results, a block's arguments."""
         if isinstance(subject, Op):
             return all(map(self.is_legal, (*subject.operands, *subject.results)))
         if isinstance(subject, Block | Region):

@@ -98,7 +98,7 @@ class _Driver:
             op.link_uses()  # the outermost op is in no block, but is no less alive
         self._convert(roots)
         if self.mode != "analysis":
-            self.left = [op for op in self.left if op.is_live and op in self.visited]
+            self.left = [op for op in dict.fromkeys(self.left) if op.is_live and op in self.visited]
             self.rewriter.finish()
             if self.config.listener is not None:
                 self.journal.tell(self.config.listener, mark)
@@ -260,7 +260,8 @@ class _Driver:
             op,
             attempts,
             notes=[Diagnostic("note", "\n".join(lines))],
-            help=f"add a pattern that handles this '{op.name}', or mark it legal in the ConversionTarget",
+            help=f"add a pattern that handles this '{op.name}',"
+            " or mark it legal in the ConversionTarget",
         )
 
     def _log(self, line: str) -> None:

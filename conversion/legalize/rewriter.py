@@ -11,9 +11,11 @@ from conversion.ir.builtin import UnrealizedConversionCastOp
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.diagnostics import Diagnostic, IRError
 from conversion.ir.dominance import common_anchor, insertion_anchor, ordered_blocks
+from conversion.ir.locations import Location
 from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.config import ConversionConfig, ConversionError
 from conversion.legalize.converter import SignatureConversion, TypeConverter
+from conversion.rewrite.patterns import MatchFailure
 from conversion.rewrite.rewriter import Rewriter
 
 Converter = TypeConverter[Adaptor]
@@ -99,12 +101,19 @@ class ConversionPatternRewriter(Rewriter):
     def apply_signature_conversion(self, block: Block, signature: SignatureConversion) -> Block:
         """Gives `block` new arguments, which replace the old. Returns the block."""
         arguments: list[Value] = []
+        locations: dict[int, Location] = {}
         for index, (old, types) in enumerate(zip(block.arguments, signature.types, strict=True)):
             is_kept = len(types) == 1 and types[0] is old.type
             new = [old] if is_kept else [Value(type_, block, 0) for type_ in types]
+            if block.locations and index in block.locations:
+                positions = range(len(arguments), len(arguments) + len(new))
+                locations |= dict.fromkeys(positions, block.locations[index])
             arguments += new
             self.replace_all_uses(old, signature.replacements.get(index, new))
         self.set_arguments(block, arguments + [Value(t, block, 0) for t in signature.added])
+        if block.locations:
+            self.journal.append((setattr, block, "locations", block.locations))
+            block.locations = locations
         return block
 
     def convert_region_types(
@@ -197,7 +206,11 @@ class ConversionPatternRewriter(Rewriter):
         """Gives each use of a replaced value that is left a value of its old type."""
         for (old, wanted), known in self._materialized.items():
             values = self.lookup(old)
-            if known.first.is_live and tuple(value.type for value in values) == wanted:
+            if (
+                known.ops
+                and known.first.is_live
+                and tuple(value.type for value in values) == wanted
+            ):
                 for stand_in, value in zip(known.values, values, strict=True):
                     self.replace_all_uses(stand_in, value)
                 for op in reversed(known.ops):
@@ -214,12 +227,16 @@ class ConversionPatternRewriter(Rewriter):
     def _restore(self, old: Value) -> None:
         values, converter = self.lookup(old), self._replaced_by[old]
         if len(values) != 1 or values[0].type is not old.type:
-            home = _home(old) or next(filter(None, map(_home, values)), None)
+            home = _latest_home(values)
             users: Iterable[Op] = map(insertion_anchor, old.users)
             anchor = reduce(lambda a, b: common_anchor(a, b, home), users)
 
             def build() -> Sequence[Value] | None:
-                built = converter.materialize_source(self, old, values) if converter else None
+                try:
+                    built = converter.materialize_source(self, old, values) if converter else None
+                except MatchFailure as failure:
+                    problem = f"'{anchor.name}' needs a {old.type} that cannot be materialized"
+                    raise ConversionError(f"{problem}: {failure.reason}", anchor) from None
                 return None if built is None else (built,)
 
             _, values = self._materialize(anchor, build, values, [old.type], "source")
@@ -228,6 +245,19 @@ class ConversionPatternRewriter(Rewriter):
 
 def _home(value: Value) -> Block | None:
     return value.owner if isinstance(value.owner, Block) else value.owner.parent
+
+
+def _latest_home(values: Sequence[Value]) -> Block | None:
+    """The block, of those that define `values`, that all the others dominate."""
+    homes = dict.fromkeys(filter(None, map(_home, values)))
+    if len(homes) <= 1:
+        return next(iter(homes), None)
+
+    def rank(block: Block) -> tuple[int, int]:
+        assert block.parent is not None and block.parent_op is not None
+        return len(list(block.parent_op.ancestors())), ordered_blocks(block.parent).index(block)
+
+    return max(homes, key=rank)
 
 
 def ops_of(region: Region) -> list[Op]:

@@ -1,7 +1,7 @@
 """Which ops may remain after a conversion."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, overload
 
 from conversion._typing import TypeVar
 from conversion.ir.core import Op
@@ -52,10 +52,16 @@ class ConversionTarget:
         for kind in kinds:
             self._add_op(kind, _illegal)
 
+    @overload
     def add_dynamically_legal_op(
         self, kind: type[_Op], is_legal: Callable[[_Op], bool | None]
-    ) -> None:
-        """Lets a callback judge the ops of a class or trait."""
+    ) -> None: ...
+    @overload
+    def add_dynamically_legal_op(
+        self, kind: str, is_legal: Callable[[Op], bool | None]
+    ) -> None: ...
+    def add_dynamically_legal_op(self, kind: type[Op] | str, is_legal: _Rule) -> None:
+        """Lets a callback judge the ops of a class, trait or name."""
         self._add_op(kind, is_legal)
 
     def add_legal_dialect(self, *dialects: Dialect | str) -> None:
@@ -111,9 +117,8 @@ class ConversionTarget:
         if not self._recursive:
             return False
         verdicts = (rule(op) for kind in type(op).__mro__ for rule in self._recursive.get(kind, ()))
-        return next(
-            (verdict for verdict in verdicts if verdict is not None), False
-        ) and self.is_legal(op)
+        applies = next((verdict for verdict in verdicts if verdict is not None), False)
+        return applies and self.is_legal(op)
 
     def _rules_for(self, kind: type[Op]) -> list[_Rule]:
         keys = [vars(base).get("name") or base for base in kind.__mro__]

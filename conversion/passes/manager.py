@@ -68,10 +68,8 @@ class PassManager:
                 self.steps.append(make_pass(step.lstrip("-")))
             else:
                 parsed = PassManager.parse(step)
-                is_same_level = parsed.anchor in ("any", "builtin.module") and not step.startswith(
-                    "any"
-                )
-                self.steps += parsed.steps if is_same_level else [parsed]
+                is_nested = parsed.anchor not in ("any", "builtin.module") or step[:4] == "any("
+                self.steps += [parsed] if is_nested else parsed.steps
 
     def nest(self, anchor: str | type[Op]) -> "PassManager":
         """Appends a nested manager and returns it."""
@@ -89,7 +87,7 @@ class PassManager:
         session = Session(self.on_remark)
         token = SESSION.set(session)
         try:
-            self._run(self._merged_steps(), root, session)
+            self._run(self._merged_steps(), root, session, [self])
         finally:
             SESSION.reset(token)
 
@@ -108,28 +106,36 @@ class PassManager:
                 steps[-1] = merged
         return steps
 
-    def _run(self, steps: list["Pass | PassManager"], root: Op, session: Session) -> None:
+    def _run(
+        self, steps: list["Pass | PassManager"], root: Op, session: Session, around: "_Managers"
+    ) -> None:
         for step in steps:
             if isinstance(step, Pass):
-                self._run_pass(step, root, session)
+                _run_pass(step, root, session, around)
                 continue
             inner = step._merged_steps()
             for op in list(_children(root)):
                 if op.name == step.anchor or (step.anchor == "any" and op.regions):
-                    self._run(inner, op, session)
+                    self._run(inner, op, session, [*around, step])
 
-    def _run_pass(self, step: Pass, root: Op, session: Session) -> None:
-        for hook in self.before:
-            hook(step, root)
-        with transaction() as journal:
-            outer_label, journal.label = journal.label, step.label
+
+_Managers = list[PassManager]
+
+
+def _run_pass(step: Pass, root: Op, session: Session, around: _Managers) -> None:
+    for hook in (hook for manager in around for hook in manager.before):
+        hook(step, root)
+    with transaction() as journal:
+        outer_label, journal.label = journal.label, step.label
+        try:
             step.run(root)
+        finally:
             journal.label = outer_label
-            if self.verify_each and not step.is_report:
-                _verify_after(step, root)
-            session.after_pass(step)
-        for hook in self.after:
-            hook(step, root)
+        if all(manager.verify_each for manager in around) and not step.is_report:
+            _verify_after(step, root)
+        session.after_pass(step)
+    for hook in (hook for manager in reversed(around) for hook in manager.after):
+        hook(step, root)
 
 
 def _children(op: Op) -> Iterator[Op]:

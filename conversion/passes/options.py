@@ -27,7 +27,7 @@ class _Option:
 
 def option(*, default: _X, help: str) -> _X:
     """Declares an option. On the command line, its name has dashes for underscores."""
-    return _Option(default, help)  # type: ignore[return-value]  # the class swaps it for the default
+    return _Option(default, help)  # type: ignore[return-value]  # swapped for the default
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(option,))

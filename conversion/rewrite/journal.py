@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from conversion.ir.core import Block, Op, Value
+from conversion.ir.core import ON_NEW_BLOCK, Block, Op, Value
 from conversion.limits import room_for_ir
 
 Entry = tuple[Any, ...]  # Any: a function, then the arguments with which it undoes an edit
@@ -39,6 +39,10 @@ def undo_erase(op: Op, block: Block, following: Op | None) -> None:
         inner.link_uses()
 
 
+def undo_create(block: Block) -> None:
+    """Marks a block that was made, so that `roll_back` finds what was built in it."""
+
+
 def undo_modify(op: Op, member: str, value: Any) -> None:  # Any: as the member's type
     """Gives an op back its operands, attributes or successors."""
     if member == "operands":
@@ -55,16 +59,28 @@ class Journal(list[Entry]):
 
     def roll_back(self, mark: int) -> None:
         """Undoes every edit since `mark`."""
-        discarded = []
+        discarded: list[Op] = []
+        blocks: set[Block] = set()
         while len(self) > mark:
             undo, *arguments = self.pop()
             undo(*arguments)
             if undo is undo_insert:
                 discarded.append(arguments[0])
+            elif undo is undo_create:
+                blocks.add(arguments[0])
         # Only now are the blocks that were moved into those ops back where they came from.
         for op in discarded:
             for inner in op.walk() if op.regions else ():
                 inner.unlink_uses()
+        for op in (op for block in blocks for op in block):
+            for value in op.operands:
+                home = value.owner if isinstance(value.owner, Block) else value.owner.parent
+                if home not in blocks:
+                    value.users.pop(op, None)
+
+    def note_block(self, block: Block) -> None:
+        """Ops that are built in a new block use outer values, though it may never be inserted."""
+        self.append((undo_create, block))
 
     def tell(self, listener: Listener, mark: int) -> None:
         """Tells `listener` of every edit since `mark`."""
@@ -97,6 +113,7 @@ def transaction() -> Iterator[Journal]:
     """
     journal = current_journal()
     mark, token = len(journal), _current.set(journal)
+    watching = ON_NEW_BLOCK.set(journal.note_block)
     with room_for_ir():
         try:
             yield journal
@@ -105,3 +122,4 @@ def transaction() -> Iterator[Journal]:
             raise
         finally:
             _current.reset(token)
+            ON_NEW_BLOCK.reset(watching)

@@ -231,9 +231,7 @@ class Rewriter(Builder):
     def clone_region(self, source: Region, into: Region, before: Block | None = None) -> None:
         """Like `inline_region`, with copies of the blocks."""
         copy = source.clone({})
-        ops = [inner for block in copy.blocks for op in block for inner in op.walk()]
-        self.journal.append((_unlink_all, ops))
-        self.touched += ops
+        self.touched += (op for block in copy.blocks for op in block)
         self.inline_region(copy, into, before)
 
 
@@ -270,8 +268,3 @@ def _give_back(region: Region, taken: Region) -> None:
     region.blocks, taken.blocks = taken.blocks, []
     for block in region.blocks:
         block.parent = region
-
-
-def _unlink_all(ops: list[Op]) -> None:
-    for op in ops:
-        op.unlink_uses()

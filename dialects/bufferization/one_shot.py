@@ -40,9 +40,9 @@ def plan_everything(
         bufferization = Bufferization(converter, patterns, skips)
         plan = bufferization.plan(root, ops, keeps_aliases)
         if unknown_ops(plan, skips):
-            known = REGISTRY.eager_passes()
+            known = REGISTRY.plugin_passes()
             REGISTRY.discover()  # an installed plugin may convert a built-in op that we don't
-            if known != REGISTRY.eager_passes():
+            if known != REGISTRY.plugin_passes():
                 continue
         return bufferization, plan
 

@@ -103,7 +103,7 @@ def registered_passes(kinds: Iterable[type[Op]]) -> list[BufferizePass]:
         REGISTRY.discover()
         dialects.add("arith")  # it converts the elementwise ops of any dialect
     names = sorted({_PASS_OF_DIALECT[name] for name in dialects & _PASS_OF_DIALECT.keys()})
-    found = [*REGISTRY.eager_passes(), *(REGISTRY.pass_(f"{name}-bufferize") for name in names)]
+    found = [*REGISTRY.plugin_passes(), *(REGISTRY.pass_(f"{name}-bufferize") for name in names)]
     return [kind() for kind in dict.fromkeys(found) if kind and issubclass(kind, BufferizePass)]
 
 

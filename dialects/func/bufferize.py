@@ -8,12 +8,9 @@ from conversion.ir.types import FunctionType, MemRefType
 from conversion.legalize.converter import SignatureConversion, TypeConverter
 from conversion.legalize.driver import apply_partial_conversion
 from conversion.legalize.patterns import conversion_pattern
+from conversion.legalize.retype import retype_op, set_signature
 from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
-from conversion.legalize.structural import (
-    populate_structural_patterns,
-    retype_op,
-    set_signature,
-)
+from conversion.legalize.structural import populate_structural_patterns
 from conversion.legalize.target import ConversionTarget
 from conversion.passes.cleanup import ReconcileUnrealizedCasts
 from conversion.rewrite.patterns import MatchFailure, RewritePatternSet

@@ -6,7 +6,7 @@ from conversion.lazy import lazy_exports
 
 # fmt: off
 __all__ = [
-    "INDEX",
+    "INDEX", "ConvertIndexToInteger",
     "ConstantOp", "BoolConstantOp", "SizeOfOp", "AddOp", "SubOp", "MulOp", "DivSOp", "DivUOp",
     "CeilDivSOp", "CeilDivUOp", "FloorDivSOp", "RemSOp", "RemUOp", "MaxSOp", "MaxUOp", "MinSOp",
     "MinUOp", "ShlOp", "ShrSOp", "ShrUOp", "AndOp", "OrOp", "XOrOp", "CastSOp", "CastUOp", "CmpOp",
@@ -15,5 +15,6 @@ __all__ = [
 
 if TYPE_CHECKING:
     from dialects.index.ops import *
+    from dialects.index.to_integer import ConvertIndexToInteger
 else:
-    __getattr__ = lazy_exports(__name__, ".ops")
+    __getattr__ = lazy_exports(__name__, ".ops", ".to_integer")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from conversion.ir.core import Value
 from conversion.ir.traits import CallLike, FunctionLike
-from conversion.legalize.structural import set_signature
+from conversion.legalize.retype import set_signature
 from conversion.rewrite.rewriter import Rewriter
 from dialects.bufferization.buffers import BufferBuilder, as_buffer, returned_arguments
 from dialects.bufferization.call_graph import CallGraph

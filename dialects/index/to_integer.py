@@ -1,0 +1,132 @@
+"""Gives `index` a width."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from conversion.ir.attributes import IntegerAttr
+from conversion.ir.base import Type
+from conversion.ir.builder import Builder
+from conversion.ir.core import Op, Value, expect
+from conversion.ir.traits import constant_int
+from conversion.ir.types import INDEX, FunctionType, IndexType, IntegerType
+from conversion.legalize.adaptor import Adaptor
+from conversion.legalize.converter import TypeConverter
+from conversion.legalize.driver import apply_partial_conversion
+from conversion.legalize.patterns import conversion_pattern
+from conversion.legalize.retype import RetypeOp
+from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
+from conversion.legalize.structural import populate_structural_patterns
+from conversion.legalize.target import ConversionTarget
+from conversion.passes.base import Pass
+from conversion.passes.options import option
+from conversion.rewrite.patterns import MatchFailure, RewritePatternSet
+from dialects.arith import ops as arith
+from dialects.func import ops as func
+from dialects.index import ops
+
+# fmt: off
+_COUNTERPARTS: dict[type[Op], type[arith.IntegerBinaryOp]] = {
+    ops.AddOp: arith.AddIOp, ops.SubOp: arith.SubIOp, ops.MulOp: arith.MulIOp,
+    ops.DivSOp: arith.DivSIOp, ops.DivUOp: arith.DivUIOp, ops.FloorDivSOp: arith.FloorDivSIOp,
+    ops.CeilDivSOp: arith.CeilDivSIOp, ops.CeilDivUOp: arith.CeilDivUIOp,
+    ops.RemSOp: arith.RemSIOp, ops.RemUOp: arith.RemUIOp,
+    ops.MaxSOp: arith.MaxSIOp, ops.MaxUOp: arith.MaxUIOp,
+    ops.MinSOp: arith.MinSIOp, ops.MinUOp: arith.MinUIOp,
+    ops.ShlOp: arith.ShLIOp, ops.ShrSOp: arith.ShRSIOp, ops.ShrUOp: arith.ShRUIOp,
+    ops.AndOp: arith.AndIOp, ops.OrOp: arith.OrIOp, ops.XOrOp: arith.XOrIOp,
+}
+_RETYPED = (
+    arith.IntegerBinaryOp, arith.CmpIOp, arith.AddUIExtendedOp, arith.MulSIExtendedOp,
+    arith.MulUIExtendedOp, func.ConstantOp,
+)
+# fmt: on
+
+
+class ConvertIndexToInteger(Pass, name="convert-index-to-integer"):
+    """Turn `index` values into integers of one width, through calls, branches and loops.
+
+    An op that needs an `index`, such as a load, gets one from `arith.index_cast`.
+    """
+
+    bits: Literal[8, 16, 32, 64] = option(default=64, help="The width of the integers.")
+
+    def run(self, root: Op) -> None:
+        converter = TypeConverter()
+        converter.add_conversion(IndexType, lambda _: IntegerType(self.bits))
+        converter.add_conversion(FunctionType, converter.convert_signature)
+        converter.add_source_materialization(IndexType, _to_index)
+        converter.add_target_materialization(IndexType, _to_integer)
+
+        patterns, target = RewritePatternSet(), ConversionTarget()
+        populate_structural_patterns(converter, patterns, target)
+        factories = convert_constant, convert_sizeof, convert_binary, convert_compare, convert_cast
+        patterns.add(*(factory(converter) for factory in factories))
+        patterns.add(RetypeOp(converter).only(*_RETYPED))
+        target.add_illegal_dialect(ops.INDEX)
+        target.add_dynamically_legal_dialect(arith.ARITH, converter.is_legal)
+        target.add_dynamically_legal_op(func.ConstantOp, converter.is_legal)
+        target.mark_unknown_op_dynamically_legal(lambda _: True)
+        apply_partial_conversion(root, target, patterns)
+
+
+def _to_index(builder: Builder, _: IndexType, values: Sequence[Value]) -> Value[IndexType]:
+    """Next to the integer, and a constant if that is: affine ops go by where a value is made."""
+    integer = values[0]
+    if isinstance(integer.owner, Op):
+        builder.after(integer.owner)
+    else:
+        builder.at_start(integer.owner)
+    known = constant_int(integer)
+    cast = arith.IndexCastOp(integer, INDEX) if known is None else arith.ConstantOp.of(known)
+    return expect(builder.insert(cast).results[0], IndexType)
+
+
+def _to_integer(builder: Builder, index: Value, types: Sequence[Type]) -> Sequence[Value]:
+    return builder.insert(arith.IndexCastOp(index, types[0])).results
+
+
+def _width(type_: Type) -> int:
+    if not isinstance(type_, IntegerType) or type_.signedness:
+        raise MatchFailure(f"arith has no ops on {type_}")
+    return type_.width
+
+
+@conversion_pattern
+def convert_constant(
+    op: arith.ConstantOp | ops.ConstantOp | ops.BoolConstantOp, adaptor: Adaptor, rewriter: Rewriter
+) -> None:
+    number, type_ = constant_int(op.result) or 0, adaptor.converter.convert_type(op.result)
+    constant = IntegerAttr.wrapping(number, type_)
+    if constant.value != number:
+        raise MatchFailure(f"{number} does not fit in {type_}")
+    rewriter.replace_op(op, arith.ConstantOp(constant))
+
+
+@conversion_pattern
+def convert_sizeof(op: ops.SizeOfOp, adaptor: Adaptor, rewriter: Rewriter) -> None:
+    type_ = adaptor.converter.convert_type(INDEX)
+    rewriter.replace_op(op, arith.ConstantOp.of(_width(type_), type_))
+
+
+@conversion_pattern
+def convert_binary(op: ops.BinaryOp, adaptor: Adaptor, rewriter: Rewriter) -> None:
+    rewriter.replace_op(op, _COUNTERPARTS[type(op)](adaptor[op.lhs], adaptor[op.rhs]))
+
+
+@conversion_pattern
+def convert_compare(op: ops.CmpOp, adaptor: Adaptor, rewriter: Rewriter) -> None:
+    rewriter.replace_op(op, arith.CmpIOp(op.predicate, adaptor[op.lhs], adaptor[op.rhs]))
+
+
+@conversion_pattern
+def convert_cast(
+    op: ops.CastOp | arith.IndexCastOp | arith.IndexCastUIOp, adaptor: Adaptor, rewriter: Rewriter
+) -> None:
+    value, type_ = adaptor[op.input], adaptor.converter.convert_type(op.result)
+    if value.type is type_:
+        rewriter.replace_op(op, [value])
+    elif _width(value.type) > _width(type_):
+        rewriter.replace_op(op, arith.TruncIOp(value, type_))
+    else:
+        is_unsigned = isinstance(op, ops.CastUOp | arith.IndexCastUIOp)
+        rewriter.replace_op(op, (arith.ExtUIOp if is_unsigned else arith.ExtSIOp)(value, type_))
