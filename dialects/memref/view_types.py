@@ -10,6 +10,7 @@ from dialects.memref.windows import dropped_dimensions
 
 Reassociation = tuple[tuple[int, ...], ...]
 
+_IDENTITIES = (None, StridedLayout((1,), 0))  # the second is the map (d0) -> (d0), too
 _remembered = lru_cache(maxsize=1 << 10)
 
 
@@ -39,7 +40,7 @@ def subview_type(
 @_remembered
 def expanded_type(source: MemRefType, groups: Reassociation, shape: Shape) -> MemRefType:
     """The type of `source` with each dimension split into a group."""
-    if source.layout is None:
+    if source.layout in _IDENTITIES:
         return _view(source, shape, None)
     layout = _strided(source)
     strides: list[Size] = [1] * len(shape)
@@ -57,7 +58,7 @@ def collapsed_type(
 
     Without `strict`, a group whose strides are unknown is taken to have none.
     """
-    if source.layout is None:
+    if source.layout in _IDENTITIES:
         return _view(source, shape, None)
     layout = _strided(source)
     strides: list[Size] = []
