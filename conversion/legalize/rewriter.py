@@ -158,6 +158,8 @@ class ConversionPatternRewriter(Rewriter):
             return converter.materialize_target(self, old, wanted)
 
         ops, values = self._materialize(user, build, [old], wanted, "target")
+        if not converter.accepts(values, wanted):
+            raise _mistyped("target", values, wanted, user)
         self._materialized[old, wanted] = _Materialized(ops, values, user)
         self.journal.append((dict.pop, self._materialized, (old, wanted), None))
         return values
@@ -193,24 +195,15 @@ class ConversionPatternRewriter(Rewriter):
                     if self._config.mark_materializations:
                         cast.attributes = cast.attributes.updated({"__kind__": StringAttr(kind)})
                     values = self.insert(cast).results
-            if [value.type for value in values] != list(wanted):
-                given, asked = (", ".join(map(str, t)) for t in ([v.type for v in values], wanted))
-                raise IRError(
-                    f"a {kind} materialization gave ({given}) for ({asked})", anchor.origin
-                )
             return [op for op in self.touched if op.parent is anchor.parent], values
         finally:
             self.touched = touched
 
     def finish(self) -> None:
         """Gives each use of a replaced value that is left a value of its old type."""
-        for (old, wanted), known in self._materialized.items():
+        for (old, _), known in self._materialized.items():
             values = self.lookup(old)
-            if (
-                known.ops
-                and known.first.is_live
-                and tuple(value.type for value in values) == wanted
-            ):
+            if known.ops and known.first.is_live and types_of(values) == types_of(known.values):
                 for stand_in, value in zip(known.values, values, strict=True):
                     self.replace_all_uses(stand_in, value)
                 for op in reversed(known.ops):
@@ -240,7 +233,19 @@ class ConversionPatternRewriter(Rewriter):
                 return None if built is None else (built,)
 
             _, values = self._materialize(anchor, build, values, [old.type], "source")
+            if values[0].type is not old.type:
+                raise _mistyped("source", values, [old.type], anchor)
         Rewriter.replace_all_uses(self, old, values[0])
+
+
+def types_of(values: Sequence[Value]) -> tuple[Type, ...]:
+    """The type of each value."""
+    return tuple([value.type for value in values])
+
+
+def _mistyped(kind: str, values: Sequence[Value], wanted: Sequence[Type], user: Op) -> IRError:
+    given, asked = (", ".join(map(str, types)) for types in (types_of(values), wanted))
+    return IRError(f"a {kind} materialization gave ({given}) for ({asked})", user.origin)
 
 
 def _home(value: Value) -> Block | None:

@@ -19,7 +19,7 @@ from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.converter import TypeConverter
 from conversion.legalize.patterns import conversion_pattern
 from conversion.legalize.retype import RetypeOp, is_retyped, set_signature
-from conversion.legalize.rewriter import ConversionPatternRewriter
+from conversion.legalize.rewriter import ConversionPatternRewriter, types_of
 from conversion.legalize.target import ConversionTarget
 from conversion.rewrite.patterns import MatchFailure, RewritePatternSet
 
@@ -85,7 +85,7 @@ def convert_select(op: SelectLike, adaptor: Adaptor, rewriter: ConversionPattern
 @conversion_pattern
 def convert_branch(op: BranchLike, adaptor: Adaptor, rewriter: ConversionPatternRewriter) -> None:
     edges = zip(op.successor_operands(), op.successors, strict=True)
-    groups = [_passed(values, _types(block.arguments), adaptor) for values, block in edges]
+    groups = [_passed(values, types_of(block.arguments), adaptor) for values, block in edges]
     operands = [[value for group in edge for value in group] for edge in groups]
     rewriter.replace_op(op, op.redirected(op.successors, operands))
 
@@ -101,12 +101,12 @@ def convert_exit(op: ReturnLike, adaptor: Adaptor, rewriter: ConversionPatternRe
 
 def _is_legal_branch(op: BranchLike) -> bool:
     edges = zip(op.successor_operands(), op.successors, strict=True)
-    return all(_types(values) == _types(block.arguments) for values, block in edges)
+    return all(types_of(values) == types_of(block.arguments) for values, block in edges)
 
 
 def _is_legal_exit(op: ReturnLike) -> bool | None:
     wanted = _expected_of(op)
-    return None if wanted is None else _types(op.forwarded) == wanted
+    return None if wanted is None else types_of(op.forwarded) == wanted
 
 
 def _expected_of(op: ReturnLike) -> tuple[Type, ...] | None:
@@ -116,15 +116,15 @@ def _expected_of(op: ReturnLike) -> tuple[Type, ...] | None:
         return parent.signature_type.results
     if isinstance(parent, LoopLike):
         following = (*parent.regions[1:], parent.regions[0])
-        return _types(parent.carried(following[parent.regions.index(op.block.parent)]))
-    return _types(parent.results) if isinstance(parent, ChoiceLike) else None
+        return types_of(parent.carried(following[parent.regions.index(op.block.parent)]))
+    return types_of(parent.results) if isinstance(parent, ChoiceLike) else None
 
 
 def _passed(
     values: Sequence[Value], wanted: tuple[Type, ...], adaptor: Adaptor
 ) -> list[Sequence[Value]]:
     """What to pass for each value: it is converted only if its receiver was."""
-    if _types(values) == wanted:
+    if types_of(values) == wanted:
         return [(value,) for value in values]
     groups: list[Sequence[Value]] = []
     position = 0
@@ -138,7 +138,3 @@ def _passed(
         groups.append((value,) if is_kept else adaptor.all(value))
         position += len(groups[-1])
     return groups
-
-
-def _types(values: Sequence[Value]) -> tuple[Type, ...]:
-    return tuple([value.type for value in values])

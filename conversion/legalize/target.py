@@ -34,7 +34,7 @@ class ConversionTarget:
         self._rules: dict[type[Op], list[_Rule]] = {}
 
     def _add_op(self, kind: type[Op] | str, rule: _Rule) -> None:
-        key = kind if isinstance(kind, str) else vars(kind).get("name", kind)
+        key = kind if isinstance(kind, str) else vars(kind).get("name") or kind
         self._ops.setdefault(key, []).insert(0, rule)
         self._rules.clear()
 

@@ -7,7 +7,7 @@ from conversion.ir.attributes import IntegerAttr
 from conversion.ir.base import Type
 from conversion.ir.builder import Builder
 from conversion.ir.core import Op, Value, expect
-from conversion.ir.traits import constant_int
+from conversion.ir.traits import FunctionLike, ReturnLike, constant_int
 from conversion.ir.types import INDEX, FunctionType, IndexType, IntegerType
 from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.converter import TypeConverter
@@ -65,20 +65,34 @@ class ConvertIndexToInteger(Pass, name="convert-index-to-integer"):
         target.add_illegal_dialect(ops.INDEX)
         target.add_dynamically_legal_dialect(arith.ARITH, converter.is_legal)
         target.add_dynamically_legal_op(func.ConstantOp, converter.is_legal)
+        symbols = _affine_symbols(root)
+        target.add_dynamically_legal_op(Op, lambda op: op in symbols or None)
         target.mark_unknown_op_dynamically_legal(lambda _: True)
         apply_partial_conversion(root, target, patterns)
 
 
+def _affine_symbols(root: Op) -> set[Op]:
+    """The arithmetic inside loops that affine ops rely on, which no cast could stand for."""
+    found: set[Op] = set()
+    users = [op for op in root.walk() if op.dialect == "affine" and not isinstance(op, ReturnLike)]
+    while users:
+        for op in (value.owner for value in users.pop().operands if value.type is INDEX):
+            if not isinstance(op, Op) or op in found or isinstance(op.parent_op, FunctionLike):
+                continue
+            if op.dialect in ("arith", "index"):
+                found.add(op)
+                users.append(op)
+    return found
+
+
 def _to_index(builder: Builder, _: IndexType, values: Sequence[Value]) -> Value[IndexType]:
-    """Next to the integer, and a constant if that is: affine ops go by where a value is made."""
+    """Casts next to the integer: an affine op's symbols must be made outside its loops."""
     integer = values[0]
     if isinstance(integer.owner, Op):
         builder.after(integer.owner)
     else:
         builder.at_start(integer.owner)
-    known = constant_int(integer)
-    cast = arith.IndexCastOp(integer, INDEX) if known is None else arith.ConstantOp.of(known)
-    return expect(builder.insert(cast).results[0], IndexType)
+    return expect(builder.insert(arith.IndexCastOp(integer, INDEX)).result, IndexType)
 
 
 def _to_integer(builder: Builder, index: Value, types: Sequence[Type]) -> Sequence[Value]:

@@ -57,6 +57,19 @@ func.func @needs_index(%i: index) -> index {
   return %back : index
 }
 
+// CHECK-LABEL: @affine_symbols
+// CHECK-NEXT: %[[N:.*]] = arith.index_cast %arg0 : i32 to index
+// CHECK-NEXT: affine.for
+// CHECK-NEXT: arith.addi %[[N]], %[[N]] : index
+func.func @affine_symbols(%n: index) {
+  affine.for %i = 0 to 4 {
+    %twice = arith.addi %n, %n : index
+    affine.for %j = 0 to %twice {
+    }
+  }
+  return
+}
+
 // CHECK-LABEL: @main
 // CHECK: constant @halvings : (i32) -> i32
 // CHECK: arith.extsi {{.*}} : i8 to i32
