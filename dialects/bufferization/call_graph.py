@@ -15,7 +15,8 @@ class CallGraph:
     def __init__(self, root: Op, ops: Sequence[Op] | None = None) -> None:
         ops = root.walk() if ops is None else ops
         self.symbols = Symbols()
-        self._is_alone = isinstance(root, FunctionLike)
+        self.is_alone = isinstance(root, FunctionLike)
+        """Whether a single function is looked at, so that its callers are out of sight."""
         self.callee: dict[Op, FunctionLike] = {}
         self.calls: dict[FunctionLike, list[CallLike]] = {
             op: [] for op in ops if isinstance(op, FunctionLike)
@@ -52,11 +53,11 @@ class CallGraph:
 
     def is_used(self, function: FunctionLike) -> bool:
         """Whether any op may call `function`. One that is looked at on its own may be."""
-        return bool(self.calls.get(function)) or function in self.referenced or self._is_alone
+        return bool(self.calls.get(function)) or function in self.referenced or self.is_alone
 
     def changeable(self, even_public: bool) -> list[FunctionLike]:
         """The functions whose signature may change, because all their users are calls in sight."""
-        functions = () if self._is_alone else (f for group in self.groups for f in group)
+        functions = () if self.is_alone else (f for group in self.groups for f in group)
         return [
             f for f in functions if f not in self.referenced and (even_public or not f.is_public)
         ]

@@ -1,6 +1,7 @@
 """Booleans that are known now or at run time, and the code that depends on them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import reduce
 
 from conversion.ir.core import Block, Region, Value, expect
 from conversion.ir.traits import constant_int
@@ -10,6 +11,7 @@ from dialects.bufferization.buffers import BufferBuilder, as_buffer
 from dialects.memref.ops import ExtractAlignedPointerAsIndexOp
 
 Condition = bool | Value
+_NO: Condition = False
 
 
 class ConditionBuilder(BufferBuilder):
@@ -37,6 +39,10 @@ class ConditionBuilder(BufferBuilder):
         if isinstance(a, bool) or isinstance(b, bool):
             return a or b if isinstance(a, bool) else b or a
         return self.builder.insert(OrIOp(a, b)).result
+
+    def any(self, conditions: Iterable[Condition]) -> Condition:
+        """`any(conditions)`."""
+        return reduce(self.either, conditions, _NO)
 
     def negation(self, a: Condition) -> Condition:
         """`not a`."""

@@ -1,7 +1,6 @@
 """Spelling `clone`, `bufferization.dealloc` and `realloc` with plain allocations and frees."""
 
 from collections.abc import Iterable
-from functools import reduce
 
 from conversion.ir.core import Op, Value, expect
 from conversion.ir.types import MemRefType
@@ -15,7 +14,6 @@ from dialects.memref.ops import ReallocOp
 from dialects.memref.windows import Window
 
 _ASKED_FOR = Cause("asked for")
-_NO: Condition = False
 
 
 def lower_for_deallocation(all_ops: Iterable[Op]) -> None:
@@ -44,7 +42,7 @@ def lower_dealloc(op: ops.DeallocOp) -> None:
 
     def is_among(buffer: Value, others: Iterable[tuple[Value, Condition]]) -> Condition:
         tests = (build.both(applies, build.is_same(buffer, other)) for other, applies in others)
-        return reduce(build.either, tests, _NO)
+        return build.any(tests)
 
     listed = [
         (buffer, build.known(flag)) for buffer, flag in zip(op.memrefs, op.conditions, strict=True)

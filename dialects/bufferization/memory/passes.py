@@ -16,7 +16,6 @@ from dialects.bufferization.memory.out_params import OutParams
 from dialects.bufferization.memory.packing import ALIGNMENT, pack_buffers
 from dialects.bufferization.memory.results import drop_equivalent_results
 from dialects.bufferization.ops import CloneOp, DeallocOp
-from dialects.bufferization.options import BufferizationOptions
 from dialects.memref.ops import AllocOp, ReallocOp
 
 
@@ -33,7 +32,7 @@ class BufferDeallocationPipeline(Pass, name="buffer-deallocation-pipeline"):
 
     def run(self, root: Op) -> None:
         lowering.lower_for_deallocation(root.walk())
-        deallocate(root, BufferizationOptions())
+        deallocate(root)
 
 
 class BufferDeallocation(BufferDeallocationPipeline, name="buffer-deallocation"):

@@ -85,6 +85,8 @@ class References:
         """Roots that may be memory from elsewhere: globals, the stack, loaded pointers."""
         self.shared: set[Value] = set()
         """Roots that may be the same allocation as another of their block or op."""
+        self.calls: list[CallLike] = []
+        """The calls that return buffers."""
         self._roots: dict[Value, Value] = {}
         self._distinct: dict[tuple[Value, Value], bool] = {}
         for op in reversed(timeline.start):  # inner ops before those around them
@@ -112,6 +114,8 @@ class References:
         return [self.root(value) for value in values if isinstance(value.type, BufferLike)]
 
     def _add_results(self, op: Op, origins_of: Callable[[CallLike], Sequence[Origins]]) -> None:
+        if isinstance(op, CallLike) and any(map(is_buffer, op.results)):
+            self.calls.append(op)
         for result in op.results:
             if not isinstance(result.type, BufferLike) or isinstance(op, ViewLike):
                 continue
