@@ -68,7 +68,7 @@ class Conventions(dict[Op, Convention]):
     def of_call(self, call: CallLike) -> Convention:
         """The convention that `call` follows."""
         callee, count = self.calls.callee.get(call), len(call.results)
-        if callee in self:
+        if callee is not None and callee in self:
             return self[callee]
         if callee is not None and (callee.is_declaration or not self.calls.is_alone):
             return Convention([OWNED] * count, duties=[True] * count)

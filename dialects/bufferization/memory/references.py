@@ -206,7 +206,7 @@ class References:
                 reached = post_order(self.incoming[slot], sources)
                 visible = [root for root in reached if not is_local(root)]
                 self.refers.update(dict.fromkeys([slot, *merge.twins[index : index + 1]], visible))
-        while any([self._find_shared(merge) for merge in self.merges]):
+        while sum(map(self._find_shared, self.merges)):
             self._distinct.clear()
 
     def _locality(
