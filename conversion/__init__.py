@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from conversion.lazy import lazy_exports
+from conversion.lazy import lazy_exports, load
 
 __version__ = "0.1.0"
 
@@ -47,9 +47,21 @@ __all__ = [
     "OptionError", "Canonicalize", "CSE", "ReconcileUnrealizedCasts", "Plugin", "Lazy",
     "load_plugin", "PluginError",
 ]
+_RUNNING = [  # These need the extra [run], so `import *` leaves them out.
+    "call", "Fault", "FaultKind", "CannotRun", "meaning", "Interpreter", "Array", "Data", "Buffer",
+]
 # fmt: on
 
 if TYPE_CHECKING:
+    from conversion.interpret import Array as Array
+    from conversion.interpret import Buffer as Buffer
+    from conversion.interpret import CannotRun as CannotRun
+    from conversion.interpret import Data as Data
+    from conversion.interpret import Fault as Fault
+    from conversion.interpret import FaultKind as FaultKind
+    from conversion.interpret import Interpreter as Interpreter
+    from conversion.interpret import call as call
+    from conversion.interpret import meaning as meaning
     from conversion.ir.affine import *
     from conversion.ir.attributes import *
     from conversion.ir.base import *
@@ -91,7 +103,7 @@ if TYPE_CHECKING:
     from conversion.text.printer import Printer, to_text, write
     from conversion.text.state import OpState
 else:
-    __getattr__ = lazy_exports(
+    _find = lazy_exports(
         __name__,
         *(
             f".ir.{name}"
@@ -106,3 +118,6 @@ else:
         *(".legalize.converter", ".legalize.driver", ".legalize.retype", ".legalize.structural"),
         *(".passes.base", ".passes.manager", ".passes.cleanup"),
     )
+
+    def __getattr__(name: str) -> object:
+        return load(f"conversion.interpret:{name}") if name in _RUNNING else _find(name)

@@ -37,6 +37,8 @@ _PASSES = """
     drop-equivalent-buffer-results         bufferization.memory.passes:DropEquivalentBufferResults
     convert-bufferization-to-memref        bufferization.memory.passes:ConvertBufferizationToMemRef
     expand-realloc                         bufferization.memory.passes:ExpandRealloc
+    explain-copies                         bufferization.reports.passes:ExplainCopies
+    memory-report                          bufferization.reports.passes:MemoryReport
 """
 
 _CLEANUPS = {

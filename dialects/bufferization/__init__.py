@@ -22,6 +22,9 @@ __all__ = [
     "BufferLoopHoisting", "PromoteBuffersToStack", "OptimizeAllocationLiveness",
     "BufferResultsToOutParams", "DropEquivalentBufferResults", "ConvertBufferizationToMemRef",
     "ExpandRealloc",
+    # Reports
+    "ExplainCopies", "explain_copies", "Copy", "Size", "MemoryReport", "memory_report",
+    "memory_maps", "MemoryMap", "Lifetime",
 ]
 # fmt: on
 
@@ -49,9 +52,15 @@ if TYPE_CHECKING:
     from dialects.bufferization.options import BufferizationOptions, PostAnalysisStep
     from dialects.bufferization.passes import BufferizePass, FinalizingBufferize
     from dialects.bufferization.plan import BufferPlan
+    from dialects.bufferization.reports.explanations import Copy, explain_copies
+    from dialects.bufferization.reports.lifetimes import Lifetime, MemoryMap, memory_maps
+    from dialects.bufferization.reports.page import memory_report
+    from dialects.bufferization.reports.passes import ExplainCopies, MemoryReport
+    from dialects.bufferization.reports.sizes import Size
 else:
     __getattr__ = lazy_exports(
         __name__,
         *(".ops", ".options", ".effects", ".converter", ".passes", ".bufferize", ".control_flow"),
         *(".one_shot", ".default", ".memory.passes", ".comprehensive"),
+        *(".reports.explanations", ".reports.lifetimes", ".reports.passes"),
     )

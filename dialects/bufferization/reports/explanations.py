@@ -1,0 +1,171 @@
+"""Each copy in a program, with what forced it and what would remove it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from conversion.ir.base import Type
+from conversion.ir.core import Op
+from conversion.ir.diagnostics import Diagnostic
+from conversion.ir.locations import Origin
+from conversion.ir.traits import LoopLike
+from conversion.ir.types import BufferLike, MemRefType
+from dialects.bufferization.copies import Cause, CopyNote, Reason
+from dialects.bufferization.reports.sizes import Size, in_units
+
+_COPYING_OPS = ("memref.copy", "linalg.copy", "bufferization.clone")
+
+
+class _Wording(NamedTuple):
+    because: str
+    blame: str
+    """What the culprit does."""
+    advice: str
+
+
+_WORDINGS: dict[Reason, _Wording] = {
+    "read later": _Wording(
+        "it would overwrite elements that are still needed",
+        "needs the old elements here",
+        "move that use before the write, or let it use the new tensor",
+    ),
+    "written twice": _Wording(
+        "another write goes to the same buffer",
+        "makes both writes",
+        "give each write a destination of its own",
+    ),
+    "handed over": _Wording(
+        "the buffer that it would write may be read through another name",
+        "gives it that name here",
+        "write a tensor that is not passed on there",
+    ),
+    "constant": _Wording(
+        "it would write a constant",
+        "defines that here",
+        "if the old elements do not matter, start from tensor.empty or linalg.fill",
+    ),
+    "argument": _Wording(
+        "it would write an argument that is not writable",
+        "gets that argument here",
+        "convert the function too, and mark the argument {bufferization.writable = true}",
+    ),
+    "unknown op": _Wording(
+        "it would write what an unconverted op may still hold",
+        "stays on tensors here",
+        "convert that op in the same run, with its dialect's pass or a plugin",
+    ),
+    "outer": _Wording(
+        "it would write a tensor from outside a region that may run again",
+        "holds that region",
+        "carry the tensor through iter_args or shared_outs, or make it inside the region",
+    ),
+    "memory": _Wording(
+        "a tensor and a memref would see each other's changes",
+        "shares, changes or outlives that memory here",
+        "mark the to_tensor `restrict writable` or the to_buffer `read_only`, if that is true,"
+        " or be done with one before the other is written",
+    ),
+    "layout": _Wording(
+        "the elements must lie in another layout or buffer",
+        "asks for that here",
+        "pass a whole tensor in place of a slice, or allow a strided layout there",
+    ),
+    "inserted": _Wording(
+        "its source was computed in another buffer",
+        "computes it here",
+        "compute the source into an extract_slice of the same window of the destination",
+    ),
+    "assembled": _Wording(
+        "this piece of its result lies in another buffer",
+        "computes it here",
+        "compute the piece into a tensor.empty that nothing else uses, and run --bufferize",
+    ),
+    "returned": _Wording(
+        "the caller needs a buffer of its own for a result",
+        "returns it here",
+        "return each new tensor once and no argument or constant, or make the function private",
+    ),
+    "asked for": _Wording(
+        "the program asks for a copy",
+        "asks for it here",
+        "use the source itself, or compute it in the destination",
+    ),
+    "no analysis": _Wording(
+        "the analysis is turned off for this write",
+        "turns it off here",
+        "drop copy-before-write, no-analysis-func-filter and analysis-fuzzer-seed",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Copy:
+    """One copy. `remark` says all of this in words."""
+
+    op: Op
+    """The op that copies. Its origin is that of the op which the copy was made for."""
+    made_for: str
+    """That op's name; empty where a pass on buffers added the copy."""
+    cause: Cause
+    type: Type
+    """Of what is copied, without a layout."""
+    size: Size
+
+    @property
+    def origin(self) -> Origin:
+        """Where the op that needed the copy stands in the input."""
+        return self.op.origin
+
+    @property
+    def is_in_loop(self) -> bool:
+        """Whether a structured loop around it may run it many times."""
+        return self.op.enclosing(LoopLike) is not None
+
+    @property
+    def advice(self) -> str:
+        """What would remove it."""
+        return _WORDINGS[self.cause.reason].advice
+
+    @property
+    def remark(self) -> Diagnostic:
+        """The copy as a compiler's remark, with a note at the culprit and a line of help."""
+        wording, cause = _WORDINGS[self.cause.reason], self.cause
+        amount = f"{self.size} ({self.type})" + " in a loop" * self.is_in_loop
+        event = f"'{self.made_for}' copies {amount}" if self.made_for else f"a copy of {amount}"
+        notes = [Diagnostic("help", wording.advice)]
+        if cause.origin is not None:
+            notes.insert(0, Diagnostic("note", f"'{cause.culprit}' {wording.blame}", cause.origin))
+        return Diagnostic("remark", f"{event}, because {wording.because}", self.origin, notes)
+
+
+def _as_copy(op: Op) -> Copy | None:
+    note = op.origin.note
+    types = [value.type for value in op.operands if isinstance(value.type, BufferLike)]
+    # Views and frees that were built beside a copy inherit its note.
+    is_custom = isinstance(note, CopyNote) and len(types) == 2 and not op.results
+    if not types or not (is_custom or op.name in _COPYING_OPS):
+        return None
+    if not isinstance(note, CopyNote):
+        note = CopyNote(op.name, Cause("asked for"))
+    type_ = max(types, key=lambda type_: Size.of(type_).is_exact)
+    type_ = type_.with_layout(None) if isinstance(type_, MemRefType) else type_
+    return Copy(op, note.op_name, note.cause, type_, Size.of(type_))
+
+
+def explain_copies(root: Op) -> list[Copy]:
+    """The copies between buffers in `root`, in order. Printing a module loses their causes."""
+    return [copy for op in root.walk() if (copy := _as_copy(op))]
+
+
+def summary_of(copies: Sequence[Copy]) -> str:
+    """As in `3 copies: 96 bytes, and 1 of dynamic size`."""
+    if not copies:
+        return "no copies"
+    exact = [copy.size.bytes for copy in copies if copy.size.is_exact]
+    number, dynamic = (
+        "1 copy" if len(copies) == 1 else f"{len(copies)} copies",
+        len(copies) - len(exact),
+    )
+    if not exact:
+        return f"{number} of dynamic size"
+    return f"{number}: {in_units(sum(exact))}" + f", and {dynamic} of dynamic size" * (dynamic > 0)
