@@ -216,7 +216,7 @@ class _Driver:
                         if attempts
                         else "has no pattern"
                     )
-                    verb = "left" if op is root else "produced"
+                    verb = "left" if op is root or op in self._original else "produced"
                     return f"{verb} '{op.name}', which is {verdict} and {why}"
         return ""
 

@@ -133,14 +133,17 @@ class RewritePatternSet:
     """Patterns for a driver. Among equals, the one added first is tried first."""
 
     def __init__(self, *patterns: Pattern) -> None:
-        self._patterns = list(patterns)
+        self._patterns: list[Pattern] = []
         self._by_kind: dict[type[Op], list[Pattern]] = {}
+        self.add(*patterns)
 
     def add(self, *patterns: Pattern) -> None:
         """Adds patterns."""
         for pattern in patterns:
             if not isinstance(pattern, Pattern):
                 raise TypeError(f"{pattern!r} is no pattern; call it with a converter first")
+            if not pattern.root and not isinstance(pattern, Sweep):
+                raise TypeError(f"{pattern.name} matches no op; subscript its base with one")
         self._patterns += patterns
         self._by_kind.clear()
 
