@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import importlib
 import sys
 from _thread import RLock
 from collections.abc import Sequence
-from importlib import import_module
 from os import PathLike, fspath
+from os.path import dirname, join
 from typing import TYPE_CHECKING, NamedTuple
 
 from conversion.ir.builtin import BUILTIN
 from conversion.ir.core import Op
-from conversion.ir.diagnostics import IRError
+from conversion.ir.diagnostics import Diagnostic, IRError
 from conversion.ir.dialect import Dialect
 from conversion.lazy import load
 
@@ -145,10 +146,13 @@ def load_plugin(plugin: Plugin | str | PathLike[str]) -> None:
 def _import_plugin(where: str) -> Plugin:
     module, _, name = (where, "", "") if where.endswith(".py") else where.partition(":")
     try:
-        namespace = _run_file(module) if where.endswith(".py") else vars(import_module(module))
+        namespace = (
+            _run_file(module) if where.endswith(".py") else vars(importlib.import_module(module))
+        )
     except Exception as error:
         problem = f"{type(error).__name__}: {error}"
-        raise PluginError(f"cannot load the plugin '{where}': {problem}") from error
+        message = f"cannot load the plugin '{where}': {problem}"
+        raise PluginError(message, notes=_last_frames(error)) from error
     found = namespace.get(name or "PLUGIN")
     if not isinstance(found, Plugin):
         raise PluginError(
@@ -156,6 +160,15 @@ def _import_plugin(where: str) -> Plugin:
             help="define PLUGIN = Plugin(dialects=[...], passes=[...]) in it",
         )
     return found
+
+
+def _last_frames(error: Exception) -> list[Diagnostic]:
+    """Where an import went wrong, without the frames of the machinery."""
+    from traceback import extract_tb
+
+    machinery = join(dirname(__file__), ""), dirname(importlib.__file__), "<frozen"
+    frames = (f for f in extract_tb(error.__traceback__) if not f.filename.startswith(machinery))
+    return [Diagnostic("note", f"at {f.filename}:{f.lineno}: {f.line}") for f in frames]
 
 
 def _run_file(path: str) -> dict[str, object]:
