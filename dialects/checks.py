@@ -3,11 +3,13 @@
 from collections.abc import Sequence, Sized
 
 from conversion.ir.base import Type
-from conversion.ir.core import Op, Region
+from conversion.ir.core import Op, Region, Value
 from conversion.ir.diagnostics import count
 from conversion.ir.layouts import Shape
-from conversion.ir.types import ShapedType, element_of
+from conversion.ir.types import I1, ShapedType, compatible_shapes, element_of, with_element
 from conversion.ir.verifier import check_types
+
+VISIBILITIES = ("public", "private", "nested")
 
 
 def check_type(op: Op, what: str, given: Type, wanted: Type) -> None:
@@ -71,3 +73,44 @@ def check_yield(op: Op, *parents: str) -> None:
     parent = check_parent(op, *parents)
     wanted = [value.type for value in parent.results]
     check_types(op, "yields", op.operands, wanted, f"'{parent.name}' returns")
+
+
+def check_same_shape(op: Op, a: Type, b: Type) -> None:
+    """Checks that two containers can have the same shape at run time."""
+    if not compatible_shapes(a, b):
+        raise op.error(f"needs the same shape in {a} and {b}")
+
+
+def check_elementwise(op: Op) -> None:
+    """Checks that the operands and results are all scalars, or all containers of one shape."""
+    first, *others = (value.type for value in (*op.operands, *op.results))
+    for type_ in others:
+        if with_element(type_, I1) is not with_element(first, I1):
+            raise op.error(f"needs the same shape in {first} and {type_}")
+
+
+def check_has_dimensions(op: Op, type_: Type) -> None:
+    """Checks that a tensor or buffer may have a dimension."""
+    if isinstance(type_, ShapedType) and not type_.rank:
+        raise op.error(f"needs a dimension to measure, but {type_} has none")
+
+
+def check_visibility(op: Op, visibility: str | None) -> None:
+    """Checks the `sym_visibility` of a symbol."""
+    if visibility not in (None, *VISIBILITIES):
+        raise op.error(f"visibility must be one of {', '.join(VISIBILITIES)}")
+
+
+def check_branches(op: Op, then_region: Region, else_region: Region) -> None:
+    """Checks the regions of an `if`. Without results, the second may be empty."""
+    check_body(op, then_region, ())
+    op.require(else_region.blocks or not op.results, "needs an else region to give its results")
+    if else_region.blocks:
+        check_body(op, else_region, ())
+
+
+def check_carried(op: Op, body: Region, counters: Sequence[Type], inits: Sequence[Value]) -> None:
+    """Checks that a loop's body takes, and the loop returns, the types that it starts with."""
+    carried = [value.type for value in inits]
+    check_types(op, "returns", op.results, carried, "starts with")
+    check_body(op, body, [*counters, *carried])

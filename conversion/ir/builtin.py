@@ -75,6 +75,8 @@ class ModuleOp(
     def verify(self) -> None:
         if len(self.body.blocks) != 1 or self.body.entry.arguments:
             raise self.error("must hold one block, without arguments")
+        for key in sorted(self.attributes.keys() - self.declaration.inherent):
+            self.require("." in key, f"has the attribute '{key}', which lacks a dialect's prefix")
 
 
 class UnrealizedConversionCastOp(

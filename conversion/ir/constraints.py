@@ -45,3 +45,9 @@ def of_rank(rank: int) -> Constraint:
 
 
 STATIC = Constraint("of static shape", lambda t: isinstance(t, ShapedType) and t.count is not None)
+
+
+def bit_width(type_: Type) -> int | None:
+    """The width of an integer or a float, or of such elements."""
+    element = element_of(type_)
+    return element.width if isinstance(element, IntegerType | FloatType) else None

@@ -70,7 +70,7 @@ def _was_older(module: ModuleOp) -> bool:
         spellings().upgrade(module)
     except VerifyError:
         return False
-    return module.file.spelled_until < NEWEST_RELEASE
+    return module.file.read_as < NEWEST_RELEASE
 
 
 class Parser(AttributeParser):

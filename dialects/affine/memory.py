@@ -12,7 +12,7 @@ from conversion.ir.types import INDEX, IndexType, MemRefType, VectorType, elemen
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
-from dialects.affine.scopes import Application, AppliesMaps
+from dialects.affine.scopes import Application, AppliesMaps, check_scopes
 from dialects.affine.subscripts import can_be_subscripts, parse_subscripts, print_subscripts
 from dialects.checks import check_indices, check_same_element
 from dialects.directives import parse_buffer_types
@@ -36,6 +36,9 @@ class Access(AppliesMaps):
         super().verify_signature()
         buffer, function, _ = self._place()
         check_indices(self, buffer, function.results)
+
+    def verify(self) -> None:
+        check_scopes(self, are_all_dimensions=True)
 
     def has_custom_form(self) -> bool:
         return can_be_subscripts(*self._place()[1:])

@@ -6,7 +6,7 @@ from conversion._typing import Self
 from conversion.ir.affine import AffineConstant, AffineMap, AffineSymbol, IntegerSet
 from conversion.ir.base import Attribute, Type
 from conversion.ir.codecs import Integer
-from conversion.ir.core import Op, Region, Value
+from conversion.ir.core import Region, Value
 from conversion.ir.declaration import SEGMENTS, segment_sizes
 from conversion.ir.dialect import Dialect, ops_in
 from conversion.ir.fields import Attr, Effect, Operands, OwnedRegion, Result, Results, always, attr
@@ -15,6 +15,8 @@ from conversion.ir.types import INDEX, IndexType
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
+from dialects.affine.scopes import Application, AppliesMaps, check_scopes
+from dialects.checks import check_branches, check_carried, check_yield
 from dialects.directives import VALUES_FORMAT, HasResultList, parse_carried, print_carried
 
 _ONE_SYMBOL = AffineMap(0, 1, (AffineSymbol(0),))
@@ -40,10 +42,17 @@ def _print_applied(
     return text + (f"[{printer.values(values[function.dims :])}]" if function.symbols else "")
 
 
-class _MapOp(Op, effects=Effect.NONE, format="custom<applied>($map, $inputs) attr-dict"):
+class _MapOp(AppliesMaps, effects=Effect.NONE, format="custom<applied>($map, $inputs) attr-dict"):
     map: Attr[AffineMap]
     inputs: Operands[IndexType]
     result: Result[IndexType] = always(INDEX)
+
+    def applications(self) -> Sequence[Application]:
+        return [(self.map, self.operands)]
+
+    def verify_signature(self) -> None:
+        super().verify_signature()
+        self.require(self.map.results, "needs a map with a result")
 
     @classmethod
     def parse_applied(cls, parser: Parser, state: OpState) -> None:
@@ -53,8 +62,15 @@ class _MapOp(Op, effects=Effect.NONE, format="custom<applied>($map, $inputs) att
         return f" {_print_applied(printer, self.map, self.operands)}"
 
 
+class ApplyOp(_MapOp, name="affine.apply"):
+    """The one result of a map."""
+
+    def verify_signature(self) -> None:
+        super().verify_signature()
+        self.require(len(self.map.results) == 1, "needs a map with one result")
+
+
 # fmt: off
-class ApplyOp(_MapOp, name="affine.apply"): "The one result of a map."
 class MinOp(_MapOp, name="affine.min"): "The least result of a map."
 class MaxOp(_MapOp, name="affine.max"): "The greatest result of a map."
 # fmt: on
@@ -65,8 +81,11 @@ class YieldOp(ReturnLike, name="affine.yield", effects=Effect.NONE, format=VALUE
 
     values: Operands[Type]
 
+    def verify(self) -> None:
+        check_yield(self, ForOp.name, IfOp.name, "affine.parallel")
 
-class _Structured(SingleBlock, effects=Effect.NONE):
+
+class _Structured(AppliesMaps, SingleBlock, effects=Effect.NONE):
     terminator = YieldOp
     implicit_terminator = True
 
@@ -94,6 +113,13 @@ class IfOp(
 
     def print_applied(self, printer: Printer) -> str:
         return f" {_print_applied(printer, self.condition, self.operands)}"
+
+    def applications(self) -> Sequence[Application]:
+        return [(self.condition, self.operands)]
+
+    def verify(self) -> None:
+        check_branches(self, self.then_region, self.else_region)
+        check_scopes(self)
 
 
 class ForOp(
@@ -163,6 +189,15 @@ class ForOp(
         text += "" if self.step == 1 else f" step {self.step}"
         text += print_carried(printer, "iter_args", carried, self.inits)
         return f"{text} {printer.region(self.body, arguments=False)}"
+
+    def applications(self) -> Sequence[Application]:
+        return [(self.lower_map, self.lower_operands), (self.upper_map, self.upper_operands)]
+
+    def verify(self) -> None:
+        self.require(self.lower_map.results and self.upper_map.results, "needs two bounds")
+        self.require(self.step > 0, "needs a positive step")
+        check_carried(self, self.body, [INDEX], self.inits)
+        check_scopes(self)
 
 
 AFFINE = Dialect(

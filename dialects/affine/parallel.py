@@ -15,7 +15,7 @@ from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
 from dialects.affine.ops import YieldOp
-from dialects.affine.scopes import Application, AppliesMaps
+from dialects.affine.scopes import Application, AppliesMaps, check_scopes
 from dialects.affine.subscripts import Subscripts, print_expressions
 from dialects.checks import check_body
 from dialects.directives import HasResultList
@@ -72,6 +72,7 @@ class ParallelOp(
 
     def verify(self) -> None:
         check_body(self, self.body, [INDEX] * len(self.steps))
+        check_scopes(self)
 
     @classmethod
     def _parse_bounds(cls, parser: Parser, state: OpState, side: str, keyword: str) -> None:

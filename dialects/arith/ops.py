@@ -1,16 +1,25 @@
 """Integer and float arithmetic, on scalars, vectors and tensors."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from conversion.ir.attributes import FloatAttr, IntegerAttr
 from conversion.ir.base import Type
 from conversion.ir.codecs import DialectFlags, numbered
-from conversion.ir.constraints import BOOL_LIKE, FIXED_WIDTH_LIKE, FLOAT_LIKE, INTEGER_LIKE
-from conversion.ir.core import Value
+from conversion.ir.constraints import (
+    BOOL_LIKE,
+    FIXED_WIDTH_LIKE,
+    FLOAT_LIKE,
+    INTEGER_LIKE,
+    bit_width,
+    is_signless,
+)
+from conversion.ir.core import Op, Value
 from conversion.ir.dialect import Dialect, ops_in
 from conversion.ir.elements import ElementsAttr
 from conversion.ir.fields import (
     Attr,
+    Constraint,
     Effect,
     Operand,
     Result,
@@ -21,11 +30,12 @@ from conversion.ir.fields import (
     same_type_as,
 )
 from conversion.ir.traits import ConstantLike, Elementwise, SelectLike, constant_int
-from conversion.ir.types import I1, I32, INDEX, bool_like
+from conversion.ir.types import I1, I32, INDEX, FloatType, IntegerType, bool_like, element_of
 from conversion.lazy import deferred
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
+from dialects.checks import check_elementwise
 
 FASTMATH = DialectFlags("arith.fastmath", "none reassoc nnan ninf nsz arcp contract afn fast")
 FASTMATH_FORMAT = "(`fastmath` `` $fastmath^)?"
@@ -34,8 +44,19 @@ _OVERFLOW_FORMAT = "(`overflow` `` $overflow^)?"
 _ROUNDING = numbered("to_nearest_even downward upward toward_zero to_nearest_away", I32)
 _CAST_TYPES = "attr-dict `:` type($input) `to` type($result)"
 _SCALED = f"{FASTMATH_FORMAT} attr-dict `:` type($input) `,` type($scale) `to` type($result)"
+_HAS_BITS = Constraint(
+    "a float or a signless integer, or a container of them",
+    lambda type_: is_signless(element_of(type_)) or isinstance(element_of(type_), FloatType),
+)
 PREDICATES = "eq ne slt sle sgt sge ult ule ugt uge"
 FLOAT_PREDICATES = "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true"
+
+
+def _check_widths(op: Op, change: str) -> None:
+    before, after = (bit_width(value.type) or 0 for value in (op.operands[0], op.results[0]))
+    actual = "wider" if after > before else "narrower" if after < before else "equally wide"
+    if change and change != actual:
+        raise op.error(f"expects elements in its result that are {change}, but they are {actual}")
 
 
 class ConstantOp(
@@ -63,6 +84,10 @@ class ConstantOp(
             if value.type is INDEX
             else f"c{value.value}_i{getattr(value.type, 'width', '')}"
         )
+
+    def verify_signature(self) -> None:
+        type_ = self.result.type
+        self.require(is_signless(type_) or not isinstance(type_, IntegerType), "must be signless")
 
 
 class FloatUnaryOp(
@@ -124,11 +149,20 @@ class _WideProduct(
 class CastOp(Elementwise, effects=Effect.NONE, format=f"$input {_CAST_TYPES}"):
     """A conversion to another element type."""
 
+    width_change: ClassVar[str] = ""
+    """Whether the result's elements must be "wider", "narrower" or "equally wide"."""
+
     input: Operand[Type]
     result: Result[Type]
 
+    def verify_signature(self) -> None:
+        check_elementwise(self)
+        _check_widths(self, self.width_change)
+
 
 class _Widening(CastOp):
+    width_change = "wider"
+
     input: Operand[Type] = operand(where=FIXED_WIDTH_LIKE)
     result: Result[Type] = result(where=FIXED_WIDTH_LIKE)
 
@@ -141,6 +175,14 @@ class _ToFloat(CastOp):
 class _FromFloat(CastOp):
     input: Operand[Type] = operand(where=FLOAT_LIKE)
     result: Result[Type] = result(where=FIXED_WIDTH_LIKE)
+
+
+class _IndexCast(CastOp):
+    def verify_signature(self) -> None:
+        check_elementwise(self)
+        elements = {element_of(self.input.type), element_of(self.result.type)}
+        fits = INDEX in elements and any(map(is_signless, elements))
+        self.require(fits, "casts between index and a signless integer")
 
 
 # fmt: off
@@ -182,14 +224,24 @@ class SIToFPOp(_ToFloat, name="arith.sitofp"): "A signed integer as a float."
 class UIToFPOp(_ToFloat, name="arith.uitofp"): "An unsigned integer as a float."
 class FPToSIOp(_FromFloat, name="arith.fptosi"): "A float as a signed integer."
 class FPToUIOp(_FromFloat, name="arith.fptoui"): "A float as an unsigned integer."
-class IndexCastOp(CastOp, name="arith.index_cast"): "To or from `index`, keeping the sign."
-class IndexCastUIOp(CastOp, name="arith.index_castui"): "To or from `index`, unsigned."
-class BitcastOp(CastOp, name="arith.bitcast"): "The same bits as another type."
+class IndexCastOp(_IndexCast, name="arith.index_cast"): "To or from `index`, keeping the sign."
+class IndexCastUIOp(_IndexCast, name="arith.index_castui"): "To or from `index`, unsigned."
 # fmt: on
+
+
+class BitcastOp(CastOp, name="arith.bitcast"):
+    """The same bits as another type."""
+
+    width_change = "equally wide"
+
+    input: Operand[Type] = operand(where=_HAS_BITS)
+    result: Result[Type] = result(where=_HAS_BITS)
 
 
 class TruncIOp(CastOp, name="arith.trunci", format=f"$input {_OVERFLOW_FORMAT} {_CAST_TYPES}"):
     """Keeps the low bits of an integer."""
+
+    width_change = "narrower"
 
     input: Operand[Type] = operand(where=FIXED_WIDTH_LIKE)
     result: Result[Type] = result(where=FIXED_WIDTH_LIKE)
@@ -205,6 +257,8 @@ class _FloatToFloat(CastOp, format=f"$input {FASTMATH_FORMAT} {_CAST_TYPES}"):
 class ExtFOp(_FloatToFloat, name="arith.extf"):
     """Widens a float."""
 
+    width_change = "wider"
+
 
 class TruncFOp(
     _FloatToFloat,
@@ -212,6 +266,8 @@ class TruncFOp(
     format=f"$input ($roundingmode^)? {FASTMATH_FORMAT} {_CAST_TYPES}",
 ):
     """Rounds a float to a narrower type."""
+
+    width_change = "narrower"
 
     roundingmode: Attr[str | None] = attr(default=None, codec=_ROUNDING)
 
@@ -226,6 +282,9 @@ class _Scaling(Elementwise, effects=Effect.NONE):
 class ScalingExtFOp(_Scaling, name="arith.scaling_extf", format=f"$input `,` $scale {_SCALED}"):
     """Widens a float and multiplies it by a power of two."""
 
+    def verify_signature(self) -> None:
+        _check_widths(self, "wider")
+
 
 class ScalingTruncFOp(
     _Scaling, name="arith.scaling_truncf", format=f"$input `,` $scale ($roundingmode^)? {_SCALED}"
@@ -233,6 +292,9 @@ class ScalingTruncFOp(
     """Divides a float by a power of two and rounds it to a narrower type."""
 
     roundingmode: Attr[str | None] = attr(default=None, codec=_ROUNDING)
+
+    def verify_signature(self) -> None:
+        _check_widths(self, "narrower")
 
 
 class AddUIExtendedOp(

@@ -28,10 +28,12 @@ from conversion.ir.types import (
     TensorType,
     element_of,
 )
+from conversion.ir.verifier import check_types
 from conversion.lazy import deferred
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
+from dialects.checks import check_dynamic, check_same_element, check_same_shape
 
 
 def _check_counterparts(op: Op, tensor: Type, buffer: Type) -> None:
@@ -96,6 +98,10 @@ class AllocTensorOp(
     size_hint: OptionalOperand[IndexType] = operand(default=None)
     memory_space: Attr[Attribute | None] = attr(default=None)
 
+    def verify_signature(self) -> None:
+        open_sizes = () if self.copy else self.result.type.shape
+        check_dynamic(self, "sizes", open_sizes, self.dynamic_sizes)
+
 
 class DeallocTensorOp(
     Op,
@@ -121,6 +127,14 @@ class MaterializeInDestinationOp(
     result: OptionalResult[AnyTensor] = result(default=None)
     restrict: Attr[bool] = flag(default=False)
     writable: Attr[bool] = flag(default=False)
+
+    def verify_signature(self) -> None:
+        check_same_element(self, self.source.type, self.dest.type)
+        check_same_shape(self, self.source.type, self.dest.type)
+        is_buffer = isinstance(self.dest.type, BufferLike)
+        check_types(self, "returns", self.results, [] if is_buffer else [self.dest.type], "writes")
+        self.require(self.writable == is_buffer, "says `writable` of a buffer, and only of one")
+        self.require(is_buffer or not self.restrict, "says `restrict` only of a buffer")
 
 
 class CloneOp(
@@ -154,6 +168,10 @@ class DeallocOp(
 
     def print_flags(self, printer: Printer) -> str:
         return ""
+
+    def verify_signature(self) -> None:
+        self.require(len(self.memrefs) == len(self.conditions), "needs a condition per buffer")
+        self.require(len(self.retained) == len(self.results), "needs a result per retained buffer")
 
 
 class WaitForBufferizationOp(

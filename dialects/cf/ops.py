@@ -91,6 +91,12 @@ class CondBranchOp(
     def print_weights(self, printer: Printer) -> str:
         return "" if self.branch_weights is None else f" weights({list(self.branch_weights)})"
 
+    def verify_signature(self) -> None:
+        self.require(
+            self.branch_weights is None or len(self.branch_weights) == 2,
+            "needs a weight for each branch",
+        )
+
 
 class SwitchOp(
     BranchLike,
@@ -128,7 +134,9 @@ class SwitchOp(
         return self.create(flat, (), attributes, (), blocks)
 
     def verify_signature(self) -> None:
-        sizes = self.case_operand_segments
+        sizes, given = self.case_operand_segments, self.case_values
+        if given and given.type is not VectorType((len(sizes),), self.flag.type):
+            raise self.error(f"needs one value of type {self.flag.type} for each case")
         values = self.case_values.type.count if self.case_values else 0
         if len(sizes) != values or sum(sizes) != len(self.case_operands):
             raise self.error("needs one value and one group of operands for each case")

@@ -26,8 +26,8 @@ from conversion.ir.verifier import check_types
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import Argument, OpState
+from dialects.checks import VISIBILITIES, check_visibility
 
-_VISIBILITIES = ("public", "private", "nested")
 _IN_SIGNATURE = ("sym_name", "function_type", "arg_attrs", "res_attrs")
 
 
@@ -46,17 +46,20 @@ class FuncOp(FunctionLike, name="func.func", format="custom<function>($body)"):
 
     def verify(self) -> None:
         signature = self.function_type
-        if self.sym_visibility not in (None, *_VISIBILITIES):
-            raise self.error(f"visibility must be one of {', '.join(_VISIBILITIES)}")
+        check_visibility(self, self.sym_visibility)
         for given, types in (self.arg_attrs, signature.inputs), (self.res_attrs, signature.results):
             if given is not None and len(given) != len(types):
                 raise self.error("needs one attribute dictionary for each argument and result")
-        if not self.is_declaration:
+            for key in (key for attributes in given or () for key in attributes if "." not in key):
+                raise self.error(f"has the attribute '{key}', which lacks a dialect's prefix")
+        if self.is_declaration:
+            self.require(not self.is_public, "has no body, so it must be private")
+        else:
             check_types(self, "body takes", self.body.entry.arguments, signature.inputs, "it takes")
 
     @classmethod
     def parse_function(cls, parser: Parser, state: OpState) -> None:
-        if parser.next_word() in _VISIBILITIES:
+        if parser.next_word() in VISIBILITIES:
             state.set_attribute("sym_visibility", parser.word())
         state.set_attribute("sym_name", parser.symbol())
         arguments: list[Argument] = []

@@ -9,6 +9,7 @@ from conversion.ir.base import Type
 from conversion.ir.codecs import ArrayOf, DialectEnum
 from conversion.ir.core import Block, Op, Region
 from conversion.ir.declaration import SEGMENTS
+from conversion.ir.diagnostics import count
 from conversion.ir.dialect import Dialect, ops_in
 from conversion.ir.elements import DenseElementsAttr
 from conversion.ir.fields import (
@@ -25,13 +26,20 @@ from conversion.ir.fields import (
     result,
 )
 from conversion.ir.traits import SingleBlock
-from conversion.ir.types import INDEX, IndexType, ShapedType, TensorType
+from conversion.ir.types import I64, INDEX, IndexType, ShapedType, TensorType
 from conversion.registry import REGISTRY
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
+from dialects.checks import (
+    check_dimensions,
+    check_permutation,
+    check_same_element,
+    check_same_shape,
+    check_type,
+)
 from dialects.directives import parse_traits, print_traits
-from dialects.linalg import named
+from dialects.linalg import named, rules
 from dialects.linalg.relayout import PackOp as PackOp
 from dialects.linalg.relayout import UnPackOp as UnPackOp
 from dialects.linalg.structured import StructuredOp, maps_from_letters, rank_of, scalar_type
@@ -54,6 +62,19 @@ class IndexOp(
     dim: Attr[int]
     result: Result[IndexType] = always(INDEX)
 
+    def verify(self) -> None:
+        parent = self.parent_op
+        if not isinstance(parent, StructuredOp):
+            raise self.error("expects a structured op around it")
+        check_dimensions(self, "its loop", [self.dim], parent.maps()[0].dims)
+
+
+class _WithBody(StructuredOp, SingleBlock):
+    terminator = YieldOp
+
+    def verify(self) -> None:
+        self.check_body(self.regions[0], len(self.outs))
+
 
 class _Segmented(StructuredOp):
     inputs: Operands[Type]
@@ -68,13 +89,11 @@ class _Segmented(StructuredOp):
 
 class GenericOp(
     _Segmented,
-    SingleBlock,
+    _WithBody,
     name="linalg.generic",
     format=f"custom<traits>() {_OPERANDS} custom<attrs>() $body custom<results>($tensors)",
 ):
     """A loop nest given by its indexing maps and its scalar body."""
-
-    terminator = YieldOp
 
     indexing_maps: Attr[tuple[AffineMap, ...]]
     iterator_types: Attr[tuple[str, ...]] = attr(codec=ITERATOR_TYPES)
@@ -106,11 +125,16 @@ class GenericOp(
         rest = printer.attribute_dict(self, _TRAIT_KEYS)
         return rest and f" attrs = {rest}"
 
+    def verify_signature(self) -> None:
+        loops = len(self.iterator_types)
+        self.require(
+            all(m.dims == loops for m in self.maps()), "needs an iterator type for each loop"
+        )
+        super().verify_signature()
 
-class _WithCombiner(StructuredOp, SingleBlock):
+
+class _WithCombiner(_WithBody):
     """An op whose body, if it is one op, may be written as `{ dialect.op }` before the operands."""
-
-    terminator = YieldOp
 
     @classmethod
     def parse_short_body(cls, parser: Parser, state: OpState) -> None:
@@ -175,6 +199,10 @@ class MapOp(
     def maps(self) -> Sequence[AffineMap]:
         return [AffineMap.identity(rank_of(self.init))] * len(self.operands)
 
+    def verify_signature(self) -> None:
+        super().verify_signature()
+        rules.check_exact_sizes(self)
+
 
 class ReduceOp(
     _WithCombiner,
@@ -202,11 +230,23 @@ class ReduceOp(
         kept = AffineMap.projection(rank, [d for d in range(rank) if d not in self.dimensions])
         return [AffineMap.identity(rank)] * count + [kept] * count
 
+    def verify_signature(self) -> None:
+        self.require(self.operands, "needs an input")
+        check_dimensions(self, "its list", self.dimensions, rank_of(self.operands[0]))
+        self.require(sorted(self.dimensions) == list(self.dimensions), "needs dimensions in order")
+        super().verify_signature()
+        rules.check_exact_sizes(self)
+
 
 class _Rearrangement(StructuredOp):
     input: Operand[ShapedType]
     init: Operand[ShapedType]
     tensors: Results[TensorType] = result(default=(), kw_only=True)
+
+    def verify_signature(self) -> None:
+        super().verify_signature()
+        rules.check_exact_sizes(self)
+        check_same_element(self, self.input.type, self.init.type)
 
 
 class TransposeOp(
@@ -225,6 +265,10 @@ class TransposeOp(
         inverse = sorted(range(len(order)), key=order.__getitem__)
         return [AffineMap.projection(len(order), inverse), AffineMap.identity(len(order))]
 
+    def verify_signature(self) -> None:
+        check_permutation(self, "its list", self.permutation, rank_of(self.init))
+        super().verify_signature()
+
 
 class BroadcastOp(
     _Rearrangement,
@@ -242,25 +286,51 @@ class BroadcastOp(
         kept = [d for d in range(rank) if d not in self.dimensions]
         return [AffineMap.projection(rank, kept), AffineMap.identity(rank)]
 
+    def verify_signature(self) -> None:
+        check_dimensions(self, "its list", self.dimensions, rank_of(self.init))
+        super().verify_signature()
+
 
 class NamedOp(_Segmented, format=_NAMED):
     """A structured op whose body follows from its name. By default it is elementwise."""
 
     function: ClassVar[str] = ""
     """The scalar function that an elementwise op applies, or that a pooling op combines with."""
+    indexing: ClassVar[str] = ""
+    """The row of the table in `named`, if the op has one."""
 
     def maps(self) -> Sequence[AffineMap]:
         rank = rank_of(self.operands[-1])
         whole, scalar = AffineMap.identity(rank), AffineMap(rank, 0, ())
         return [whole if rank_of(value) else scalar for value in self.operands]
 
+    def arity(self) -> int:
+        """How many inputs the op takes."""
+        return (
+            self.indexing.count(",") + 1 if self.indexing else named.ARITIES.get(self.function, 1)
+        )
+
+    def verify_signature(self) -> None:
+        if (self.input_count, len(self.outs)) != (self.arity(), 1):
+            raise self.error(f"needs {count(self.arity(), 'input')} and 1 output")
+        super().verify_signature()
+        rules.check_named_body(self)
+
 
 class FillOp(NamedOp, name="linalg.fill"):
     """Writes one value everywhere."""
 
+    def verify_signature(self) -> None:
+        super().verify_signature()
+        value, output = self.operands
+        check_type(self, "the value", value.type, scalar_type(output.type))
+
 
 class FillRng2DOp(NamedOp, name="linalg.fill_rng_2d"):
     """Fills a matrix with pseudo-random numbers, given their bounds and a seed."""
+
+    def arity(self) -> int:
+        return 3
 
 
 class CopyOp(NamedOp, name="linalg.copy"):
@@ -325,24 +395,32 @@ class ElementwiseOp(
     def print_kind(self, printer: Printer) -> str:
         return f" kind={printer.attribute(self.attributes['kind'])}"
 
+    def arity(self) -> int:
+        return named.FUNCTIONS[self.kind]
+
 
 class ContractOp(_WithMaps, name="linalg.contract"):
     """Adds products of two inputs to the output, as its indexing maps say."""
 
     accumulates = True
-    indexing: ClassVar[str] = ""
 
     cast: Attr[str | None] = attr(default=None, codec=CASTS)
 
     def default_maps(self) -> Sequence[AffineMap]:
         return maps_from_letters(self.indexing) if self.indexing else ()
 
+    def arity(self) -> int:
+        return 2
+
+    def verify_signature(self) -> None:
+        super().verify_signature()
+        rules.check_contraction(self)
+
 
 class FixedContractionOp(NamedOp):
     """Adds products of two inputs, less their zero points if it has those, to the output."""
 
     accumulates = True
-    indexing: ClassVar[str] = ""
 
     def maps(self) -> Sequence[AffineMap]:
         return maps_from_letters(self.indexing)
@@ -364,6 +442,13 @@ class ConvolutionOp(FixedContractionOp):
             tuple(given.values()) if given else () for given in (self.strides, self.dilations)
         )
         return maps_from_letters(self.indexing, *factors)
+
+    def verify_signature(self) -> None:
+        wanted = (self.window_rank,), I64
+        for factors in filter(None, (self.strides, self.dilations)):
+            if (factors.type.shape, factors.type.element) != wanted:
+                raise self.error(f"expects strides and dilations of type {TensorType(*wanted)}")
+        super().verify_signature()
 
 
 class PoolingOp(ConvolutionOp):
@@ -408,6 +493,11 @@ class SoftmaxOp(
     output: Operand[ShapedType] = operand(effects=Effect.WRITE)
     dimension: Attr[int]
     tensors: Results[TensorType] = result(default=())
+
+    def verify_signature(self) -> None:
+        check_same_shape(self, self.input.type, self.output.type)
+        check_dimensions(self, "its dimension", [self.dimension], self.input.type.rank)
+        rules.check_results(self, [self.output])
 
 
 LINALG = Dialect(

@@ -9,12 +9,15 @@ from conversion.ir.base import Type
 from conversion.ir.builtin import OLDEST_RELEASE
 from conversion.ir.core import Op, Region, Value
 from conversion.ir.fields import Effect, Operands
-from conversion.ir.traits import AnyLayout, ReturnLike
+from conversion.ir.traits import AnyLayout, ReturnLike, SingleBlock
 from conversion.ir.types import MemRefType, TensorType
+from conversion.ir.verifier import check_types
 from conversion.lazy import load
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
+from dialects.checks import check_body
+from dialects.linalg import rules
 
 _WINDOW_LOOPS = {"D": ("z", "d"), "H": ("y", "h"), "W": ("x", "w")}
 _CACHED_MAPS = "linalg.memoized_indexing_maps"
@@ -30,6 +33,11 @@ class YieldOp(
     """Ends a structured op's body with the elements to write."""
 
     values: Operands[Type]
+
+    def verify(self) -> None:
+        parent = self.parent_op
+        is_expected = isinstance(parent, SingleBlock) and parent.terminator is YieldOp
+        self.require(is_expected, "expects a structured op around it")
 
     @classmethod
     def parse_types(cls, parser: Parser, state: OpState) -> None:
@@ -67,6 +75,16 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
         """For each operand, the element that an iteration accesses."""
         raise NotImplementedError
 
+    def verify_signature(self) -> None:
+        rules.check_structured(self)
+
+    def check_body(self, body: Region, written: int) -> None:
+        """Checks that a body takes an element of each operand, and yields the last ones."""
+        elements = [scalar_type(value.type) for value in self.operands]
+        check_body(self, body, elements)
+        yielded = body.entry.last.operands if body.entry.last else ()
+        check_types(self, "yields", yielded, elements[len(elements) - written :], "writes")
+
     def scalar_body(self) -> Region:
         """What an iteration computes. A named op builds it anew for each call."""
         region: Region = (
@@ -96,7 +114,9 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
     def from_generic(self) -> None:
         if _CACHED_MAPS in self.attributes and "indexing_maps" not in self.declaration.fields:
             self.attributes = self.attributes.updated({_CACHED_MAPS: None})
-        if not self.declaration.by_role["region"]:
+        if self.regions and not self.declaration.by_role["region"]:
+            self.require(len(self.regions) == 1, "expects one region")
+            self.check_body(self.regions[0], written=1)
             for op in self.walk()[1:]:
                 op.unlink_uses()
             self.regions = ()

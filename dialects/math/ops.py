@@ -13,6 +13,7 @@ from dialects.arith.ops import (
     FloatUnaryOp,
     IntegerBinaryOp,
 )
+from dialects.checks import check_elementwise
 
 _FLAGS = f"{FASTMATH_FORMAT} attr-dict `:`"
 
@@ -80,6 +81,9 @@ class FPowIOp(
     """A float to an integer power."""
 
     rhs: Operand[Type] = operand(where=INTEGER_LIKE)
+
+    def verify_signature(self) -> None:
+        check_elementwise(self)
 
 
 class FmaOp(

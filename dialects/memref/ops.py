@@ -28,12 +28,23 @@ from conversion.ir.layouts import Shape
 from conversion.ir.symbols import Symbols
 from conversion.ir.traits import AnyLayout, ChoiceLike, ReturnLike, SingleBlock, SymbolOp, ViewLike
 from conversion.ir.types import INDEX, AnyMemRef, IndexType, MemRefType, element_of
+from conversion.ir.verifier import check_types
 from conversion.lazy import deferred
 from conversion.text.affine_syntax import parse_map, spell_map
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
+from dialects.checks import (
+    check_alignment,
+    check_body,
+    check_has_dimensions,
+    check_indices,
+    check_same_element,
+    check_same_shape,
+    check_yield,
+)
 from dialects.directives import SOURCE_TO_RESULT
+from dialects.memref import rules
 from dialects.memref.view_types import Reassociation
 from dialects.memref.windows import WINDOW_FORMAT, Windowed
 
@@ -51,6 +62,9 @@ class _Allocation(
     alignment: Attr[int | None] = attr(default=None)
     dynamic_sizes: Operands[IndexType] = operand(default=())
     symbols: Operands[IndexType] = operand(default=())
+
+    def verify_signature(self) -> None:
+        rules.check_allocation(self, self.result.type, self.dynamic_sizes, self.symbols)
 
 
 class AllocOp(_Allocation, name="memref.alloc"):
@@ -78,6 +92,9 @@ class ReallocOp(
     size: OptionalOperand[IndexType] = operand(default=None)
     alignment: Attr[int | None] = attr(default=None)
 
+    def verify_signature(self) -> None:
+        rules.check_realloc(self)
+
 
 class DeallocOp(Op, name="memref.dealloc", format="$memref attr-dict `:` type($memref)"):
     """Frees a buffer."""
@@ -96,6 +113,10 @@ class LoadOp(
     nontemporal: Attr[bool | None] = attr(default=None)
     alignment: Attr[int | None] = attr(default=None)
 
+    def verify_signature(self) -> None:
+        check_indices(self, self.memref.type, self.indices)
+        check_alignment(self, self.alignment)
+
 
 class StoreOp(
     AnyLayout,
@@ -110,6 +131,10 @@ class StoreOp(
     nontemporal: Attr[bool | None] = attr(default=None)
     alignment: Attr[int | None] = attr(default=None)
 
+    def verify_signature(self) -> None:
+        check_indices(self, self.memref.type, self.indices)
+        check_alignment(self, self.alignment)
+
 
 class CopyOp(
     AnyLayout,
@@ -120,6 +145,10 @@ class CopyOp(
 
     source: Operand[AnyMemRef] = operand(effects=Effect.READ)
     target: Operand[AnyMemRef] = operand(effects=Effect.WRITE)
+
+    def verify_signature(self) -> None:
+        check_same_element(self, self.source.type, self.target.type)
+        check_same_shape(self, self.source.type, self.target.type)
 
 
 class DimOp(
@@ -135,6 +164,9 @@ class DimOp(
     source: Operand[AnyMemRef]
     index: Operand[IndexType]
     result: Result[IndexType] = always(INDEX)
+
+    def verify_signature(self) -> None:
+        check_has_dimensions(self, self.source.type)
 
 
 class RankOp(
@@ -159,11 +191,17 @@ class CastOp(_Cast, name="memref.cast"):
 
     result_name = "cast"
 
+    def verify_signature(self) -> None:
+        rules.check_cast(self)
+
 
 class MemorySpaceCastOp(_Cast, name="memref.memory_space_cast"):
     """The same buffer, as seen from another memory space."""
 
     result_name = "memspacecast"
+
+    def verify_signature(self) -> None:
+        rules.check_memory_space_cast(self)
 
 
 class SubViewOp(
@@ -185,6 +223,9 @@ class SubViewOp(
     static_sizes: Attr[Shape]
     static_strides: Attr[Shape]
     result: Result[MemRefType]
+
+    def verify_signature(self) -> None:
+        rules.check_subview(self)
 
 
 class ReinterpretCastOp(
@@ -209,6 +250,9 @@ class ReinterpretCastOp(
     static_strides: Attr[Shape]
     result: Result[MemRefType]
 
+    def verify_signature(self) -> None:
+        rules.check_reinterpret_cast(self)
+
 
 class CollapseShapeOp(
     ViewLike,
@@ -223,6 +267,9 @@ class CollapseShapeOp(
     source: Operand[MemRefType]
     reassociation: Attr[Reassociation] = attr(codec=REASSOCIATION)
     result: Result[MemRefType]
+
+    def verify_signature(self) -> None:
+        rules.check_collapse(self)
 
 
 class ExpandShapeOp(
@@ -241,6 +288,9 @@ class ExpandShapeOp(
     static_output_shape: Attr[Shape]
     result: Result[MemRefType]
 
+    def verify_signature(self) -> None:
+        rules.check_expand(self)
+
 
 class ReshapeOp(
     ViewLike,
@@ -254,6 +304,9 @@ class ReshapeOp(
     source: Operand[AnyMemRef]
     shape: Operand[MemRefType] = operand(effects=Effect.READ)
     result: Result[AnyMemRef]
+
+    def verify_signature(self) -> None:
+        rules.check_contiguous_reshape(self)
 
 
 class TransposeOp(
@@ -277,6 +330,9 @@ class TransposeOp(
     def print_map(self, printer: Printer) -> str:
         return f" {spell_map(self.permutation)}"
 
+    def verify_signature(self) -> None:
+        rules.check_transpose(self)
+
 
 class ViewOp(
     ViewLike,
@@ -292,6 +348,9 @@ class ViewOp(
     byte_shift: Operand[IndexType]
     sizes: Operands[IndexType]
     result: Result[MemRefType]
+
+    def verify_signature(self) -> None:
+        rules.check_view(self)
 
 
 class ExtractStridedMetadataOp(
@@ -312,6 +371,11 @@ class ExtractStridedMetadataOp(
         """The op on `source`, with the result types that follow from it."""
         base = MemRefType((), source.type.element, None, source.type.memory_space)
         return ExtractStridedMetadataOp(source, base, [INDEX] * (1 + 2 * source.type.rank))
+
+    def verify_signature(self) -> None:
+        self.require(self.source.type.strided, "needs a strided buffer")
+        wanted = [value.type for value in self.of(self.source).results]
+        check_types(self, "returns", self.results, wanted, "its buffer has")
 
 
 class ExtractAlignedPointerAsIndexOp(
@@ -356,6 +420,9 @@ class GlobalOp(
             return ""
         return " = uninitialized" if contents is UNIT else f" = {printer.untyped(contents)}"
 
+    def verify_signature(self) -> None:
+        rules.check_global(self)
+
 
 class GetGlobalOp(
     Op,
@@ -386,6 +453,9 @@ class AllocaScopeReturnOp(
 
     values: Operands[Type]
 
+    def verify(self) -> None:
+        check_yield(self, AllocaScopeOp.name)
+
 
 class AllocaScopeOp(
     ChoiceLike,
@@ -401,6 +471,9 @@ class AllocaScopeOp(
 
     outputs: Results[Type]
     body: OwnedRegion
+
+    def verify(self) -> None:
+        check_body(self, self.body, ())
 
 
 MEMREF = Dialect(

@@ -1,10 +1,13 @@
 """The rules that reshapes of tensors and of buffers share."""
 
-from conversion.ir.builtin import predates
+from collections.abc import Sized
+
+from conversion.ir.base import Type
+from conversion.ir.constraints import is_integral
 from conversion.ir.core import Op
 from conversion.ir.layouts import Shape, product
-from conversion.ir.types import AnyMemRef, AnyTensor, ShapedType
-from dialects.checks import check_same_element
+from conversion.ir.types import ShapedType, TensorType
+from dialects.checks import check_dynamic, check_same_element
 
 Reassociation = tuple[tuple[int, ...], ...]
 """For each dimension of the narrower type, the dimensions of the wider that make it up."""
@@ -16,10 +19,28 @@ def check_groups(op: Op, groups: Reassociation, narrow: ShapedType, wide: Shaped
     if len(groups) != narrow.rank:
         raise op.error(f"needs one group for each dimension of {narrow}")
     if not groups:
-        op.require(set(wide.shape) <= {1}, "goes to or from rank 0 only with sizes of 1")
+        allowed = {1, None} if isinstance(wide, TensorType) else {1}
+        op.require(set(wide.shape) <= allowed, "goes to or from rank 0 only with sizes of 1")
         return
     if not all(groups) or [d for group in groups for d in group] != list(range(wide.rank)):
         raise op.error(f"expects its groups to list the dimensions of {wide} in order")
     for size, group in zip(narrow.shape, groups, strict=True):
         if size != product(wide.shape[d] for d in group):
             raise op.error(f"cannot group the sizes of {wide} into those of {narrow}")
+
+
+def check_output_shape(op: Op, static: Shape, dynamic: Sized, wide: ShapedType) -> None:
+    """Checks the sizes that an expansion lists."""
+    check_dynamic(op, "output_shape", static, dynamic)
+    agree = all(size in (None, given) for given, size in zip(static, wide.shape, strict=False))
+    if len(static) != wide.rank or not agree:
+        raise op.error(f"expects its output_shape to list the sizes of {wide}")
+
+
+def check_reshape(op: Op, source: Type, shape: ShapedType, result: Type) -> None:
+    """Checks a reshape whose sizes are the elements of an operand of type `shape`."""
+    check_same_element(op, source, result)
+    is_row = shape.rank == 1 and is_integral(shape.element)
+    op.require(is_row, "expects its shape to be one dimension of integers")
+    if isinstance(result, ShapedType) and shape.shape != (result.rank,):
+        raise op.error(f"needs a shape of as many sizes as {result} has")

@@ -6,9 +6,8 @@ from itertools import pairwise
 
 from conversion.ir.layouts import Shape, Size, StridedLayout, plus, times
 from conversion.ir.types import AnyMemRef, MemRefType, compatible_shapes
+from dialects.memref.reshapes import Reassociation as Reassociation
 from dialects.memref.windows import dropped_dimensions
-
-Reassociation = tuple[tuple[int, ...], ...]
 
 _IDENTITIES = (None, StridedLayout((1,), 0))  # the second is the map (d0) -> (d0), too
 _remembered = lru_cache(maxsize=1 << 10)

@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from conversion._typing import Self
 from conversion.ir.base import Type
+from conversion.ir.builtin import predates
 from conversion.ir.codecs import Sizes
 from conversion.ir.core import Op, Value
 from conversion.ir.declaration import SEGMENTS, segment_sizes
-from conversion.ir.layouts import Shape
+from conversion.ir.layouts import Shape, plus, times
+from conversion.ir.types import ShapedType
+from dialects.checks import check_dynamic, check_same_element
 
 Index = int | Value
 """A size or position that is known now, or at run time."""
@@ -17,6 +20,8 @@ WINDOW_FORMAT = (
     "mixed($offsets, $static_offsets) mixed($sizes, $static_sizes) mixed($strides, $static_strides)"
 )
 _STATIC_KEYS = ("static_offsets", "static_sizes", "static_strides")
+_FIRST_RELEASE_WITH_BOUNDS = 21
+_FIRST_RELEASE_WITH_EXACT_SIZES = 14
 _MIXED = Sizes(dynamic=True)
 
 
@@ -78,6 +83,34 @@ class Windowed(Op):
                 for part in self.static_window
             ]
         )
+
+    def check_lists(self, offsets: int, rank: int) -> None:
+        """Checks how many offsets there are, and how many sizes and strides."""
+        groups = self.declaration.groups(self, "operand", self.operands)[-3:]
+        lists = zip(Window._fields, self.static_window, groups, (offsets, rank, rank), strict=True)
+        for what, static, dynamic, wanted in lists:
+            if len(static) != wanted:
+                raise self.error(f"needs {wanted} in its list of {what}, but has {len(static)}")
+            check_dynamic(self, what, static, dynamic)
+            if what != "strides" and any(n is not None and n < 0 for n in static):
+                raise self.error(f"expects {what} that are not negative")
+
+    def check_window(self, whole: ShapedType, part: ShapedType) -> None:
+        """Checks that the window lies within `whole`, and has the sizes of `part`."""
+        self.check_lists(whole.rank, whole.rank)
+        check_same_element(self, whole, part)
+        offsets, sizes, strides = self.static_window
+        is_shaped_so = dropped_dimensions(sizes, part.shape) is not None
+        if not is_shaped_so and not predates(self, _FIRST_RELEASE_WITH_EXACT_SIZES):
+            listed = ", ".join("?" if size is None else str(size) for size in sizes)
+            raise self.error(f"has the sizes [{listed}], which are not those of {part}")
+        for dimension, extent in enumerate(whole.shape):
+            first = offsets[dimension]
+            last = plus(first, times(plus(sizes[dimension], -1), strides[dimension]))
+            reach = max(first or 0, last or 0)
+            is_outside = first is not None and extent is not None and reach >= extent
+            if is_outside and not predates(self, _FIRST_RELEASE_WITH_BOUNDS):
+                raise self.error(f"reaches index {reach} of dimension {dimension}, outside {whole}")
 
 
 def dropped_dimensions(sizes: Shape, shape: Shape) -> list[int] | None:

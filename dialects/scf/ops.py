@@ -29,9 +29,11 @@ from conversion.ir.traits import (
     Terminator,
 )
 from conversion.ir.types import I1, INDEX, IndexType, IntegerType, TensorType
+from conversion.ir.verifier import check_types
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
+from dialects.checks import check_body, check_branches, check_carried, check_parent, check_yield
 from dialects.directives import (
     VALUES_FORMAT,
     HasResultList,
@@ -40,12 +42,21 @@ from dialects.directives import (
     print_carried,
     print_ranges,
 )
+from dialects.scf import rules
 
 
 class YieldOp(ReturnLike, name="scf.yield", effects=Effect.NONE, format=VALUES_FORMAT):
     """Ends a region with its values."""
 
     values: Operands[Type] = operand(default=())
+
+    def verify(self) -> None:
+        if isinstance(loop := self.parent_op, WhileOp):
+            check_types(
+                self, "yields", self.operands, [v.type for v in loop.inits], "the loop takes"
+            )
+        else:
+            check_yield(self, ForOp.name, IfOp.name, IndexSwitchOp.name, ExecuteRegionOp.name)
 
 
 class _Structured(SingleBlock, effects=Effect.NONE):
@@ -67,6 +78,9 @@ class IfOp(
     outputs: Results[Type]
     then_region: OwnedRegion
     else_region: OwnedRegion
+
+    def verify(self) -> None:
+        check_branches(self, self.then_region, self.else_region)
 
 
 class IndexSwitchOp(
@@ -102,6 +116,12 @@ class IndexSwitchOp(
         rows = zip(labels, [*self.case_regions, self.default_region], strict=True)
         return "".join(f"{printer.newline()}{label} {printer.region(r)}" for label, r in rows)
 
+    def verify(self) -> None:
+        self.require(len(self.cases) == len(self.case_regions), "needs a region for each case")
+        self.require(len(set(self.cases)) == len(self.cases), "has a case twice")
+        for region in self.regions:
+            check_body(self, region, ())
+
 
 class ExecuteRegionOp(
     ChoiceLike,
@@ -118,6 +138,9 @@ class ExecuteRegionOp(
 
     def print_results(self, printer: Printer) -> str:
         return printer.arrow_types(self.results)
+
+    def verify(self) -> None:
+        check_body(self, self.body, ())
 
 
 class ForOp(
@@ -157,6 +180,9 @@ class ForOp(
         text += "" if variable.type is INDEX else f"  : {printer.type(variable.type)}"
         return f"{text} {printer.region(self.body, arguments=False)}"
 
+    def verify(self) -> None:
+        check_carried(self, self.body, [self.step.type], self.inits)
+
 
 class ConditionOp(
     ReturnLike,
@@ -170,6 +196,10 @@ class ConditionOp(
 
     condition: Operand[IntegerType] = operand(where=I1)
     values: Operands[Type]
+
+    def verify(self) -> None:
+        wanted = [value.type for value in check_parent(self, WhileOp.name).results]
+        check_types(self, "passes", self.values, wanted, "the loop returns")
 
 
 class WhileOp(
@@ -205,6 +235,15 @@ class WhileOp(
         )
         return f"{text} : {signature} {printer.region(self.before, arguments=False)}"
 
+    def verify(self) -> None:
+        for region, values, end in (
+            (self.before, self.inits, ConditionOp),
+            (self.after, self.results, YieldOp),
+        ):
+            check_body(self, region, [value.type for value in values])
+            if not isinstance(region.entry.last, end):
+                raise self.error(f"expects a region that ends with '{end.name}'")
+
 
 class ReduceReturnOp(
     ReturnLike,
@@ -215,6 +254,9 @@ class ReduceReturnOp(
     """Ends a reduction's region with the combined value."""
 
     value: Operand[Type]
+
+    def verify(self) -> None:
+        check_parent(self, ReduceOp.name)
 
 
 class ReduceOp(
@@ -231,6 +273,13 @@ class ReduceOp(
 
     values: Operands[Type]
     reductions: OwnedRegions
+
+    def verify(self) -> None:
+        check_yield(self, ParallelOp.name)
+        self.require(len(self.regions) == len(self.operands), "needs a region for each value")
+        for value, region in zip(self.operands, self.regions, strict=True):
+            check_body(self, region, [value.type] * 2)
+            check_types(self, "returns", region.entry.terminator.operands, [value.type], "reduces")
 
 
 class ParallelOp(
@@ -263,6 +312,9 @@ class ParallelOp(
             text += f" init ({printer.values(self.inits)}){printer.arrow_types(self.results)}"
         return f"{text} {printer.region(self.body, arguments=False)}"
 
+    def verify(self) -> None:
+        rules.check_parallel(self)
+
 
 class InParallelOp(
     Terminator,
@@ -277,6 +329,15 @@ class InParallelOp(
     has_graph_regions = True
 
     body: OwnedRegion
+
+    def verify(self) -> None:
+        check_body(self, self.body, ())
+        loop = check_parent(self, ForallOp.name)
+        assert isinstance(loop, ForallOp)
+        for op in self.body.entry:
+            op.require(op.name == "tensor.parallel_insert_slice", f"cannot stand in '{self.name}'")
+            is_shared = loop.body.entry is op.operands[1].owner
+            op.require(is_shared, "must insert into one of the loop's shared_outs")
 
 
 class ForallOp(
@@ -336,6 +397,9 @@ class ForallOp(
             )
         text += print_carried(printer, "shared_outs", self.shared_arguments, self.shared_outs)
         return f"{text} {printer.region(self.body, arguments=False)}"
+
+    def verify(self) -> None:
+        rules.check_forall(self)
 
 
 SCF = Dialect("scf", ops=ops_in(globals(), "scf"), interpret="dialects.scf.interpret")

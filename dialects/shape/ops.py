@@ -16,6 +16,7 @@ from conversion.ir.fields import (
 )
 from conversion.ir.traits import ChoiceLike, ReturnLike, SingleBlock
 from conversion.ir.types import I1, IntegerType
+from dialects.checks import check_body, check_yield
 from dialects.directives import VALUES_FORMAT, HasResultList
 
 
@@ -64,6 +65,9 @@ class AssumingAllOp(_Witness, name="shape.assuming_all", format="$inputs attr-di
 
     inputs: Operands[WitnessType] = operand(where=WitnessType())
 
+    def verify_signature(self) -> None:
+        self.require(self.operands, "needs at least one witness")
+
 
 class ShapeOfOp(
     Op,
@@ -84,6 +88,9 @@ class AssumingYieldOp(
 
     values: Operands[Type]
 
+    def verify(self) -> None:
+        check_yield(self, AssumingOp.name)
+
 
 class AssumingOp(
     ChoiceLike,
@@ -101,6 +108,9 @@ class AssumingOp(
     witness: Operand[WitnessType] = operand(where=WitnessType())
     outputs: Results[Type]
     body: OwnedRegion
+
+    def verify(self) -> None:
+        check_body(self, self.body, ())
 
 
 SHAPE = Dialect(

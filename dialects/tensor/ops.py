@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from conversion.ir.base import Type
-from conversion.ir.constraints import STATIC
+from conversion.ir.constraints import STATIC, bit_width
 from conversion.ir.core import Op, Value
 from conversion.ir.dialect import Dialect, ops_in
 from conversion.ir.fields import (
@@ -24,10 +24,20 @@ from conversion.ir.layouts import Shape
 from conversion.ir.traits import Elementwise, ReturnLike, SingleBlock
 from conversion.ir.types import INDEX, AnyTensor, IndexType, TensorType, element_of
 from conversion.lazy import deferred
+from dialects.checks import (
+    check_dynamic,
+    check_has_dimensions,
+    check_indices,
+    check_parent,
+    check_same_element,
+    check_same_shape,
+)
 from dialects.directives import SOURCE_TO_RESULT
 from dialects.memref.ops import OUTPUT_SHAPE, REASSOCIATION, RESHAPE_TYPES
+from dialects.memref.reshapes import check_groups, check_output_shape, check_reshape
 from dialects.memref.view_types import Reassociation
 from dialects.memref.windows import WINDOW_FORMAT, Windowed
+from dialects.tensor import rules
 
 _FUNCTIONAL = "attr-dict `:` functional-type(operands, results)"
 
@@ -44,6 +54,9 @@ class EmptyOp(
     result: Result[TensorType]
     dynamic_sizes: Operands[IndexType] = operand(default=())
 
+    def verify_signature(self) -> None:
+        check_dynamic(self, "sizes", self.result.type.shape, self.dynamic_sizes)
+
 
 class FromElementsOp(
     _Pure, name="tensor.from_elements", format="$elements attr-dict `:` type($result)"
@@ -54,6 +67,9 @@ class FromElementsOp(
 
     elements: Operands[Type] = operand(like="result", derive=element_of)
     result: Result[TensorType] = result(where=STATIC)
+
+    def verify_signature(self) -> None:
+        self.require(len(self.operands) == self.result.type.count, "needs each of its elements")
 
 
 class SplatOp(
@@ -69,6 +85,9 @@ class SplatOp(
     result: Result[TensorType]
     dynamic_sizes: Operands[IndexType] = operand(default=())
 
+    def verify_signature(self) -> None:
+        check_dynamic(self, "sizes", self.result.type.shape, self.dynamic_sizes)
+
 
 class YieldOp(
     ReturnLike, name="tensor.yield", effects=Effect.NONE, format="$value attr-dict `:` type($value)"
@@ -76,6 +95,9 @@ class YieldOp(
     """Gives one element of a `generate` or a `pad`."""
 
     value: Operand[Type]
+
+    def verify(self) -> None:
+        check_parent(self, GenerateOp.name, PadOp.name)
 
 
 class GenerateOp(
@@ -93,6 +115,12 @@ class GenerateOp(
     dynamic_sizes: Operands[IndexType]
     body: OwnedRegion
     result: Result[TensorType]
+
+    def verify_signature(self) -> None:
+        check_dynamic(self, "sizes", self.result.type.shape, self.dynamic_sizes)
+
+    def verify(self) -> None:
+        rules.check_element_body(self, self.body, self.result.type)
 
 
 class PadOp(
@@ -117,6 +145,12 @@ class PadOp(
     result: Result[TensorType]
     nofold: Attr[bool] = flag(default=False)
 
+    def verify(self) -> None:
+        rules.check_element_body(self, self.body, self.result.type)
+
+    def verify_signature(self) -> None:
+        rules.check_pad(self)
+
 
 class ConcatOp(_Pure, name="tensor.concat", format=f"`dim` `(` $dim `)` $inputs {_FUNCTIONAL}"):
     """The inputs, one after another along a dimension."""
@@ -127,6 +161,9 @@ class ConcatOp(_Pure, name="tensor.concat", format=f"`dim` `(` $dim `)` $inputs 
     inputs: Operands[TensorType]
     result: Result[TensorType]
 
+    def verify_signature(self) -> None:
+        rules.check_concat(self)
+
 
 class DimOp(_Pure, name="tensor.dim", format="attr-dict $source `,` $index `:` type($source)"):
     """The size of one dimension."""
@@ -136,6 +173,9 @@ class DimOp(_Pure, name="tensor.dim", format="attr-dict $source `,` $index `:` t
     source: Operand[AnyTensor]
     index: Operand[IndexType]
     result: Result[IndexType] = always(INDEX)
+
+    def verify_signature(self) -> None:
+        check_has_dimensions(self, self.source.type)
 
 
 class RankOp(_Pure, name="tensor.rank", format="$tensor attr-dict `:` type($tensor)"):
@@ -158,6 +198,9 @@ class ExtractOp(
     indices: Operands[IndexType]
     result: Result[Type] = result(like="tensor", derive=element_of)
 
+    def verify_signature(self) -> None:
+        check_indices(self, self.tensor.type, self.indices)
+
 
 class InsertOp(
     _Pure,
@@ -173,6 +216,9 @@ class InsertOp(
     indices: Operands[IndexType]
     result: Result[TensorType] = same_type_as("dest")
 
+    def verify_signature(self) -> None:
+        check_indices(self, self.dest.type, self.indices)
+
 
 class CastOp(_Pure, name="tensor.cast", format=f"$source {SOURCE_TO_RESULT}"):
     """The same tensor, with more or less known of its shape."""
@@ -185,12 +231,21 @@ class CastOp(_Pure, name="tensor.cast", format=f"$source {SOURCE_TO_RESULT}"):
     def fold(self) -> Sequence[Value] | None:
         return [self.source] if self.source.type is self.result.type else None
 
+    def verify_signature(self) -> None:
+        check_same_element(self, self.source.type, self.result.type)
+        check_same_shape(self, self.source.type, self.result.type)
+
 
 class BitcastOp(_Pure, Elementwise, name="tensor.bitcast", format=f"$source {SOURCE_TO_RESULT}"):
     """The same bits as another element type."""
 
     source: Operand[AnyTensor]
     result: Result[AnyTensor]
+
+    def verify_signature(self) -> None:
+        check_same_shape(self, self.source.type, self.result.type)
+        width = bit_width(self.source.type)
+        self.require(width and width == bit_width(self.result.type), "needs numbers of one width")
 
 
 class CollapseShapeOp(
@@ -203,6 +258,9 @@ class CollapseShapeOp(
     source: Operand[TensorType]
     reassociation: Attr[Reassociation] = attr(codec=REASSOCIATION)
     result: Result[TensorType]
+
+    def verify_signature(self) -> None:
+        check_groups(self, self.reassociation, self.result.type, self.source.type)
 
 
 class ExpandShapeOp(
@@ -220,6 +278,10 @@ class ExpandShapeOp(
     static_output_shape: Attr[Shape]
     result: Result[TensorType]
 
+    def verify_signature(self) -> None:
+        check_groups(self, self.reassociation, self.source.type, self.result.type)
+        check_output_shape(self, self.static_output_shape, self.output_shape, self.result.type)
+
 
 class ReshapeOp(_Pure, name="tensor.reshape", format=f"$source `(` $shape `)` {_FUNCTIONAL}"):
     """The same elements, with the sizes that another tensor holds."""
@@ -229,6 +291,11 @@ class ReshapeOp(_Pure, name="tensor.reshape", format=f"$source `(` $shape `)` {_
     source: Operand[AnyTensor]
     shape: Operand[TensorType]
     result: Result[AnyTensor]
+
+    def verify_signature(self) -> None:
+        check_reshape(self, self.source.type, self.shape.type, self.result.type)
+        counts = {getattr(value.type, "count", None) for value in (self.source, self.result)}
+        self.require(len(counts - {None}) <= 1, "must keep the number of elements")
 
 
 class ExtractSliceOp(
@@ -250,6 +317,9 @@ class ExtractSliceOp(
     static_strides: Attr[Shape]
     result: Result[TensorType]
 
+    def verify_signature(self) -> None:
+        self.check_window(self.source.type, self.result.type)
+
 
 class SliceInsertion(
     Windowed,
@@ -267,6 +337,9 @@ class SliceInsertion(
     static_sizes: Attr[Shape]
     static_strides: Attr[Shape]
 
+    def verify_signature(self) -> None:
+        self.check_window(self.dest.type, self.source.type)
+
 
 class InsertSliceOp(SliceInsertion, name="tensor.insert_slice", effects=Effect.NONE):
     """The destination with a window replaced."""
@@ -280,6 +353,9 @@ class ParallelInsertSliceOp(
     SliceInsertion, name="tensor.parallel_insert_slice", effects=Effect.NONE
 ):
     """One thread's part of a result of `scf.forall`."""
+
+    def verify(self) -> None:
+        check_parent(self, "scf.forall.in_parallel")
 
 
 class GatherOp(
@@ -298,6 +374,11 @@ class GatherOp(
     result: Result[TensorType]
     unique: Attr[bool] = flag(default=False)
 
+    def verify_signature(self) -> None:
+        rules.check_slices(
+            self, self.source.type, self.indices.type, self.gather_dims, self.result.type
+        )
+
 
 class ScatterOp(
     _Pure,
@@ -315,6 +396,12 @@ class ScatterOp(
     scatter_dims: Attr[tuple[int, ...]]
     result: Result[TensorType] = same_type_as("dest")
     unique: Attr[bool] = flag(default=False)
+
+    def verify_signature(self) -> None:
+        rules.check_slices(
+            self, self.dest.type, self.indices.type, self.scatter_dims, self.source.type
+        )
+        self.require(self.unique, "must promise `unique` coordinates")
 
 
 TENSOR = Dialect(

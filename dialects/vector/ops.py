@@ -20,10 +20,28 @@ from conversion.ir.fields import (
     result,
 )
 from conversion.ir.traits import ChoiceLike, ReturnLike, SealedRegion, SingleBlock, Terminator
-from conversion.ir.types import I1, IndexType, MemRefType, ShapedType, TensorType, VectorType
+from conversion.ir.types import (
+    I1,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    ShapedType,
+    TensorLike,
+    TensorType,
+    VectorType,
+)
+from conversion.ir.verifier import check_types
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
+from dialects.checks import (
+    check_alignment,
+    check_body,
+    check_indices,
+    check_same_element,
+    check_type,
+    check_yield,
+)
 
 Storage = TensorType | MemRefType
 
@@ -34,6 +52,29 @@ def _minor_identity(base: ShapedType, vector: VectorType) -> AffineMap:
     if base.rank == 0 and vector.shape == (1,) and rank:
         return AffineMap(0, 0, (AffineConstant(0),))
     return AffineMap.projection(base.rank, range(max(base.rank - rank, 0), base.rank))
+
+
+def _mask_type(vector: VectorType, order: AffineMap) -> VectorType:
+    """The mask of a transfer, whose dimensions are in the order of the memory's."""
+    positions = enumerate(order.positions[: vector.rank])
+    lanes = [lane for _, lane in sorted((d, lane) for lane, d in positions if d is not None)]
+    scalable = tuple(i for i, lane in enumerate(lanes) if lane in vector.scalable)
+    return VectorType(tuple(vector.shape[lane] for lane in lanes) or (1,), I1, scalable)
+
+
+def _check_written(op: Op, base: Storage) -> None:
+    check_types(op, "returns", op.results, [base] * isinstance(base, TensorType), "writes")
+
+
+def _check_lanes(op: "GatherOp | ScatterOp", data: VectorType) -> None:
+    check_alignment(op, op.alignment)
+    check_indices(op, op.base.type, op.offsets)
+    check_same_element(op, op.base.type, data)
+    check_type(op, "the mask", op.mask.type, data.replace(element=I1))
+    fits = op.indices.type.shape == data.shape and isinstance(
+        op.indices.type.element, IntegerType | IndexType
+    )
+    op.require(fits, "needs an integer position for each lane")
 
 
 class TransferOp(Op):
@@ -57,11 +98,7 @@ class TransferOp(Op):
             raise parser.error("expected an affine map as the permutation_map", start)
         if "in_bounds" not in state.attributes:
             state.set_attribute("in_bounds", [False] * len(order.results))
-        lanes = sorted(
-            (d, lane) for lane, d in enumerate(order.positions[: vector.rank]) if d is not None
-        )
-        scalable = tuple(i for i, (_, lane) in enumerate(lanes) if lane in vector.scalable)
-        mask = VectorType(tuple(vector.shape[lane] for _, lane in lanes) or (1,), I1, scalable)
+        mask = _mask_type(vector, order)
         state.types |= {"base": [base], "vector": [vector], "padding": [base.element]}
         state.types["mask"] = [mask] * len(state.operands.get("mask", ()))
         state.types["result"] = [base] if isinstance(base, TensorType) else []
@@ -73,6 +110,23 @@ class TransferOp(Op):
         elided += ["in_bounds"] * (not any(self.in_bounds))
         types = [base, vector] if isinstance(self, TransferReadOp) else [vector, base]
         return f"{printer.attribute_dict(self, elided)} : {printer.types(types)}"
+
+    def verify_signature(self) -> None:
+        assert isinstance(self, TransferReadOp | TransferWriteOp)
+        base, vector, order = self.base.type, self.vector.type, self.permutation_map
+        check_indices(self, base, self.indices)
+        rank = vector.rank - (base.element.rank if isinstance(base.element, VectorType) else 0)
+        fits = (order.dims, order.symbols, len(order.results)) == (base.rank, 0, rank)
+        self.require(fits, "needs a permutation_map from the base's dimensions to the vector's")
+        self.require(len(self.in_bounds) == rank, "needs an entry of in_bounds for each dimension")
+        is_read = isinstance(self, TransferReadOp)
+        picked = [each for each in order.results if not (is_read and each is AffineConstant(0))]
+        is_projection = AffineMap(base.rank, 0, tuple(picked)).is_projection
+        self.require(
+            is_projection, "needs a permutation_map that picks each dimension at most once"
+        )
+        if self.mask is not None:
+            check_type(self, "the mask", self.mask.type, _mask_type(vector, order))
 
 
 class TransferReadOp(
@@ -89,6 +143,10 @@ class TransferReadOp(
     vector: Result[VectorType]
     mask: OptionalOperand[VectorType] = operand(default=None)
 
+    def verify_signature(self) -> None:
+        super().verify_signature()
+        check_type(self, "the padding", self.padding.type, self.base.type.element)
+
 
 class TransferWriteOp(
     TransferOp,
@@ -103,6 +161,10 @@ class TransferWriteOp(
     indices: Operands[IndexType]
     mask: OptionalOperand[VectorType] = operand(default=None)
     result: OptionalResult[TensorType] = result(default=None)
+
+    def verify_signature(self) -> None:
+        super().verify_signature()
+        _check_written(self, self.base.type)
 
 
 class GatherOp(
@@ -121,6 +183,10 @@ class GatherOp(
     result: Result[VectorType]
     alignment: Attr[int | None] = attr(default=None)
 
+    def verify_signature(self) -> None:
+        _check_lanes(self, self.result.type)
+        check_type(self, "pass_thru", self.pass_thru.type, self.result.type)
+
 
 class ScatterOp(
     Op,
@@ -138,6 +204,10 @@ class ScatterOp(
     result: OptionalResult[TensorType] = result(default=None)
     alignment: Attr[int | None] = attr(default=None)
 
+    def verify_signature(self) -> None:
+        _check_lanes(self, self.vector.type)
+        _check_written(self, self.base.type)
+
 
 class YieldOp(
     ReturnLike,
@@ -148,6 +218,9 @@ class YieldOp(
     """Ends a `mask` region with its results."""
 
     values: Operands[Type]
+
+    def verify(self) -> None:
+        check_yield(self, MaskOp.name)
 
 
 class MaskOp(
@@ -184,6 +257,15 @@ class MaskOp(
         text = f" {printer.region(self.body)}{printer.attribute_dict(self)}"
         return f"{text} : {printer.type(self.mask.type)}{printer.arrow_types(self.results)}"
 
+    def verify(self) -> None:
+        check_body(self, self.body, ())
+        self.require(self.mask.type.element is I1, "needs a mask of i1")
+        *masked, end = self.body.entry
+        self.require(len(masked) <= 1, "masks at most one op")
+        self.require(
+            all(op.results == end.operands for op in masked), "must yield its op's results"
+        )
+
 
 class PrintOp(
     Op,
@@ -199,6 +281,10 @@ class PrintOp(
         default="newline",
         codec=DialectEnum("vector.punctuation", "no_punctuation newline comma open close"),
     )
+
+    def verify_signature(self) -> None:
+        is_tensor = self.source is not None and isinstance(self.source.type, TensorLike)
+        self.require(not is_tensor, "cannot print a tensor")
 
 
 VECTOR = Dialect(
