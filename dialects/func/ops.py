@@ -93,7 +93,10 @@ class FuncOp(FunctionLike, name="func.func", format="custom<function>($body)"):
                 state.set_attribute(field, tuple(attributes for _, attributes in items))
         parser.attribute_dict(state, keyword=True)
         if parser.peek("{") and not parser.peek("{-#"):
-            state.regions["body"] = [parser.region(state, arguments)]
+            start, body = parser.position, parser.region(state, arguments)
+            if not body.blocks:
+                raise parser.error("expected a function body that is not empty", start)
+            state.regions["body"] = [body]
 
     def print_function(self, printer: Printer) -> str:
         def suffixes(given: Sequence[DictAttr] | None, types: Sequence[Type]) -> list[str]:

@@ -26,7 +26,15 @@ from conversion.ir.fields import (
 )
 from conversion.ir.layouts import Shape
 from conversion.ir.symbols import Symbols
-from conversion.ir.traits import AnyLayout, ChoiceLike, ReturnLike, SingleBlock, SymbolOp, ViewLike
+from conversion.ir.traits import (
+    AnyLayout,
+    ChoiceLike,
+    FunctionLike,
+    ReturnLike,
+    SingleBlock,
+    SymbolOp,
+    ViewLike,
+)
 from conversion.ir.types import INDEX, AnyMemRef, IndexType, MemRefType, element_of
 from conversion.ir.verifier import check_types
 from conversion.lazy import deferred
@@ -77,6 +85,12 @@ class AllocaOp(_Allocation, name="memref.alloca"):
     """A new buffer on the stack, which lives until the function or `alloca_scope` ends."""
 
     result_name = "alloca"
+
+    def verify(self) -> None:
+        is_scoped = any(
+            op.has_recursive_effects or isinstance(op, FunctionLike) for op in self.ancestors()
+        )
+        self.require(is_scoped, "must be in a function")
 
 
 class ReallocOp(
