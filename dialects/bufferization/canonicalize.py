@@ -23,17 +23,16 @@ def erase_dead_clone(op: ops.CloneOp, rewriter: Rewriter) -> None:
 
 
 @rewrite_pattern
-def measure_original(op: tensor.DimOp | memref.DimOp, rewriter: Rewriter) -> None:
-    """A copy has the sizes of its original, which is measured there: it may be freed later."""
+def measure_buffer(op: tensor.DimOp, rewriter: Rewriter) -> None:
+    """A tensor's buffer is measured where the tensor is made, as it may be freed later."""
     maker, dimension = op.source.owner, constant_int(op.index)
     if isinstance(maker, ops.AllocTensorOp) and maker.copy is None:
         replace_dim(op, maker.dynamic_sizes, rewriter)
-    elif isinstance(maker, ops.ToTensorOp | ops.ToBufferOp) and dimension is not None:
-        kind = memref.DimOp if isinstance(maker, ops.ToTensorOp) else tensor.DimOp
+    elif isinstance(maker, ops.ToTensorOp) and dimension is not None:
         index = rewriter.before(maker).insert(ConstantOp.of(dimension)).result
-        rewriter.replace_op(op, kind.create([maker.operands[0], index], [op.result.type]))
+        rewriter.replace_op(op, memref.DimOp.create([maker.buffer, index], [op.result.type]))
 
 
 def populate(patterns: RewritePatternSet) -> None:
     """Adds the dialect's canonicalizations."""
-    patterns.add(stop_waiting, erase_dead_clone, measure_original, FoldRoundTrips())
+    patterns.add(stop_waiting, erase_dead_clone, measure_buffer, FoldRoundTrips())

@@ -13,16 +13,15 @@ from dialects.memref.view_types import is_safe_cast
 from dialects.memref.windows import Index, Windowed, dynamic_part, mix, static_part
 
 
-def replace_dim(op: Op, dynamic_sizes: Sequence[Value] | None, rewriter: Rewriter) -> bool:
+def replace_dim(op: Op, dynamic_sizes: Sequence[Value] | None, rewriter: Rewriter) -> None:
     """Replaces a `dim` by a constant, or by one of its source's dynamic sizes, if given."""
     type_, dimension = op.operands[0].type, constant_int(op.operands[1])
     if not isinstance(type_, ShapedType) or dimension is None or not 0 <= dimension < type_.rank:
-        return False
+        return
     if (size := type_.shape[dimension]) is not None:
         rewriter.replace_op(op, ConstantOp.of(size))
     elif dynamic_sizes is not None:
         rewriter.replace_op(op, [dynamic_sizes[type_.shape[:dimension].count(None)]])
-    return not op.is_live
 
 
 def replace_rank(op: Op, rewriter: Rewriter) -> None:

@@ -1,9 +1,9 @@
 """Folding sizes, casts, elements and slices of tensors."""
 
-from conversion.ir.core import Value
+from conversion.ir.core import Op, Value
 from conversion.ir.traits import constant_int
 from conversion.ir.types import TensorType, compatible_shapes
-from conversion.rewrite.patterns import RewritePatternSet, rewrite_pattern
+from conversion.rewrite.patterns import RewritePatternSet, Sweep, rewrite_pattern
 from conversion.rewrite.rewriter import Rewriter
 from dialects.memref.canonicalize import (
     is_whole,
@@ -16,26 +16,27 @@ from dialects.memref.windows import static_part
 from dialects.tensor import ops
 
 
-def _uncast(tensor: Value) -> Value:
-    """`tensor` before a cast from a ranked type."""
-    cast = tensor.owner
-    if isinstance(cast, ops.CastOp) and isinstance(cast.source.type, TensorType):
-        return cast.source
-    return tensor
-
-
 @rewrite_pattern
 def fold_tensor_dim(op: ops.DimOp, rewriter: Rewriter) -> None:
     maker = op.source.owner
     sizes = window_sizes(maker) if isinstance(maker, ops.ExtractSliceOp) else None
     if isinstance(maker, ops.EmptyOp | ops.GenerateOp | ops.SplatOp):
         sizes = maker.dynamic_sizes
-    if replace_dim(op, sizes, rewriter):
-        return
-    if isinstance(maker, ops.InsertOp | ops.InsertSliceOp):
-        rewriter.set_operand(op, 0, maker.dest)
-    elif (source := _uncast(op.source)) is not op.source:
-        rewriter.set_operand(op, 0, source)
+    replace_dim(op, sizes, rewriter)
+
+
+class MeasureOriginals(Sweep):
+    """Makes each `dim` measure the tensor from before all updates and casts, in one step."""
+
+    def apply(self, op: Op, rewriter: Rewriter) -> None:
+        originals: dict[Value, Value] = {}
+        for inner in op.walk():
+            if isinstance(inner, ops.InsertOp | ops.InsertSliceOp):
+                originals[inner.result] = originals.get(inner.dest, inner.dest)
+            elif isinstance(inner, ops.CastOp) and isinstance(inner.source.type, TensorType):
+                originals[inner.result] = originals.get(inner.source, inner.source)
+            elif isinstance(inner, ops.DimOp) and inner.source in originals:
+                rewriter.set_operand(inner, 0, originals[inner.source])
 
 
 @rewrite_pattern
@@ -64,8 +65,8 @@ def fold_extract(op: ops.ExtractOp, rewriter: Rewriter) -> None:
                 return
             position = position * size + index
         rewriter.replace_op(op, [maker.elements[position]])
-    elif (source := _uncast(op.tensor)) is not op.tensor:
-        rewriter.set_operand(op, 0, source)
+    elif isinstance(maker, ops.CastOp) and isinstance(maker.source.type, TensorType):
+        rewriter.set_operand(op, 0, maker.source)
 
 
 @rewrite_pattern
@@ -117,3 +118,4 @@ def populate(patterns: RewritePatternSet) -> None:
     """Adds the dialect's canonicalizations."""
     patterns.add(fold_tensor_dim, fold_tensor_rank, merge_tensor_casts, fold_extract)
     patterns.add(fold_extract_slice, fold_insert_slice, fold_reshapes, make_empty_static)
+    patterns.add(MeasureOriginals())
