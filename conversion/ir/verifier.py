@@ -23,7 +23,7 @@ from conversion.limits import room_for_ir
 _REMEMBERED_SIGNATURES = 1 << 14
 
 
-def verify(root: Op) -> None:
+def verify(root: Op, check_symbols: bool = True) -> None:
     """Raises a `VerifyError` at the first op in `root` that breaks a rule."""
     with room_for_ir():
         verifier = _Verifier()
@@ -33,7 +33,7 @@ def verify(root: Op) -> None:
             verifier.visible = {v for v in used if v.block.parent_op not in inside}
         verifier.check([root], [])
         symbols = Symbols()
-        for op in verifier.symbol_users:
+        for op in verifier.symbol_users if check_symbols else ():
             op.verify_symbols(symbols)
 
 

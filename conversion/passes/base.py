@@ -61,11 +61,16 @@ class Session:
         self.analyses: dict[tuple[Callable[[Op], object], Op], tuple[Any, object]] = {}
         """Each result, with the last edit that had been made when it was computed."""
 
+    def before_pass(self) -> None:
+        """Notes that the analyses that are left hold for the IR as it is now."""
+        edit = _last_edit()
+        self.analyses = {key: (result, edit) for key, (result, _) in self.analyses.items()}
+
     def after_pass(self, finished: Pass) -> None:
         """Drops the analyses that the pass may have made wrong."""
         edit = _last_edit()
         self.analyses = {
-            key: (result, None)
+            key: (result, edit)
             for key, (result, computed_at) in self.analyses.items()
             if computed_at is edit or key[0] in finished.preserves
         }

@@ -87,7 +87,7 @@ class PassManager:
         session = Session(self.on_remark)
         token = SESSION.set(session)
         try:
-            self._run(self._merged_steps(), root, session, [self])
+            _run(self._merged_steps(), root, session, [self])
         finally:
             SESSION.reset(token)
 
@@ -106,33 +106,36 @@ class PassManager:
                 steps[-1] = merged
         return steps
 
-    def _run(
-        self, steps: list["Pass | PassManager"], root: Op, session: Session, around: "_Managers"
-    ) -> None:
-        for step in steps:
-            if isinstance(step, Pass):
-                _run_pass(step, root, session, around)
-                continue
-            inner = step._merged_steps()
+
+def _run(
+    steps: list[Pass | PassManager], root: Op, session: Session, around: list[PassManager]
+) -> None:
+    for step in steps:
+        if isinstance(step, Pass):
+            _run_pass(step, root, session, around)
+            continue
+        inner = step._merged_steps()
+        with transaction():
             for op in list(_children(root)):
                 if op.name == step.anchor or (step.anchor == "any" and op.regions):
-                    self._run(inner, op, session, [*around, step])
+                    _run(inner, op, session, [*around, step])
+            # Symbols are checked once for all those ops, which may have changed in step.
+            if len(around) == 1 and around[0].verify_each and step.verify_each:
+                _verify_after(f"the pipeline on '{step.anchor}'", root, check_symbols=True)
 
 
-_Managers = list[PassManager]
-
-
-def _run_pass(step: Pass, root: Op, session: Session, around: _Managers) -> None:
+def _run_pass(step: Pass, root: Op, session: Session, around: list[PassManager]) -> None:
     for hook in (hook for manager in around for hook in manager.before):
         hook(step, root)
     with transaction() as journal:
+        session.before_pass()
         outer_label, journal.label = journal.label, step.label
         try:
             step.run(root)
         finally:
             journal.label = outer_label
         if all(manager.verify_each for manager in around) and not step.is_report:
-            _verify_after(step, root)
+            _verify_after(f"pass '{step.label}'", root, check_symbols=len(around) == 1)
         session.after_pass(step)
     for hook in (hook for manager in reversed(around) for hook in manager.after):
         hook(step, root)
@@ -142,12 +145,12 @@ def _children(op: Op) -> Iterator[Op]:
     return (child for region in op.regions for block in region.blocks for child in block)
 
 
-def _verify_after(step: Pass, root: Op) -> None:
+def _verify_after(culprit: str, root: Op, check_symbols: bool) -> None:
     try:
-        verify(root)
+        verify(root, check_symbols)
     except VerifyError as error:
         found = error.diagnostic
-        blame = Diagnostic("note", f"pass '{step.label}' left the IR so, and was undone")
+        blame = Diagnostic("note", f"{culprit} left the IR so, and was undone")
         raise VerifyError(found.message, found.origin, notes=[*found.notes, blame]) from None
 
 

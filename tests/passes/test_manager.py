@@ -106,6 +106,22 @@ def test_a_pass_that_leaves_invalid_ir_is_named_and_undone():
     assert snapshot(module) != before
 
 
+def test_symbols_are_checked_after_a_whole_nested_pipeline():
+    text = """
+        func.func private @g(index)
+        func.func @f(%i: index) { call @g(%i) : (index) -> () return }"""
+    run_passes(module := read(text), "func.func(convert-index-to-integer)")
+    assert "index" not in str(module)
+
+    def rename(root):
+        Rewriter().modify(root, sym_name=f"{root.sym_name}2")
+
+    before = snapshot(module)
+    with pytest.raises(VerifyError, match=r"the pipeline on 'func\.func' left the IR so"):
+        run_passes(module, PassManager(Do(action=rename), anchor="func.func"))
+    assert snapshot(module) == before
+
+
 def test_a_pass_that_raises_is_undone_and_those_before_it_are_kept():
     module = program()
     with pytest.raises(ZeroDivisionError):
