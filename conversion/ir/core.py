@@ -28,6 +28,8 @@ _T_co = TypeVar("_T_co", bound=Type, covariant=True, default=Type)
 _Op = TypeVar("_Op", bound="Op")
 
 _SPACING = 1 << 20
+_FEW_USERS = 8
+"""Up to this many are kept in a tuple, which takes a quarter of a dict's memory."""
 _new = object.__new__
 
 ON_NEW_BLOCK: ContextVar[Callable[[Block], None] | None] = ContextVar("watcher", default=None)
@@ -42,8 +44,8 @@ class Value(Generic[_T_co]):
         self.type: Final = type_
         self.owner = owner
         self.index = index
-        self.users: dict[Op, None] = {}
-        """The ops that have this value as an operand, as an ordered set."""
+        self.users: tuple[Op, ...] | dict[Op, None] = ()
+        """The ops that have this value as an operand, each once. Do not change it."""
 
     @property
     def block(self) -> Block:
@@ -341,13 +343,25 @@ class Op:
         """Adds the op to the users of its operands."""
         self.is_live = True
         for value in self.operands:
-            value.users[self] = None
+            users = value.users
+            if not users:
+                value.users = (self,)
+            elif isinstance(users, dict):
+                users[self] = None
+            elif self not in users:
+                users += (self,)
+                value.users = users if len(users) <= _FEW_USERS else dict.fromkeys(users)
 
     def unlink_uses(self) -> None:
         """Removes the op from the users of its operands."""
         self.is_live = False
         for value in self.operands:
-            value.users.pop(self, None)
+            users = value.users
+            if isinstance(users, dict):
+                users.pop(self, None)
+            elif self in users:
+                index = users.index(self)
+                value.users = users[:index] + users[index + 1 :]
 
     def assign_operands(self, operands: tuple[Value, ...]) -> None:
         """Replaces the operands, keeping their users up to date."""
@@ -479,9 +493,7 @@ class Block:
             self.first = op
         else:
             previous.next = op
-        op.is_live = True
-        for value in op.operands:
-            value.users[op] = None
+        op.link_uses()
 
     def remove(self, op: Op) -> None:
         """Takes an op out. The ops inside it remain users of their operands."""

@@ -61,6 +61,7 @@ class Collected:
                 self._add(op)
         self._settle_loads()
         self._read_through_views()
+        self._declarations.clear()  # its methods would keep the whole analysis in memory
 
     def _add(self, op: Op) -> None:
         parent = op.parent_op
