@@ -52,6 +52,15 @@ class Value(Generic[_T_co]):
         """The block that defines the value."""
         return self.owner if isinstance(self.owner, Block) else self.owner.block
 
+    def drop_user(self, op: Op) -> None:
+        """Takes `op` out of `users`, if it is there."""
+        users = self.users
+        if isinstance(users, dict):
+            users.pop(op, None)
+        elif op in users:
+            index = users.index(op)
+            self.users = users[:index] + users[index + 1 :]
+
     def __repr__(self) -> str:
         place = "argument" if isinstance(self.owner, Block) else f"{self.owner.name} result"
         return f"<{place} {self.index}: {self.type}>"
@@ -356,12 +365,7 @@ class Op:
         """Removes the op from the users of its operands."""
         self.is_live = False
         for value in self.operands:
-            users = value.users
-            if isinstance(users, dict):
-                users.pop(self, None)
-            elif self in users:
-                index = users.index(self)
-                value.users = users[:index] + users[index + 1 :]
+            value.drop_user(self)
 
     def assign_operands(self, operands: tuple[Value, ...]) -> None:
         """Replaces the operands, keeping their users up to date."""

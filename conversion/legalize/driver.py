@@ -102,7 +102,14 @@ class _Driver:
             self.rewriter.finish()
             if self.config.listener is not None:
                 self.journal.tell(self.config.listener, mark)
+            self._drop_tables(mark)
         return self
+
+    def _drop_tables(self, mark: int) -> None:
+        """The journal outlives the conversion, and would keep a few hundred bytes an op alive."""
+        tables = dict.pop, _truncate
+        self.journal[mark:] = [entry for entry in self.journal[mark:] if entry[0] not in tables]
+        del self.rewriter, self.visited, self._original
 
     def _inside(self, op: Op) -> list[Op]:
         if self.target.is_recursively_legal(op):

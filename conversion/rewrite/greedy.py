@@ -39,7 +39,7 @@ class _Worklist(Listener):
     def modified(self, op: Op) -> None:
         self.pending[op] = None
         for value in op.results:
-            self.pending.update(value.users)
+            self.pending.update(dict.fromkeys(value.users))
 
     def erased(self, op: Op) -> None:
         self.released(value for inner in op.walk() for value in inner.operands)

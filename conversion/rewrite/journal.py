@@ -76,7 +76,7 @@ class Journal(list[Entry]):
             for value in op.operands:
                 home = value.owner if isinstance(value.owner, Block) else value.owner.parent
                 if home not in blocks:
-                    value.users.pop(op, None)
+                    value.drop_user(op)
 
     def note_block(self, block: Block) -> None:
         """Ops that are built in a new block use outer values, though it may never be inserted."""

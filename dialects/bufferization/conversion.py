@@ -76,6 +76,7 @@ class Bufferization:
             apply_partial_conversion([*functions, root], target, self.patterns)
             if self.converter.has_function_values:
                 load("dialects.func.bufferize:retype_function_values")(root, self.converter)
+        plan.writes.clear()  # those ops are gone, and the passes that follow need the room
 
 
 def _erase_unreachable_blocks(op: Op, rewriter: Rewriter) -> None:

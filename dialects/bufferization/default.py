@@ -1,5 +1,7 @@
 """The whole default pipeline."""
 
+from functools import partial
+
 from conversion.ir.builtin import file_of
 from conversion.ir.core import Op
 from conversion.passes.base import Pass
@@ -37,12 +39,9 @@ class Bufferize(Pass, name="bufferize"):
         calls = CallGraph(root)
         drop_equivalent_results(calls, filter(plan.converted.__contains__, calls.changeable(False)))
         may_repeat = file_of(root).release >= _FIRST_RELEASE_WITH_STRIDE_ZERO
-        for accesses in accesses_in(calls):
-            forward_copies(accesses)
-        for accesses in accesses_in(calls):
-            make_views(accesses, may_repeat)
-        for accesses in accesses_in(calls):
-            pack_buffers(accesses)
-        for accesses in accesses_in(calls):
-            hoist_allocations(accesses)
+        views = partial(make_views, may_repeat=may_repeat)
+        for step in forward_copies, views, pack_buffers, hoist_allocations:
+            for accesses in accesses_in(calls):
+                step(accesses)
+                del accesses  # before the next are collected, which take as much memory
         deallocate(root, options, calls=calls)

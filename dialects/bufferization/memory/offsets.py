@@ -19,7 +19,10 @@ class Request(NamedTuple):
 class _Shelf(list[tuple[int, int]]):
     """Byte ranges, and the highest end among them."""
 
-    top = 0
+    __slots__ = ("top",)
+
+    def __init__(self) -> None:
+        self.top = 0
 
 
 def assign_offsets(requests: Sequence[Request]) -> list[int]:
@@ -47,7 +50,8 @@ def assign_offsets(requests: Sequence[Request]) -> list[int]:
         for index_of, nodes in (covering, spanned), (starting, above):
             for node in nodes:
                 shelf = index_of.get(node) or index_of.setdefault(node, _Shelf())
-                shelf.append(taken)
+                if len(shelf) <= _MOST_NEIGHBOURS:
+                    shelf.append(taken)
                 if shelf.top < taken[1]:
                     shelf.top = taken[1]
     return offsets
