@@ -63,6 +63,12 @@ def _function_text(head, scope):
     return "\n".join([f"func.func {head} {{", *lines, "}\n"])
 
 
+def _mark(scope, parameter):
+    if parameter.kind == "tensor" and scope.dice.one_in(3):
+        return f" {{bufferization.writable = {scope.dice.pick(['true', 'true', 'false'])}}}"
+    return ""
+
+
 def _define(scope, function, steps, recursion=None):
     parameters = [scope.named(like.renewed()) for like in function.parameters]
     scope.values, scope.indices, scope.conditions = list(parameters), ["%n"], ["%flag"]
@@ -77,7 +83,8 @@ def _define(scope, function, steps, recursion=None):
         scope.show(scope.dice.pick(readable))
     scope.write(f"return {operands(results)}")
     visibility = "" if function.name == "entry" else "private "
-    head = f"@{function.name}(%n: index, %flag: i1, {arguments(parameters)}) -> ({types(results)})"
+    declared = commas(f"{arguments([value])}{_mark(scope, value)}" for value in parameters)
+    head = f"@{function.name}(%n: index, %flag: i1, {declared}) -> ({types(results)})"
     return _function_text(visibility + head, scope)
 
 

@@ -8,8 +8,9 @@ from conversion.ir.base import Type
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic
 from conversion.ir.locations import Origin
-from conversion.ir.traits import LoopLike
+from conversion.ir.traits import CallLike, LoopLike, Terminator
 from conversion.ir.types import BufferLike, MemRefType
+from conversion.registry import REGISTRY
 from dialects.bufferization.copies import Cause, CopyNote, Reason
 from dialects.bufferization.reports.sizes import Size, in_units
 
@@ -25,7 +26,7 @@ class _Wording(NamedTuple):
 
 _WORDINGS: dict[Reason, _Wording] = {
     "read later": _Wording(
-        "it would overwrite elements that are still needed",
+        "{writer} would overwrite elements that are still needed",
         "needs the old elements here",
         "move that use before the write, or let it use the new tensor",
     ),
@@ -35,28 +36,28 @@ _WORDINGS: dict[Reason, _Wording] = {
         "give each write a destination of its own",
     ),
     "handed over": _Wording(
-        "the buffer that it would write may be read through another name",
+        "the buffer that {writer} would write may be read through another name",
         "gives it that name here",
         "write a tensor that is not passed on there",
     ),
     "constant": _Wording(
-        "it would write a constant",
+        "{writer} would write a constant",
         "defines that here",
         "if the old elements do not matter, start from tensor.empty or linalg.fill",
     ),
     "argument": _Wording(
-        "it would write an argument that is not writable",
+        "{writer} would write an argument that is not writable",
         "gets that argument here",
         "convert the function too, and mark the argument {bufferization.writable = true}",
     ),
     "unknown op": _Wording(
-        "it would write what an unconverted op may still hold",
-        "stays on tensors here",
-        "convert that op in the same run, with its dialect's pass or a plugin",
+        "{writer} would write memory that another op may still hold",
+        "gives no promise about its result here",
+        "convert that op in the same run; if it is a call, let the callee return a new tensor",
     ),
     "outer": _Wording(
-        "it would write a tensor from outside a region that may run again",
-        "holds that region",
+        "{writer} would write a tensor from outside a region that may run again",
+        "begins that region here",
         "carry the tensor through iter_args or shared_outs, or make it inside the region",
     ),
     "memory": _Wording(
@@ -105,7 +106,7 @@ class Copy:
     op: Op
     """The op that copies. Its origin is that of the op which the copy was made for."""
     made_for: str
-    """That op's name; empty where a pass on buffers added the copy."""
+    """That op's name, if it is known."""
     cause: Cause
     type: Type
     """Of what is copied, without a layout."""
@@ -135,7 +136,12 @@ class Copy:
         notes = [Diagnostic("help", wording.advice)]
         if cause.origin is not None:
             notes.insert(0, Diagnostic("note", f"'{cause.culprit}' {wording.blame}", cause.origin))
-        return Diagnostic("remark", f"{event}, because {wording.because}", self.origin, notes)
+        kind = REGISTRY.op(self.made_for) or Op
+        writer = (
+            "the code that gets the tensor" if issubclass(kind, Terminator | CallLike) else "it"
+        )
+        because = wording.because.format(writer=writer)
+        return Diagnostic("remark", f"{event}, because {because}", self.origin, notes)
 
 
 def _as_copy(op: Op) -> Copy | None:

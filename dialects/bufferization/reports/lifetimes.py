@@ -90,7 +90,7 @@ class _Mapper:
         span = self._until_end(op)
         if not is_returned and any(usage.frees for usage in usages):
             users = (user for usage in usages for user in usage.users)
-            span = span[0], max(span[0], *(self.timeline.last_moment(user, op) for user in users))
+            span = span[0], max(span[0], *map(self.timeline.finish, users))
         if is_returned or not (views := _packed_views(buffer)):
             yield self._lifetime(buffer, op, "returned" if is_returned else "heap", span)
             return
