@@ -10,7 +10,7 @@ from importlib.resources import files
 from string import Template
 
 from conversion.ir.core import Op
-from conversion.ir.diagnostics import Diagnostic, count
+from conversion.ir.diagnostics import count
 from dialects.bufferization.memory.offsets import Request, assign_offsets
 from dialects.bufferization.reports.explanations import Copy, explain_copies, summary_of
 from dialects.bufferization.reports.lifetimes import Kind, Lifetime, MemoryMap, memory_maps
@@ -42,7 +42,8 @@ def _text(name: str, text: str, **attributes: object) -> str:
 
 
 def _tip(heading: str, op: Op) -> str:
-    return Diagnostic("note", heading, op.origin).render().replace("note: ", "", 1)
+    at, (line, _) = op.origin.position, op.origin.excerpt()
+    return f"{heading}\n{at.line}: {line.strip()}" if at else heading
 
 
 def _offsets(buffers: Sequence[Lifetime]) -> dict[Lifetime, int]:
