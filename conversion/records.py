@@ -32,6 +32,8 @@ class Frozen:
     """Collects annotated fields, inherited ones first, and forbids assigning to them."""
 
     field_defaults: ClassVar[dict[str, object]] = {}
+    _trailing_defaults: ClassVar[dict[int, tuple[object, ...]]] = {0: ()}
+    """For each number of positional arguments that is enough, the values of the other fields."""
 
     def __init_subclass__(cls) -> None:
         fields: dict[str, object] = {}
@@ -41,6 +43,9 @@ class Frozen:
             if not _is_class_variable(hint):
                 fields[name] = vars(cls).get(name, REQUIRED)
         cls.field_defaults = fields
+        values = tuple(fields.values())
+        counts = (n for n in range(len(values) + 1) if REQUIRED not in values[n:])
+        cls._trailing_defaults = {given: values[given:] for given in counts}
 
     @classmethod
     def field_types(cls) -> dict[str, object]:
@@ -52,6 +57,8 @@ class Frozen:
 
     @classmethod
     def _bind(cls, args: tuple[object, ...], named: Mapping[str, object]) -> tuple[object, ...]:
+        if not named and (defaults := cls._trailing_defaults.get(len(args))) is not None:
+            return args + defaults
         rest = list(cls.field_defaults.items())[len(args) :]
         if len(args) > len(cls.field_defaults) or named.keys() - {name for name, _ in rest}:
             raise TypeError(f"{cls.__name__} takes ({', '.join(cls.field_defaults)})")
@@ -110,8 +117,7 @@ class Interned(Frozen):
         def __new__(cls, *args, **named):
             if named or len(args) != len(cls.field_defaults):
                 args = cls._bind(args, named)
-            known = cls._instances.get(args)
-            if known is not None:
+            if (reference := cls._instances.data.get(args)) and (known := reference()) is not None:
                 return known
             new = object.__new__(cls)
             new.__dict__.update(zip(cls.field_defaults, args, strict=False))

@@ -32,6 +32,8 @@ class Effect(Flag):
     ALLOCATE = 4
     FREE = 8
 
+    __hash__ = object.__hash__  # members are unique, and an enum's own hash is slow
+
 
 class Constraint(Record):
     """A condition on a type, beyond its class. `description` follows "must be"."""

@@ -1,6 +1,7 @@
 """The conversion over all dialects, with the conventions of release 14."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from conversion.ir.builder import Builder
 from conversion.ir.core import Op, Value, expect
@@ -10,7 +11,7 @@ from conversion.ir.types import AnyMemRef, MemRefType
 from conversion.passes.options import option
 from dialects.bufferization.annotate import annotate_results
 from dialects.bufferization.call_graph import CallGraph
-from dialects.bufferization.memory.accesses import accesses_in
+from dialects.bufferization.memory.accesses import transform_functions
 from dialects.bufferization.memory.deallocation import deallocate
 from dialects.bufferization.memory.placement import hoist_allocations, promote_to_stack
 from dialects.bufferization.memory.results import drop_equivalent_results
@@ -62,9 +63,7 @@ class ComprehensiveModuleBufferize(WholeModulePass, name="linalg-comprehensive-m
         if not self.allow_return_memref:
             _refuse_returned_buffers([op for op in calls.calls if op in plan.converted])
         if self.use_alloca:
-            for accesses in accesses_in(calls):
-                hoist_allocations(accesses)
-                promote_to_stack(accesses, lambda _: True)
+            transform_functions(calls, hoist_allocations, partial(promote_to_stack, is_small=bool))
         deallocate(root, options, owns_results=False, calls=calls)
 
 

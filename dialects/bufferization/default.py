@@ -6,7 +6,7 @@ from conversion.ir.builtin import file_of
 from conversion.ir.core import Op
 from conversion.passes.base import Pass
 from dialects.bufferization.call_graph import CallGraph
-from dialects.bufferization.memory.accesses import accesses_in
+from dialects.bufferization.memory.accesses import transform_functions
 from dialects.bufferization.memory.deallocation import deallocate
 from dialects.bufferization.memory.forwarding import forward_copies
 from dialects.bufferization.memory.lowering import lower_for_deallocation
@@ -35,13 +35,11 @@ class Bufferize(Pass, name="bufferize"):
         options = BufferizationOptions(is_frugal=True, alignment=ALIGNMENT)
         bufferization, plan = plan_everything(root, options)
         bufferization.convert(root, plan)
-        lower_for_deallocation(root.walk())
-        calls = CallGraph(root)
+        ops = root.walk()
+        lower_for_deallocation(ops)
+        calls = CallGraph(root, ops)
         drop_equivalent_results(calls, filter(plan.converted.__contains__, calls.changeable(False)))
         may_repeat = file_of(root).release >= _FIRST_RELEASE_WITH_STRIDE_ZERO
         views = partial(make_views, may_repeat=may_repeat)
-        for step in forward_copies, views, pack_buffers, hoist_allocations:
-            for accesses in accesses_in(calls):
-                step(accesses)
-                del accesses  # before the next are collected, which take as much memory
+        transform_functions(calls, forward_copies, views, pack_buffers, hoist_allocations)
         deallocate(root, options, calls=calls)

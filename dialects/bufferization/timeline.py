@@ -4,15 +4,19 @@ import sys
 
 from conversion.ir.core import Op
 from conversion.ir.dominance import ordered_blocks
+from conversion.ir.fields import Effect
 from conversion.ir.traits import ChoiceLike, IsolatedFromAbove
+from conversion.ir.types import ComplexType, FloatType, IndexType, IntegerType
 
 FOREVER = sys.maxsize
+_SCALARS = frozenset((IntegerType, IndexType, FloatType, ComplexType))
 
 
 class Timeline:
     """Gives each op a moment. An op with regions also has an end, after all that it holds.
 
-    Functions and modules inside `root` count as single ops.
+    Functions and modules inside `root` count as single ops, and so do ops whose regions only
+    compute on scalars: those hold most of a network's ops.
     """
 
     def __init__(self, root: Op) -> None:
@@ -29,7 +33,7 @@ class Timeline:
                 inner = block.first
                 while inner is not None:
                     moment = start[inner] = moment + 1
-                    if inner.regions and not isinstance(inner, IsolatedFromAbove):
+                    if inner.regions and _matters_inside(inner):
                         moment = self._number_inside(inner, moment)
                     inner = inner.next
         self.end[op] = moment + 1
@@ -57,3 +61,19 @@ class Timeline:
                 moment = self.end[parent]
             use = parent
         return moment
+
+
+def _matters_inside(op: Op) -> bool:
+    if isinstance(op, IsolatedFromAbove):
+        return False
+    if len(op.regions) != 1 or len(op.regions[0].blocks) != 1:
+        return True
+    block, harmless = op.regions[0].blocks[0], Effect.NONE
+    values, inner = [*block.arguments], block.first
+    while inner is not None:
+        if inner.regions or inner.effects is not harmless:
+            return True
+        values += inner.operands
+        values += inner.results
+        inner = inner.next
+    return not _SCALARS.issuperset([type(value.type) for value in values])

@@ -17,6 +17,8 @@ from dialects.bufferization.ops import ToTensorOp
 from dialects.memref.ops import ExtractAlignedPointerAsIndexOp, GetGlobalOp, GlobalOp, StoreOp
 
 _FLOWS = (ReturnLike, BranchLike, LoopLike, SelectLike)
+KEEPERS = (ToTensorOp, StoreOp, ExtractAlignedPointerAsIndexOp)
+"""The ops with known effects of which `keeps_address` may hold."""
 _READ_WRITE = Effect.READ | Effect.WRITE
 READS = {effect for effect in map(Effect, range(16)) if Effect.READ in effect}
 WRITES = {effect for effect in map(Effect, range(16)) if Effect.WRITE in effect}
@@ -38,13 +40,11 @@ def is_allocation(buffer: Value) -> bool:
 
 def keeps_address(op: Op, buffer: Value) -> bool:
     """Whether memory may be reached through what `op` makes of `buffer`, beyond our sight."""
+    if not isinstance(op, KEEPERS):
+        return op.effects is None and not isinstance(op, (CallLike, *_FLOWS))
     if isinstance(op, ToTensorOp):
         return op.restrict
-    if isinstance(op, StoreOp):
-        return op.value is buffer
-    return isinstance(op, ExtractAlignedPointerAsIndexOp) or (
-        op.effects is None and not isinstance(op, (CallLike, *_FLOWS))
-    )
+    return not isinstance(op, StoreOp) or op.value is buffer
 
 
 class Usage:
@@ -85,10 +85,9 @@ class Usage:
         effects = op.operand_effects()
         if effects is None or keeps_address(op, view):
             self.is_kept = True
-        for operand, effect in zip(
-            op.operands, effects or [_READ_WRITE] * len(op.operands), strict=False
-        ):
+        for index, operand in enumerate(op.operands):
             if operand is view:
+                effect = _READ_WRITE if effects is None else effects[index]
                 if effect in WRITES:
                     self.writes.append(op)
                 if effect in FREES:
@@ -123,9 +122,9 @@ class Memory:
             usage = self._usages[buffer] = Usage(buffer, self)
         return usage
 
-    def forget(self, buffer: Value) -> None:
-        """Notes that the uses of `buffer` have changed."""
-        self._usages.pop(buffer, None)
+    def forget_usages(self) -> None:
+        """Notes that the uses of buffers have changed."""
+        self._usages.clear()
 
     def is_constant(self, base: Value) -> bool:
         """Whether `base` is a global that nothing may write."""

@@ -1,20 +1,15 @@
 """The accesses to each allocation in the order of time, kept up to date as buffers are merged."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from conversion.ir.core import Op, Value
 from conversion.ir.traits import ViewLike
+from conversion.rewrite.journal import transaction
 from dialects.bufferization.call_graph import CallGraph
 from dialects.bufferization.timeline import Timeline
 from dialects.bufferization.usage import Memory, Usage, is_allocation
-
-
-def accesses_in(calls: CallGraph) -> Iterator["Accesses"]:
-    """The accesses of each function that has a body."""
-    memory = Memory(calls)
-    return (Accesses(Timeline(f), memory) for f in calls.calls if not f.is_declaration)
 
 
 class Accesses:
@@ -66,3 +61,17 @@ class Accesses:
     def is_local(self, base: Value) -> bool:
         """Whether `base` is an allocation all of whose users are known."""
         return is_allocation(base) and not self.of(base).escapes
+
+
+def transform_functions(calls: CallGraph, *steps: Callable[[Accesses], None]) -> None:
+    """Runs the steps on each function that has a body. Each step sees it as the last left it."""
+    memory = Memory(calls)
+    with transaction() as journal:
+        for function in (f for f in calls.calls if not f.is_declaration):
+            accesses, mark = None, len(journal)
+            for step in steps:
+                if accesses is None or len(journal) > mark:
+                    memory.forget_usages()
+                    del accesses  # before the next are collected, which take as much memory
+                    accesses, mark = Accesses(Timeline(function), memory), len(journal)
+                step(accesses)

@@ -1,12 +1,13 @@
 """What a program that frees buffers itself leaves for deallocation to do."""
 
 from collections.abc import Callable, Collection
+from functools import cache
 
 from conversion.ir.core import Block, Op, Value
 from conversion.ir.graphs import UnionFind
 from conversion.ir.traits import CallLike, ChoiceLike
 from dialects.bufferization.memory.references import References, is_buffer
-from dialects.bufferization.usage import FREES, Memory, keeps_address
+from dialects.bufferization.usage import FREES, KEEPERS, Memory, keeps_address
 from dialects.memref.ops import AllocaOp, DeallocOp, GetGlobalOp, StoreOp
 
 
@@ -35,7 +36,7 @@ class ExistingOwnership:
         frees: dict[Value, list[Op]] = {}
         given_away: list[Value] = []
         for op in references.timeline.start:
-            for index, operand in enumerate(op.operands):
+            for index, operand in enumerate(op.operands if _may_take_over(type(op)) else ()):
                 if is_buffer(operand):
                     self._classify(op, index, memory, consumed_by, frees, given_away)
         given_away += (root for root in references.new if _is_marked_manual(root))
@@ -102,6 +103,13 @@ class ExistingOwnership:
         """The arguments that the function may free or store, so that callers must not free them."""
         arguments = self.references.timeline.root.regions[0].entry.arguments
         return frozenset(argument.index for argument in arguments if argument in self.manual)
+
+
+@cache
+def _may_take_over(kind: type[Op]) -> bool:
+    """Whether ops of the class may free a buffer or hold on to it."""
+    frees = not FREES.isdisjoint(kind.declaration.operand_effects)
+    return frees or kind.effects is None or issubclass(kind, (CallLike, *KEEPERS))
 
 
 def _is_marked_manual(root: Value) -> bool:

@@ -1,6 +1,6 @@
 """Buffers that don't escape share one allocation, or reuse one of provably the same size."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from heapq import heappop, heappush
 
 from conversion.ir.core import Op, Region, Value
@@ -15,13 +15,16 @@ from dialects.memref.ops import AllocOp, DeallocOp, ViewOp
 ALIGNMENT = 64
 
 
-def local_allocations(accesses: Accesses) -> list[AllocOp]:
+def local_allocations(
+    accesses: Accesses, is_wanted: Callable[[AllocOp], bool] = bool
+) -> list[AllocOp]:
     """The allocations whose every use is known, and that nobody asked to manage themselves."""
     return [
         op
         for op in accesses.timeline.start
         if isinstance(op, AllocOp)
         and op.is_live
+        and is_wanted(op)
         and "bufferization.manual_deallocation" not in op.attributes
         and accesses.is_local(op.result)
         and all(isinstance(free, DeallocOp) for free in accesses.of(op.result).frees)

@@ -10,7 +10,7 @@ from conversion.passes.base import Pass
 from conversion.passes.options import OptionError, option
 from dialects.bufferization.call_graph import CallGraph
 from dialects.bufferization.memory import lowering, placement
-from dialects.bufferization.memory.accesses import Accesses, accesses_in
+from dialects.bufferization.memory.accesses import Accesses, transform_functions
 from dialects.bufferization.memory.deallocation import deallocate
 from dialects.bufferization.memory.out_params import OutParams
 from dialects.bufferization.memory.packing import ALIGNMENT, pack_buffers
@@ -41,8 +41,7 @@ class BufferDeallocation(BufferDeallocationPipeline, name="buffer-deallocation")
 
 class _OnEachFunction(Pass):
     def run(self, root: Op) -> None:
-        for accesses in accesses_in(CallGraph(root)):
-            self.run_on(accesses)
+        transform_functions(CallGraph(root), self.run_on)
 
     @abstractmethod
     def run_on(self, accesses: Accesses) -> None:

@@ -18,7 +18,7 @@ def hoist_allocations(accesses: Accesses, out_of: tuple[type[Op], ...] = (LoopLi
     It never leaves a parallel loop, whose iterations each need their own.
     """
     rewriter, dominance = Rewriter(), Dominance()
-    for op in local_allocations(accesses):
+    for op in local_allocations(accesses, lambda op: isinstance(op.parent_op, out_of)):
         frees = accesses.of(op.result).frees
         outermost: Op = op
         sizes = [size for size in op.operands if not isinstance(size.owner, ConstantLike)]
@@ -58,8 +58,8 @@ def promote_to_stack(accesses: Accesses, is_small: Callable[[AllocOp], bool]) ->
             return True
         return isinstance(parent, ChoiceLike) and runs_once(parent)
 
-    for op in local_allocations(accesses):
-        if is_small(op) and runs_once(op):
+    for op in local_allocations(accesses, is_small):
+        if runs_once(op):
             for free in accesses.of(op.result).frees:
                 rewriter.erase_op(free)
             rewriter.at(op).replace_op(
