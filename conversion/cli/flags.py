@@ -1,5 +1,6 @@
 """The command's flags."""
 
+import sys
 from collections.abc import Sequence
 
 from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE, ModuleOp
@@ -104,6 +105,7 @@ class CommandLine:
 
     def _set(self, name: str, value: str | None) -> None:
         if name == "load-plugin" and value:
+            sys.path.append("")  # last, so that the current folder hides no package
             load_plugin(value)
         if name in _REPEATABLE and value and self._given.get(name):
             value = f"{self._given[name]},{value}"
