@@ -49,7 +49,7 @@ def parse(
     Raises a `ParseError`, or a `VerifyError` if the ops break a rule.
     """
     if isinstance(text, str):
-        text = Source(text.removeprefix("\ufeff"), name)
+        text = Source(text.removeprefix("\ufeff").replace("\r\n", "\n"), name)
     with room_for_ir():
         module = Parser(text, allow_unregistered).module()
         if is_older := module.file.spelled_until < NEWEST_RELEASE:

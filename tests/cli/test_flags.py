@@ -1,0 +1,158 @@
+import re
+
+import pytest
+
+from conversion import __version__
+from conversion.cli.flags import Flags
+from conversion.registry import REGISTRY
+
+TWICE = """\
+func.func @f(%a: i32) -> (i32, i32) {
+  %0 = arith.addi %a, %a : i32
+  %1 = arith.addi %a, %a : i32
+  return %0, %1 : i32, i32
+}
+"""
+ONE_SHOT = "one-shot-bufferize"
+CONSTANT = "%0 = arith.constant dense<{}> : tensor<3xi32>\n"
+
+
+def test_flags_take_one_dash_or_two_and_stand_anywhere(opt):
+    expected = opt("in.mlir", "--bufferize", "--syntax=19").output
+    assert "memref.store" in expected
+    assert opt("-bufferize", "-syntax", "19", "in.mlir").output == expected
+    assert opt("--syntax", "19", "--bufferize", "--", "in.mlir").output == expected
+
+
+def test_a_file_may_be_named_like_a_flag(opt, given):
+    given.rename("--cse")
+    assert "tensor.insert" in opt("--", "--cse").output
+
+
+def test_options_of_a_pass_as_a_flag_and_in_a_pipeline(opt):
+    options = "bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map"
+    expected = opt("in.mlir", f"--{ONE_SHOT}={options}").output
+    assert "@update(%arg0: memref<4xf32>," in expected
+    pipeline = f"builtin.module({ONE_SHOT}{{{options}}})"
+    assert opt("in.mlir", f"--pass-pipeline={pipeline}").output == expected
+    assert opt("in.mlir", "-p", pipeline).output == expected
+
+
+@pytest.mark.parametrize(
+    "pipeline",
+    ["builtin.module(func.func(cse))", "func.func(cse)", "builtin.func(cse)", "func(cse)", "cse"],
+)
+def test_pipelines_of_every_release(opt, pipeline):
+    assert opt(f"--pass-pipeline={pipeline}", text=TWICE).output.count("arith.addi") == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--bufferise"], "unknown pass or flag '--bufferise'\nhelp: did you mean '--bufferize'"),
+        (["--split-input"], "did you mean '--split-input-file'"),
+        (["--zzz"], "see conversion-opt --help"),
+        ([f"--{ONE_SHOT}=alow-unknown-ops"], "did you mean 'allow-unknown-ops'"),
+        ([f"--{ONE_SHOT}=buffer-alignment=x"], "takes an integer, but got 'x'"),
+        ([f"--{ONE_SHOT}=allow-unknown-ops", "copy-before-write"], "go in quotes"),
+        (["-p", "builtin.module(canonicalise)"], "did you mean 'canonicalize'"),
+        (["-p", "builtin.module(func.fun(cse))"], "did you mean 'func.func'"),
+        (["-p", "builtin.module(cse"], "<pipeline>:1:19: error: the pipeline ends too early"),
+        (["-p", "builtin.module(cse)", "--cse"], "cannot be combined"),
+        (["--mlir-print-ir-after=csee"], "did you mean 'cse'"),
+        (["--help=csee"], "did you mean 'cse'"),
+        (["--syntax=11"], "a release from 12 to 22"),
+        (["--verify-each=maybe"], "takes true or false"),
+        (["-o"], "got nothing"),
+        (["-o="], "needs the name of a file"),
+        (["other.mlir"], "expected one input file"),
+    ],
+)
+def test_a_mistake_on_the_command_line(opt, arguments, message):
+    assert message in opt("in.mlir", *arguments).error
+
+
+def test_verify_each_can_be_turned_off(shell, given):
+    given.with_name("plugin.py").write_text(
+        "from conversion import *\n"
+        "class Break(Pass, name='break'):\n"
+        "    def run(self, root):\n"
+        "        print('running')\n"
+        "        Rewriter().erase_op(root.walk()[-1])\n"
+        "PLUGIN = Plugin(passes=[Break])\n"
+    )
+    line = "conversion-opt in.mlir --load-plugin plugin.py --break"
+    assert "pass 'break' left the IR so" in shell(line).err
+    output = shell(f"{line} --verify-each=0", PYTHONUNBUFFERED="").output
+    assert output.startswith("running\nmodule") and "return" not in output
+
+
+def test_generic_form(opt):
+    assert '"tensor.insert"(%arg1, ' in opt("in.mlir", "--mlir-print-op-generic").output
+
+
+def test_locations(opt):
+    assert "loc(" not in opt("in.mlir").output
+    assert '"in.mlir":2:8' in opt("in.mlir", "--mlir-print-debuginfo").output
+
+
+def test_local_scope(opt):
+    text = "func.func private @f() attributes {m = affine_map<(d0) -> (d0)>}"
+    assert "{m = #map}" in opt(text=text).output
+    assert "{m = affine_map<(d0) -> (d0)>}" in opt("--mlir-print-local-scope", text=text).output
+
+
+def test_eliding_spares_small_constants_and_splats(opt):
+    flag, listed = "--mlir-elide-elementsattrs-if-larger", CONSTANT.format("[1, 2, 3]")
+    assert "dense_resource<__elided__>" in opt(f"{flag}=2", text=listed).output
+    assert "dense<[1, 2, 3]>" in opt(flag, "3", text=listed).output
+    assert "dense<7>" in opt(f"{flag}=2", text=CONSTANT.format(7)).output
+
+
+@pytest.mark.parametrize(
+    ("flags", "dumps"),
+    [
+        (["--mlir-print-ir-before-all"], ["Before cse", "Before canonicalize"]),
+        (["--mlir-print-ir-after-all"], ["After cse", "After canonicalize"]),
+        (["-print-ir-after-all"], ["After cse", "After canonicalize"]),
+        (["--mlir-print-ir-before", "canonicalize"], ["Before canonicalize"]),
+        (["--mlir-print-ir-after=cse", "--mlir-print-ir-after=bufferize"], ["After cse"]),
+    ],
+)
+def test_dumps_go_to_standard_error(opt, flags, dumps):
+    status, out, err = opt("--cse", "--canonicalize", *flags, text=TWICE)
+    assert (status, "IR Dump" in out) == (0, False)
+    _, *pieces = re.split(r"// -----// IR Dump (.*) //----- //\n", err)
+    assert pieces[::2] == dumps
+    for title, ir in zip(pieces[::2], pieces[1::2], strict=True):
+        assert ir.count("arith.addi") == (2 if title == "Before cse" else 1)
+
+
+def test_timing_has_a_line_for_each_stage(opt):
+    report = opt("in.mlir", "--cse", "--bufferize", "--mlir-timing").err
+    shares = {stage: float(share) for share, stage in re.findall(r"([\d.]+)%\)  (.*)", report)}
+    assert list(shares) == ["Parser", "cse", "bufferize", "Output"]
+    assert sum(shares.values()) == pytest.approx(100, abs=0.5)
+
+
+def test_threading_is_accepted(opt):
+    assert opt("in.mlir", "--mlir-disable-threading").output == opt("in.mlir").output
+
+
+def test_version_and_dialects(opt):
+    assert opt("--version").output == f"conversion-opt {__version__}, for MLIR 12 to 22\n"
+    assert re.fullmatch(r"Available Dialects: .*arith,.*tensor.*\n", opt("--show-dialects").output)
+
+
+def test_help_lists_everything_on_two_screens(shell):
+    text = shell("conversion-opt --help").output
+    words = set(re.findall(r"\w[\w-]*", text))
+    assert {flag.replace("_", "-") for flag in Flags.field_defaults} <= words
+    assert {"bufferize", "cse", ONE_SHOT, "bufferize-function-boundaries"} <= words
+    assert len(text.splitlines()) <= 100 and max(map(len, text.splitlines())) <= 120
+
+
+def test_help_on_a_pass_explains_each_option(opt):
+    text = " ".join(opt(f"--help={ONE_SHOT}").output.split())
+    assert all(line in text for line in REGISTRY.pass_(ONE_SHOT).option_help.values())
+    assert "X is infer-layout-map or" in text
