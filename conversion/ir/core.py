@@ -300,11 +300,9 @@ class Op:
         """What the op does to each operand that is a buffer, or None if that is unknown."""
         if self.effects is None:
             return None
-        declaration = self.declaration
-        if not declaration.declares_effects:
+        if not self.declaration.declares_effects:
             return (Effect.NONE,) * len(self.operands)
-        pairs = zip(declaration.operand_effects, declaration.sizes(self, "operand"), strict=True)
-        return [effect for effect, size in pairs for _ in range(size)]
+        return self.declaration.layout(self, "operand").effects
 
     def verify_signature(self) -> None:
         """Override to check attributes and types alone. It runs once for each `signature()`."""

@@ -23,6 +23,7 @@ _X = TypeVar("_X")
 
 SEGMENTS = "operandSegmentSizes"
 SEGMENTS_CODEC = Sizes(I32)
+_MOST_LAYOUTS = 64
 STORAGE = {
     "operand": "operands",
     "result": "results",
@@ -54,12 +55,40 @@ class Declared:
             has_default = self.spec.default is not REQUIRED and not self.optional
             self.default = self.codec.encode(self.spec.default) if has_default else None
 
+    def items(self, op: Op) -> Sequence[Any]:  # Any: values, regions, blocks or an attribute
+        """What the field holds in `op`, as a sequence whatever its arity."""
+        held = getattr(op, self.name)
+        return held if self.arity == "many" else () if held is None else (held,)
+
+
+class Layout:
+    """Which items each field holds, given their number and any attribute that says so."""
+
+    def __init__(self, fields: Sequence[Declared], count: int, segments: Attribute | None) -> None:
+        if isinstance(segments, DenseArrayAttr):
+            sizes = list(map(int, segments.values))
+        else:
+            variadics = _variadics(fields)
+            spare = count - len(fields) + variadics
+            sizes = [1 if field.arity == "one" else spare // variadics for field in fields]
+        most = {"one": 1, "optional": 1, "many": count}
+        pairs = list(zip(fields, sizes, strict=False))
+        self.fits = (len(sizes), sum(sizes)) == (len(fields), count) and all(
+            (field.arity == "one") <= size <= most[field.arity] for field, size in pairs
+        )
+        bounds = pairwise(accumulate(sizes, initial=0))
+        self.spans = {field.name: slice(*ends) for field, ends in zip(fields, bounds, strict=False)}
+        self.fields = [field for field, size in pairs for _ in range(size)] if self.fits else []
+        """The field of each item."""
+        self.effects = [field.spec.effects or Effect.NONE for field in self.fields]
+
 
 class Declaration:
     """All the fields of an op, in the order of its constructor."""
 
     def __init__(self, fields: dict[str, Declared], equal_variadics: bool = False) -> None:
         self.fields = fields
+        self._layouts: dict[tuple[str, int, Attribute | None], Layout] = {}
         self.by_role = {
             role: [field for field in fields.values() if field.role == role]
             for role in (*STORAGE, "attribute")
@@ -71,8 +100,9 @@ class Declaration:
         self.inherent = {field.key for field in self.attributes} | {SEGMENTS}
         self.operand_effects = [field.spec.effects or Effect.NONE for field in self.operands]
         self.declares_effects = any(field.spec.effects is not None for field in self.operands)
-        for field in fields.values():
-            if field.spec.like and field.spec.like not in fields:
+        self.derived = [field for field in fields.values() if field.spec.like]
+        for field in self.derived:
+            if field.spec.like not in fields:
                 raise TypeError(f"field '{field.name}' follows '{field.spec.like}', which is none")
 
     @staticmethod
@@ -95,18 +125,20 @@ class Declaration:
             setattr(cls, name, property(declaration.getter(field), _refuse_assignment))
         return declaration
 
-    def sizes(self, op: Op, role: str) -> Sequence[int]:
-        """How many operands, results, regions or successors each field of that role holds."""
-        if self.has_segments and role == "operand":
-            return op.attributes[SEGMENTS].values  # type: ignore[attr-defined,no-any-return]  # verified
-        fields = self.by_role[role]
-        variadics = _variadics(fields)
-        spare = len(getattr(op, STORAGE[role])) - len(fields) + variadics
-        return [1 if field.arity == "one" else spare // variadics for field in fields]
+    def layout(self, op: Op, role: str) -> Layout:
+        """How the fields of a role share out the op's operands, results, regions or successors."""
+        segments = op.attributes[SEGMENTS] if self.has_segments and role == "operand" else None
+        key = role, len(getattr(op, STORAGE[role])), segments
+        layout = self._layouts.get(key)
+        if layout is None:
+            if len(self._layouts) > _MOST_LAYOUTS:
+                self._layouts.clear()
+            layout = self._layouts[key] = Layout(self.by_role[role], *key[1:])
+        return layout
 
     def groups(self, op: Op, role: str, items: Sequence[_X]) -> list[Sequence[_X]]:
         """Splits `items`, one for each operand or the like of `op`, by field."""
-        return [items[a:b] for a, b in pairwise(accumulate(self.sizes(op, role), initial=0))]
+        return [items[span] for span in self.layout(op, role).spans.values()]
 
     def getter(self, field: Declared) -> Callable[[Op], object]:
         """The function that reads `field` from an op."""
@@ -125,9 +157,7 @@ class Declaration:
             return lambda op: getattr(op, storage)[span]
 
         def get(op: Op) -> object:
-            sizes = self.sizes(op, field.role)
-            start = sum(sizes[:position])
-            group = getattr(op, storage)[start : start + sizes[position]]
+            group = getattr(op, storage)[self.layout(op, field.role).spans[field.name]]
             return group if field.arity == "many" else group[0] if group else None
 
         return get

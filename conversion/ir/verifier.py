@@ -6,7 +6,7 @@ from conversion.ir.attributes import DenseArrayAttr
 from conversion.ir.base import Type
 from conversion.ir.builtin import UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.declaration import SEGMENTS, SEGMENTS_CODEC, STORAGE, Declared
+from conversion.ir.declaration import SEGMENTS, SEGMENTS_CODEC, STORAGE, Declared, Layout
 from conversion.ir.diagnostics import Diagnostic, VerifyError, count
 from conversion.ir.dominance import DominatorTree
 from conversion.ir.fields import Constraint
@@ -170,21 +170,13 @@ def _listed(types: Sequence[Type]) -> str:
     return f"({', '.join(map(str, types))})"
 
 
-def _check_count(op: Op, role: str) -> None:
-    if isinstance(op, UnregisteredOp):
-        return
-    fields, given = op.declaration.by_role[role], len(getattr(op, STORAGE[role]))
-    sizes = op.declaration.sizes(op, role)
-    most = {"one": 1, "optional": 1, "many": given}
-    if (
-        len(sizes) != len(fields)
-        or sum(sizes) != given
-        or not all(
-            (f.arity == "one") <= n <= most[f.arity] for f, n in zip(fields, sizes, strict=True)
-        )
-    ):
-        names = ", ".join(field.name for field in fields) or "none"
-        raise op.error(f"has {count(given, role)}, which cannot be its {role}s: {names}")
+def _check_count(op: Op, role: str) -> Layout:
+    layout = op.declaration.layout(op, role)
+    if not layout.fits and not isinstance(op, UnregisteredOp):
+        names = ", ".join(field.name for field in op.declaration.by_role[role]) or "none"
+        given = count(len(getattr(op, STORAGE[role])), role)
+        raise op.error(f"has {given}, which cannot be its {role}s: {names}")
+    return layout
 
 
 def check_declared(op: Op) -> None:
@@ -201,17 +193,11 @@ def check_declared(op: Op) -> None:
         segments = op.attributes.get(SEGMENTS)
         if not isinstance(segments, DenseArrayAttr) or not SEGMENTS_CODEC.accepts(segments):
             raise op.error(f"requires attribute '{SEGMENTS}', an array<i32>")
-    typed: dict[str, Sequence[Value]] = {}
     for role, values in ("operand", op.operands), ("result", op.results):
-        _check_count(op, role)
-        groups = declaration.groups(op, role, values)
-        for field, group in zip(declaration.by_role[role], groups, strict=True):
-            typed[field.name] = group
-            for value in group:
-                _check_type(op, field, value.type)
-    for name, group in typed.items():
-        if group and declaration.fields[name].spec.like:
-            _check_derived(op, declaration.fields[name], group, typed)
+        for field, value in zip(_check_count(op, role).fields, values, strict=False):
+            _check_type(op, field, value.type)
+    for field in declaration.derived:
+        _check_derived(op, field)
     _check_count(op, "region")
 
 
@@ -241,14 +227,11 @@ def _check_type(op: Op, field: Declared, type_: Type) -> None:
     raise op.error(f"{field.role} '{field.name}' must be {wanted}, but is {type_}")
 
 
-def _check_derived(
-    op: Op, field: Declared, values: Sequence[Value], typed: dict[str, Sequence[Value]]
-) -> None:
+def _check_derived(op: Op, field: Declared) -> None:
     like, derive = field.spec.like, field.spec.derive
-    sources = [value.type for value in typed[like]] if like in typed else [getattr(op, like).type]
-    for source in sources[:1]:
-        wanted = derive(source) if derive else source
-        for value in values:
+    for source in op.declaration.fields[like].items(op)[:1]:
+        for value in field.items(op):
+            wanted = derive(source.type) if derive else source.type
             if value.type is not wanted:
                 problem = f"must be {wanted} to match '{like}', but is {value.type}"
                 raise op.error(f"{field.role} '{field.name}' {problem}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -22,12 +22,6 @@ Read = Callable[["Parser", OpState], object]
 Write = Callable[["Printer", Op], str]
 
 _BRACKETS = {"mixed": ("[", "]"), "mixed-paren": ("(", ")")}
-
-
-def items_of(op: Op, field: Declared) -> Sequence[Any]:  # Any: values, regions or blocks
-    """What a field holds, as a sequence whatever its arity."""
-    held = getattr(op, field.name)
-    return held if field.arity == "many" else () if held is None else (held,)
 
 
 @cache
@@ -221,7 +215,7 @@ writer = cache(Writer)
 
 
 def _types(op: Op, fields: list[Declared]) -> list[Type]:
-    return [value.type for field in fields for value in items_of(op, field)]
+    return [value.type for field in fields for value in field.items(op)]
 
 
 def _write_field(field: Declared) -> Write:
@@ -229,14 +223,14 @@ def _write_field(field: Declared) -> Write:
         default = field.default or UNIT
         return lambda p, op: field.codec.spell(p, op.attributes.get(field.key, default))
     if field.role == "operand":
-        return lambda p, op: p.values(items_of(op, field))
+        return lambda p, op: p.values(field.items(op))
     if field.role == "region":
-        return lambda p, op: ", ".join(map(p.region, items_of(op, field)))
-    return lambda p, op: ", ".join(map(p.successor, items_of(op, field)))
+        return lambda p, op: ", ".join(map(p.region, field.items(op)))
+    return lambda p, op: ", ".join(map(p.successor, field.items(op)))
 
 
 def _is_present(op: Op, field: Declared) -> bool:
     if field.role == "attribute":
         return op.attributes.get(field.key, field.default) is not field.default
-    items = items_of(op, field)
+    items = field.items(op)
     return any(region.blocks for region in items) if field.role == "region" else bool(items)

@@ -172,7 +172,7 @@ class Printer(AttributePrinter):
             else:
                 head = f"{indent}{names[results[0]][:-2]}:{len(results)} = "
             key = op.signature(), prefix
-            template = templates.get(key)
+            template = templates.get(key) or templates.get(_with_repeats(key, op))
             values: Sequence[Value]
             if template is None:
                 self._indent = indent
@@ -219,7 +219,9 @@ class Printer(AttributePrinter):
         self._is_shareable &= all(f.arity == "one" for f in op.declaration.by_role["region"])
         template = _Template(text, regions)
         positions = {value: index for index, value in enumerate(op.operands)}
-        if self._is_shareable and len(positions) == len(op.operands) == len(holes):
+        if self._is_shareable and len(op.operands) == len(holes):
+            if len(positions) < len(op.operands):
+                key = _with_repeats(key, op)
             if tuple(holes) != op.operands:
                 template.pick = itemgetter(*map(positions.__getitem__, holes))
             if len(self._templates) > _MOST_TEMPLATES:
@@ -298,6 +300,11 @@ class Printer(AttributePrinter):
             for index, piece in enumerate(chunk.split(VERBATIM) if self.literals else [chunk]):
                 text = self.literals[int(piece)] if index % 2 else piece
                 yield from (text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
+
+
+def _with_repeats(key: tuple[object, ...], op: Op) -> tuple[object, ...]:
+    """The holes of a value that is used twice can be told apart only where it is so again."""
+    return key, *map({value: i for i, value in enumerate(op.operands)}.get, op.operands)
 
 
 def _braced(name: str, indent: str, lines: list[str]) -> str:

@@ -1,7 +1,6 @@
 """What a program that frees buffers itself leaves for deallocation to do."""
 
 from collections.abc import Callable, Collection
-from functools import cache
 
 from conversion.ir.core import Block, Op, Value
 from conversion.ir.graphs import UnionFind
@@ -35,8 +34,9 @@ class ExistingOwnership:
         """For each op that may hold on to buffers in a way that cannot be followed, their roots."""
         frees: dict[Value, list[Op]] = {}
         given_away: list[Value] = []
+        takers = set(filter(_may_take_over, set(map(type, references.timeline.start))))
         for op in references.timeline.start:
-            for index, operand in enumerate(op.operands if _may_take_over(type(op)) else ()):
+            for index, operand in enumerate(op.operands if type(op) in takers else ()):
                 if is_buffer(operand):
                     self._classify(op, index, memory, consumed_by, frees, given_away)
         given_away += (root for root in references.new if _is_marked_manual(root))
@@ -105,7 +105,6 @@ class ExistingOwnership:
         return frozenset(argument.index for argument in arguments if argument in self.manual)
 
 
-@cache
 def _may_take_over(kind: type[Op]) -> bool:
     """Whether ops of the class may free a buffer or hold on to it."""
     frees = not FREES.isdisjoint(kind.declaration.operand_effects)
