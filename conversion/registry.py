@@ -40,6 +40,9 @@ class Plugin:
         passes: Sequence[type[Pass] | Lazy] = (),
         spellings: str = "",
     ) -> None:
+        for pass_ in passes:
+            if not pass_.name:
+                raise TypeError(f'{pass_!r} needs a name, as in class X(Pass, name="x")')
         self.dialects, self.passes, self.spellings = dialects, passes, spellings
 
 

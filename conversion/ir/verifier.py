@@ -139,6 +139,9 @@ def _undominated(op: Op, visible: set[Value]) -> VerifyError:
     index, value = next((i, v) for i, v in enumerate(op.operands) if v not in visible)
     definer = value.owner if isinstance(value.owner, Op) else value.owner.parent_op
     notes = [] if definer is None else [Diagnostic("note", "it is defined here", definer.origin)]
+    if definer is value.owner and definer.parent is None:
+        why = f"it comes from '{definer.name}', which was never inserted, or was erased"
+        notes = [Diagnostic("note", why, definer.origin)]
     return VerifyError(f"operand #{index} does not dominate this use", op.origin, notes=notes)
 
 

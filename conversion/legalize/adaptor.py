@@ -34,9 +34,10 @@ class Adaptor:
         """The values, however many, that an operand has become."""
         op = self.op
         if op not in old.users and not any(op in user.ancestors() for user in old.users):
-            raise ValueError(
-                f"the adaptor of '{op.name}' was asked for {old}, which it does not use"
+            why = (
+                ", which it does not use" if op.is_live else " after the op was replaced or erased"
             )
+            raise ValueError(f"the adaptor of '{op.name}' was asked for {old}{why}")
         return self.rewriter.remap(old, self.converter)
 
     # Not overloaded here: mypy would then refuse the narrowing overloads of subclasses.

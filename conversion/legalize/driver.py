@@ -19,6 +19,7 @@ from conversion.rewrite.patterns import MatchFailure, Pattern, PatternError, Rew
 
 _DEEPEST_CHAIN = 200
 _MOST_FAILURES_PER_OP = 10_000
+_CYCLE = "it made this op itself, so applying it again is a cycle"
 _DEFAULTS = ConversionConfig()
 
 
@@ -178,7 +179,7 @@ class _Driver:
         """Applies `pattern` and legalizes what it makes. If it cannot, undoes it and says why."""
         rewriter, active, mark = self.rewriter, self._active, len(self.journal)
         if active and pattern in active and not pattern.is_recursive:
-            return self._failed(op, mark, "it made this op itself, so applying it again is a cycle")
+            return self._failed(op, mark, _CYCLE)
         if len(active) > _DEEPEST_CHAIN:
             problem = f"pattern '{pattern.name}' still applies after {_DEEPEST_CHAIN} steps"
             raise ConversionError(problem, op, help="each step must come nearer to a legal op")
@@ -223,6 +224,8 @@ class _Driver:
                         if attempts
                         else "has no pattern"
                     )
+                    if op is root and all(tried.reason is _CYCLE for tried in attempts):
+                        return f"'{op.name}' is still {verdict} after it"
                     verb = "left" if op is root or op in self._original else "produced"
                     return f"{verb} '{op.name}', which is {verdict} and {why}"
         return ""

@@ -39,6 +39,8 @@ class ConversionTarget:
         self._rules.clear()
 
     def _add_dialect(self, dialect: Dialect | str, rule: _Rule) -> None:
+        if not isinstance(dialect, Dialect | str):
+            raise TypeError(f"expected a Dialect, such as arith.ARITH, or a name; got {dialect!r}")
         self._dialects.insert(0, (dialect, rule))
         self._rules.clear()
 

@@ -62,6 +62,8 @@ class PassManager:
     def add(self, *steps: "Pass | PassManager | str") -> None:
         """Appends steps."""
         for step in steps:
+            if isinstance(step, type):
+                raise TypeError(f"expected a pass, not its class; write {step.__name__}()")
             if not isinstance(step, str):
                 self.steps.append(step)
             elif step.replace("-", "").isalnum():

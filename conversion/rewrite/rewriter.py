@@ -42,12 +42,14 @@ class Rewriter(Builder):
         self.touched.append(op)
         return op
 
-    def replace_op(self, op: Op, new: Op | Sequence[Value]) -> None:
+    def replace_op(self, op: Op, new: Op | Value | Sequence[Value]) -> None:
         """Erases `op`; its uses get `new`, or the results of `new`, inserted if need be."""
         if isinstance(new, Op):
             if new.parent is None:
                 self.insert(new)
             new = new.results
+        elif isinstance(new, Value):
+            new = (new,)
         if len(new) != len(op.results):
             raise self._miscounted(op, len(new))
         for old, value in zip(op.results, new, strict=False):

@@ -7,6 +7,7 @@ from conversion import (
     OptionError,
     Pass,
     PassManager,
+    Plugin,
     Rewriter,
     UnitAttr,
     VerifyError,
@@ -14,8 +15,8 @@ from conversion import (
     get_analysis,
     run_passes,
 )
-from dialects import func
-from tests.toy import find, read, snapshot
+from dialects import arith, func
+from tests.toy import find, kind, read, snapshot
 
 
 def program():
@@ -79,6 +80,21 @@ def test_a_pipeline_in_python():
 def test_a_wrong_pipeline(text, message):
     with pytest.raises(OptionError, match=message):
         PassManager.parse(text).run(program())
+
+
+def test_a_pass_must_be_made_to_run_and_named_to_be_registered():
+    with pytest.raises(TypeError, match=r"write Do\(\)"):
+        PassManager(Do)
+    with pytest.raises(TypeError, match="needs a name"):
+        Plugin(passes=[Pass])
+
+
+def test_an_op_that_was_never_inserted_is_pointed_out():
+    def forget(root):
+        Rewriter().at(find(root, "return")).insert(kind("a").create(arith.ConstantOp.of(1).results))
+
+    with pytest.raises(VerifyError, match=r"'arith\.constant', which was never inserted"):
+        run_passes(program(), Do(action=forget))
 
 
 def test_hooks_nest_around_each_pass():

@@ -22,7 +22,7 @@ def replace_by_op(add, multiply, box, rewriter):
 
 
 def replace_by_values(add, multiply, box, rewriter):
-    rewriter.replace_op(add, [add.lhs])
+    rewriter.replace_op(add, add.lhs)
     return "{ %0 = arith.muli %arg0, %arg0"
 
 
