@@ -31,12 +31,12 @@ def class_named(name: str) -> type[Op]:
 class Editor(Builder):
     """Changes ops that nobody else holds yet, so it keeps no journal. It inserts before the op.
 
-    `release` is the one being written for.
+    `release` is the one being written for, and `is_generic` says in which form.
     """
 
-    def __init__(self, file: FileInfo, release: int) -> None:
+    def __init__(self, file: FileInfo, release: int, is_generic: bool = False) -> None:
         super().__init__()
-        self.file, self.release = file, release
+        self.file, self.release, self.is_generic = file, release, is_generic
         self._inserted: list[Op] = []
 
     def visit(self, block: Block, edit: Callable[[Op], None]) -> None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from conversion.ir.attributes import DictAttr
+from conversion.ir.base import Attribute
 from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE, ModuleOp, UnregisteredOp
 from conversion.ir.codecs import Codec
 from conversion.ir.core import Block, Op
@@ -26,6 +27,14 @@ def codec_of(op: Op, key: str) -> Codec[Any] | None:  # Any: the value of the fi
     if key == SEGMENTS:
         return SEGMENTS_CODEC if op.declaration.has_segments else None
     return next((field.codec for field in op.declaration.attributes if field.key == key), None)
+
+
+def recoded(given: Attribute, old: Codec[Any], new: Codec[Any]) -> Attribute | None:
+    """The same value as another codec stores it; None if that has no word for it."""
+    try:
+        return new.encode(old.decode(given))
+    except KeyError:
+        return None
 
 
 def misfit(op: Op, kind: type[Op]) -> VerifyError | None:
@@ -109,7 +118,11 @@ class Upgrade:
             for row in self.table.additions
             if op.attributes.get(row.key) is not defaults.get(row.key) and matches(op.name, row.ops)
         )
-        return max([self.table.first_release.get(op.name, OLDEST_RELEASE), *added])
+        firsts = [self.table.first_release.get(op.name, OLDEST_RELEASE)]
+        if self.file.op_names[op.name]:  # forms of one name may differ only in their custom text
+            forms = self.table.forms_called.get(op.name, ())
+            firsts += (form.releases[0] for form in forms if form.today == op.name)
+        return max([min(firsts), *added])
 
     def _recode(self, op: Op) -> int:
         """Stores attributes as the op declares; returns the last release that stored them so."""
@@ -121,11 +134,10 @@ class Upgrade:
             if today is None or not (older := row.codec or today).accepts(given):
                 continue
             if row.is_ambiguous:
-                is_older = self.file.op_names.get(op.name) and self.file.spelled_until <= row.until
+                is_older = self.file.op_names.get(op.name)  # only the generic form shows it
             else:
                 is_older = row.key != row.older_key or not today.accepts(given)
-            if is_older:
-                recoded = today.encode(older.decode(given))
-                self.editor.set_attributes(op, {row.older_key: None} | {row.key: recoded})
+            if is_older and (stored := recoded(given, older, today)) is not None:
+                self.editor.set_attributes(op, {row.older_key: None} | {row.key: stored})
                 until = min(until, row.until)
         return until

@@ -8,6 +8,7 @@ from conversion.ir.builtin import (
     FIRST_RELEASE_WITH_PROPERTIES,
     NEWEST_RELEASE,
     OLDEST_RELEASE,
+    FileInfo,
     ModuleOp,
     UnregisteredOp,
     file_of,
@@ -16,7 +17,7 @@ from conversion.ir.core import Block, Op, Value
 from conversion.ir.declaration import SEGMENTS, Declaration
 from conversion.releases.builtins import Availability
 from conversion.releases.editor import Editor
-from conversion.releases.reading import codec_of, misfit
+from conversion.releases.reading import codec_of, misfit, recoded
 from conversion.releases.table import (
     UNPREFIXED,
     AsRead,
@@ -36,7 +37,7 @@ class Respelling:
 
     def __init__(self, table: Spellings, root: Op, release: int, generic: bool) -> None:
         self.table, self.root, self.release, self.generic = table, root, release, generic
-        self.editor = Editor(file_of(root), release)
+        self.editor = Editor(file_of(root), release, generic)
         self._availability = Availability(release)
         self._writers: dict[type[Op], list[Rule[Op]]] = {}
         self._keys: dict[str, dict[str, bool]] = {}
@@ -50,8 +51,8 @@ class Respelling:
         for op in reversed(holder.terminator.walk()):
             if self.editor.is_implied(op) and op.results and not op.results[0].users:
                 self.editor.replace(op, op.results)
-            else:
-                self._finish(op)
+        for op in holder.terminator.walk():
+            self._finish(op)
         return holder.last or self.root
 
     def _copy(self) -> Op:
@@ -62,7 +63,8 @@ class Respelling:
             mapping = {value: Value(value.type, outside, 0) for value in used}
         copy = root.clone(mapping)
         if isinstance(copy, ModuleOp):
-            copy.file = self.editor.file
+            copy.file = FileInfo()
+            copy.file.spelled_in(self.release, self.release)  # whose rules now apply to it
         return copy
 
     def _respell(self, op: Op) -> None:
@@ -184,10 +186,8 @@ class Respelling:
                 done.add(row.key)
                 today, given = codec_of(op, row.key), op.attributes[row.key]
                 if today is not None and today.accepts(given):
-                    try:
-                        older = (row.codec or today).encode(today.decode(given))
-                    except KeyError:
-                        raise self.editor.cannot(op, f"it had no {given}") from None
+                    if (older := recoded(given, today, row.codec or today)) is None:
+                        raise self.editor.cannot(op, f"it had no {given}")
                     self.editor.set_attributes(op, {row.key: None} | {row.older_key: older})
 
     def _final_kind(self, op: Op) -> type[Op]:

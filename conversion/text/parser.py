@@ -58,19 +58,22 @@ def parse(
             try:
                 verify_ir(module)
             except VerifyError as error:
-                if is_older or not _was_older(module):
-                    raise error from None
-                verify_ir(module)
+                if is_older:
+                    raise
+                _upgrade_despite(error, module)
     return module
 
 
-def _was_older(module: ModuleOp) -> bool:
-    """Upgrades a module that reads as today's text but breaks its rules, if it is older text."""
+def _upgrade_despite(error: VerifyError, module: ModuleOp) -> None:
+    """Upgrades text that reads as today's but breaks a rule, or raises if it is not older text."""
     try:
         spellings().upgrade(module)
     except VerifyError:
-        return False
-    return module.file.read_as < NEWEST_RELEASE
+        if module.file.read_as < NEWEST_RELEASE:
+            raise
+    if module.file.read_as == NEWEST_RELEASE:
+        raise error from None
+    verify_ir(module)
 
 
 class Parser(AttributeParser):

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import islice
 
 from conversion.ir.affine import AffineExpr, AffineMap
+from conversion.ir.attributes import ArrayAttr
 from conversion.ir.base import Type
 from conversion.ir.codecs import ArrayOf, Integer
 from conversion.ir.elements import DenseElementsAttr
@@ -39,6 +40,8 @@ class ParallelOp(
     terminator = YieldOp
     implicit_terminator = True
     has_recursive_effects = True
+    kinds = ATOMIC_KINDS
+    """How the reductions are spelled."""
 
     lower_map: Attr[AffineMap] = attr(key="lowerBoundsMap")
     lower_groups: Attr[DenseElementsAttr] = attr(key="lowerBoundsGroups")
@@ -100,9 +103,9 @@ class ParallelOp(
         has_steps = parser.accept("step")
         steps = parser.delimited("(", parser.integer, ")") if has_steps else [1] * len(names)
         state.set_attribute("steps", steps)
-        kind = partial(parser.one_of, ATOMIC_KINDS.by_word)
+        kind = partial(cls.kinds.parse, parser)
         kinds = parser.delimited("(", kind, ")") if parser.accept("reduce") else []
-        state.set_attribute("reductions", kinds)
+        state.attributes["reductions"] = ArrayAttr(tuple(kinds))
         cls.parse_results(parser, state)
         arguments = parser.named_arguments(names, [INDEX] * len(names))
         state.regions["body"] = [parser.region(state, arguments)]
@@ -119,6 +122,8 @@ class ParallelOp(
         if set(self.steps) - {1}:
             text += f" step ({', '.join(map(str, self.steps))})"
         if self.reductions:
-            kinds = ", ".join(f'"{kind}"' for kind in self.reductions)
+            kinds = ", ".join(
+                f'"{self.kinds.words[self.kinds.encode(k)]}"' for k in self.reductions
+            )
             text += f" reduce ({kinds}){self.print_results(printer)}"
         return f"{text} {printer.region(self.body, arguments=False)}"

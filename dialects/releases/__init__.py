@@ -1,6 +1,7 @@
 """How releases 12 to 21 spelled the built-in dialects. Each module adds its rows to one table."""
 
 from dialects.releases import (
+    affine,
     attributes,
     buffers,
     linalg,
@@ -16,4 +17,4 @@ from dialects.releases.table import SPELLINGS
 
 __all__ = ["SPELLINGS"]
 
-_ROWS = names, attributes, std, buffers, tensor, views, linalg, named, scf, vector
+_ROWS = names, attributes, std, buffers, tensor, views, linalg, named, scf, affine, vector

@@ -8,7 +8,7 @@ from conversion.ir.codecs import DYNAMIC, ArrayOf, Codec, Integer, Keywords
 from conversion.ir.declaration import SEGMENTS
 from conversion.ir.elements import DenseElementsAttr
 from conversion.ir.layouts import Shape
-from conversion.ir.types import I32, VectorType
+from conversion.ir.types import I32, ShapedType, TensorType, VectorType
 from conversion.limits import MAX_RESULTS
 from dialects.releases.table import SPELLINGS
 
@@ -26,6 +26,7 @@ PROMISES = [
     (16, "size_hint", "bufferization.alloc_tensor"),
     (21, "overflowFlags", "arith.trunci"),
     (21, "branch_weights", "cf.cond_br"),
+    (22, "alignment", "memref.load memref.store vector.*"),
     (22, "isExact", "arith.*"),
     (22, "no_inline", "scf.execute_region"),
 ]
@@ -66,8 +67,11 @@ class IntegerList(Codec[Shape]):
 class _DenseSizes(Codec[Sequence[int]]):
     """`dense<[1, 2]> : vector<2xi32>`."""
 
+    def __init__(self, container: type[ShapedType]) -> None:
+        self.container = container
+
     def encode(self, value: Sequence[int]) -> Attribute:
-        return DenseElementsAttr.of(VectorType((len(value),), I32), value)
+        return DenseElementsAttr.of(self.container((len(value),), I32), value)
 
     def decode(self, attribute: DenseElementsAttr) -> Sequence[int]:
         return attribute.integers()
@@ -81,14 +85,14 @@ class _DenseSizes(Codec[Sequence[int]]):
 
 
 _ITERATORS = ArrayOf(
-    Keywords({word: (word, StringAttr(word)) for word in ("parallel", "reduction")})
+    Keywords({word: (word, StringAttr(word)) for word in ("parallel", "reduction", "window")})
 )
 _WINDOWED = "*slice *subview *reinterpret_cast std.subtensor*"
 
 recode = SPELLINGS.recode
 recode("*", SEGMENTS, 16, was="operand_segment_sizes")
-recode("*", SEGMENTS, 15, was="operand_segment_sizes", codec=_DenseSizes())
-recode("*switch", "case_operand_segments", 15, codec=_DenseSizes())
+recode("*", SEGMENTS, 15, was="operand_segment_sizes", codec=_DenseSizes(VectorType))
+recode("*switch", "case_operand_segments", 15, codec=_DenseSizes(TensorType))
 recode("*func", "function_type", 14, was="type")
 recode("linalg.generic vector.contract", "iterator_types", 15, codec=_ITERATORS)
 recode(_WINDOWED, "static_offsets", 15, codec=IntegerList())

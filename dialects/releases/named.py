@@ -30,10 +30,22 @@ def _leave_defaults_unsaid(op: linalg.NamedOp, editor: Editor) -> None:
 
 @SPELLINGS.writing(linalg.ConvolutionOp, 14)
 def _state_strides(op: linalg.ConvolutionOp, editor: Editor) -> None:
-    if op.window_rank and op.origin not in editor.file.spelled_as:
+    is_special_case = editor.release == 13 and op.origin in editor.file.spelled_as
+    if not is_special_case:
         ones = DenseElementsAttr.of(TensorType((op.window_rank,), I64), [1])
         factors = {"strides": op.strides or ones, "dilations": op.dilations or ones}
         editor.set_attributes(op, factors)
+
+
+SPELLINGS.rename("linalg.conv_2d_ngchw_gfchw", "linalg.conv_2d_ngchw_fgchw", 17, 15)
+SPELLINGS.introduce(18, "linalg", "conv_2d_ngchw_fgchw")
+
+
+@SPELLINGS.reading(linalg.NAMED_OPS["conv_2d_ngchw_fgchw"])
+def _read_misnamed_convolution(op: linalg.NamedOp, editor: Editor) -> None:
+    """Up to 17, the filter had its groups first, whatever the name said."""
+    if editor.file.spelled_until <= 17:
+        editor.become(op, "linalg.conv_2d_ngchw_gfchw")
 
 
 class _Variant(linalg.FixedContractionOp, OlderForm):

@@ -19,7 +19,7 @@ INTRODUCED = {
         "vector": "load store",
     },
     14: {
-        "arith": "ceildivui maxsi maxui minsi minui",
+        "arith": "bitcast ceildivui maxsi maxui minsi minui",
         "bufferization": "wait_for_bufferization",
         "complex": "constant",
         "linalg": "conv_2d_nhwc_hwcf_q depthwise_conv_1d_nwc_wc depthwise_conv_2d_nhwc_hwc_q"
@@ -30,7 +30,7 @@ INTRODUCED = {
     15: {
         "bufferization": "alloc_tensor dealloc_tensor",
         "complex": "angle atan2 conj cos expm1 pow rsqrt sin sqrt tan tanh",
-        "linalg": "conv_2d_ngchw_fgchw conv_2d_nhwc_fhwc depthwise_conv_1d_nwc_wcm"
+        "linalg": "conv_2d_nhwc_fhwc depthwise_conv_1d_nwc_wcm"
         " depthwise_conv_2d_nchw_chw depthwise_conv_3d_ndhwc_dhwc depthwise_conv_3d_ndhwc_dhwcm"
         " pooling_nchw_sum",
         "math": "round tan",

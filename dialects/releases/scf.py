@@ -2,7 +2,7 @@
 
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builtin import OLDEST_RELEASE
-from conversion.ir.core import Op, expect
+from conversion.ir.core import Op
 from conversion.ir.fields import Attr, Operand, Operands, OwnedRegion, Results, attr
 from conversion.ir.traits import SingleBlock
 from conversion.ir.types import INDEX, IndexType, TensorType
@@ -11,10 +11,10 @@ from conversion.releases.table import OlderForm, Use
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
-from dialects.arith.ops import ConstantOp
 from dialects.directives import parse_carried, print_carried
 from dialects.memref.windows import mix
 from dialects.releases.table import SPELLINGS
+from dialects.releases.tensor import as_values
 from dialects.scf import ops as scf
 
 
@@ -97,12 +97,9 @@ class ForeachThreadOp(
     def downgrade(cls, op: scf.ForallOp, editor: Editor) -> Op | None:
         if not op.is_normalized:
             return None
-        counts = [
-            editor.insert(ConstantOp.of(count)).result if isinstance(count, int) else count
-            for count in mix(op.static_upper_bounds, op.upper_bounds)
-        ]
+        counts = as_values(mix(op.static_upper_bounds, op.upper_bounds), editor)
         types, body = [value.type for value in op.results], editor.take_region(op.body)
-        return cls([expect(n, IndexType) for n in counts], op.shared_outs, types, body, op.mapping)
+        return cls(counts, op.shared_outs, types, body, op.mapping)
 
     @classmethod
     def parse_loop(cls, parser: Parser, state: OpState) -> None:

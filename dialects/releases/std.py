@@ -117,6 +117,8 @@ class StdAtomicRMWOp(ShortKindAtomicRMWOp, name="std.atomic_rmw"):
 
 @SPELLINGS.form("affine.parallel", 17, use=Use.LOOKALIKE)
 class ParallelOp(parallel.ParallelOp, OlderForm, name="affine.parallel"):
+    kinds = _KINDS_UNTIL_17
+
     reductions: Attr[tuple[str, ...]] = attr(codec=ArrayOf(_KINDS_UNTIL_17))
 
 

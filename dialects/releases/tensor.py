@@ -1,5 +1,6 @@
 """Making and reshaping tensors, and reshaping buffers."""
 
+from collections.abc import Sequence
 from math import prod
 
 from conversion.ir.affine import AffineMap
@@ -36,6 +37,7 @@ from dialects.memref import ops as memref
 from dialects.memref.ops import REASSOCIATION, RESHAPE_TYPES
 from dialects.memref.reshapes import check_groups
 from dialects.memref.view_types import Reassociation
+from dialects.memref.windows import Index
 from dialects.releases.table import SPELLINGS
 from dialects.tensor import ops as tensor
 
@@ -45,6 +47,12 @@ def size_of(value: Value, dimension: int, editor: Editor) -> Value[IndexType]:
     index = editor.implied(ConstantOp.of(dimension))
     kind = tensor.DimOp if isinstance(value.type, TensorType) else memref.DimOp
     return expect(editor.implied(kind.create([value, index], [INDEX])), IndexType)
+
+
+def as_values(indices: Sequence[Index], editor: Editor) -> list[Value[IndexType]]:
+    """The indices as operands, with a constant for each integer."""
+    values = (editor.insert(ConstantOp.of(n)).result if isinstance(n, int) else n for n in indices)
+    return [expect(value, IndexType) for value in values]
 
 
 @SPELLINGS.form("tensor.empty", 15)

@@ -34,6 +34,10 @@ class ExtractOp(
     result: Result[Type]
 
     @classmethod
+    def downgrade(cls, op: lanes.ExtractOp, editor: Editor) -> Op | None:
+        return op if op.static_position else None
+
+    @classmethod
     def parse_type(cls, parser: Parser, state: OpState) -> None:
         source = parser.type_of(VectorType)
         rest = axes(source)[len(state.attribute("position")) :]
@@ -49,7 +53,7 @@ class InsertOp(lanes.InsertOp, OlderForm, name="vector.insert"):
     """Its position was static."""
 
     def fits(self) -> bool:
-        return not self.dynamic_position
+        return bool(self.static_position) and not self.dynamic_position
 
 
 _Position = IntegerType | IndexType
@@ -190,3 +194,9 @@ def _state_bounds(op: TransferOp, editor: Editor) -> None:
         editor.file.spelled_in(OLDEST_RELEASE, 19)
         unknown = ArrayOf(Boolean()).encode([False] * len(order.results))
         editor.set_attributes(op, {"in_bounds": unknown})
+
+
+@SPELLINGS.writing(TransferOp, 19)
+def _leave_bounds_unsaid(op: TransferOp, editor: Editor) -> None:
+    if editor.is_generic and not any(op.in_bounds):
+        editor.set_attributes(op, {"in_bounds": None})

@@ -1,1 +1,67 @@
-"""Views whose types older releases spelled with affine maps."""
+"""Views and slices, whose rules have grown stricter."""
+
+from conversion.ir.affine import AffineMap
+from conversion.ir.builtin import FIRST_RELEASE_WITH_STRIDED, OLDEST_RELEASE
+from conversion.ir.core import Op
+from conversion.ir.diagnostics import VerifyError
+from conversion.ir.layouts import StridedLayout
+from conversion.ir.types import MemRefType
+from conversion.releases.editor import Editor
+from dialects.linalg.structured import StructuredOp
+from dialects.memref import ops as memref
+from dialects.memref.view_types import collapsed_type, expanded_type, permuted_type
+from dialects.memref.windows import Windowed
+from dialects.releases.table import SPELLINGS
+from dialects.releases.tensor import MemRefExpandShapeOp
+
+_Rearrangement = memref.CollapseShapeOp | memref.ExpandShapeOp | memref.TransposeOp
+
+
+def _note_maps(op: Op, editor: Editor) -> None:
+    """Since strided layouts came, a reshape of a buffer with a layout has returned one."""
+    layouts = [getattr(value.type, "layout", None) for value in (*op.operands[:1], *op.results)]
+    has_map = any(isinstance(layout, AffineMap) for layout in layouts)
+    if has_map and not isinstance(layouts[-1], StridedLayout):
+        editor.file.spelled_in(OLDEST_RELEASE, FIRST_RELEASE_WITH_STRIDED - 1)
+
+
+for reshape in memref.CollapseShapeOp, memref.ExpandShapeOp, MemRefExpandShapeOp:
+    SPELLINGS.reading(reshape)(_note_maps)
+
+
+def _exact_type(op: _Rearrangement) -> MemRefType | None:
+    source, shape = op.source.type, op.result.type.shape
+    if isinstance(op, memref.TransposeOp):
+        return permuted_type(source, [d or 0 for d in op.permutation.positions])
+    if isinstance(op, memref.ExpandShapeOp):
+        return expanded_type(source, op.reassociation, shape)
+    return collapsed_type(source, op.reassociation, shape, strict=False)
+
+
+def _cast_from_exact_type(op: _Rearrangement, editor: Editor) -> None:
+    """Later releases want one type as the result, and its users still want the one it had."""
+    if editor.file.spelled_until >= FIRST_RELEASE_WITH_STRIDED:
+        return
+    if (exact := _exact_type(op)) is None:
+        raise editor.cannot(op, "the dimensions that it merges have gaps between them")
+    if exact is not op.result.type:
+        view = editor.insert(op.create(op.operands, [exact], op.attributes))
+        editor.replace(op, editor.insert(memref.CastOp(view.result, op.result.type)).results)
+
+
+SPELLINGS.writing(memref.CollapseShapeOp, since=FIRST_RELEASE_WITH_STRIDED)(_cast_from_exact_type)
+SPELLINGS.writing(memref.ExpandShapeOp, since=FIRST_RELEASE_WITH_STRIDED)(_cast_from_exact_type)
+SPELLINGS.writing(memref.TransposeOp, since=FIRST_RELEASE_WITH_STRIDED)(_cast_from_exact_type)
+
+
+def _apply_later_rules(op: Op, editor: Editor) -> None:
+    if editor.file.spelled_until < editor.release:
+        try:
+            op.verify_signature()
+        except VerifyError as error:
+            broken = error.diagnostic.message.removeprefix(f"'{op.name}' op ")
+            raise editor.cannot(op, f"it {broken}") from None
+
+
+for checked in Windowed, StructuredOp:
+    SPELLINGS.writing(checked)(_apply_later_rules)
