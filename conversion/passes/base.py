@@ -1,6 +1,6 @@
 """What a pass is, and what it can reach while it runs: analyses and a channel for remarks."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, ClassVar
@@ -14,7 +14,7 @@ from conversion.rewrite.journal import current_journal
 _X = TypeVar("_X")
 
 
-class Pass(Options, ABC):
+class Pass(Options):  # no ABC: on Python 3.10, its metaclass refuses the class keyword `name`
     """A transformation with a name and typed options. Its docstring's first line is its help."""
 
     name: ClassVar[str] = ""
@@ -31,6 +31,7 @@ class Pass(Options, ABC):
     @abstractmethod
     def run(self, root: Op, /) -> None:
         """Transforms `root` and what is in it, through a `Rewriter` or a driver."""
+        raise NotImplementedError(f"pass '{self.label}' does not define run()")
 
     def merged_with(self, following: "Pass") -> "Pass | None":
         """Override to return one pass that does the work of this one and the next."""
