@@ -23,7 +23,9 @@ def _new(scope, likes):
 def _body(inner, likes):
     """Fills a region or a block, and returns what it passes on."""
     inner.populate()
-    return [inner.passed_for(like) for like in likes]
+    passed = [inner.passed_for(like) for like in likes]
+    inner.show_unused(passed)
+    return passed
 
 
 def _yielding(inner, likes, terminator="scf.yield"):
@@ -216,7 +218,7 @@ def unknown_region(scope):
     scope.write('"fuzz.twice"() ({')
     inner = scope.nested()
     inner.populate(1)
-    inner.show(inner.tensor())
+    inner.show_unused([])
     scope.write('"fuzz.end"() : () -> ()\n}) : () -> ()')
 
 

@@ -11,6 +11,7 @@ from tests.fuzz.scope import Dice, Scope
 from tests.fuzz.values import arguments, commas, operands, types
 
 MOST_DEPTH = 3
+SHAPES = [(4,), (4,), (2, 2), (2,), (2, 4), (4, 4), (3,), (6,), (3, 2), (1, 4), (2, 1, 2), ()]
 
 
 class Function(NamedTuple):
@@ -64,8 +65,8 @@ def _function_text(head, scope):
 
 
 def _mark(scope, parameter):
-    if parameter.kind == "tensor" and scope.dice.one_in(3):
-        return f" {{bufferization.writable = {scope.dice.pick(['true', 'true', 'false'])}}}"
+    if parameter.kind == "tensor" and scope.dice.one_in(2):
+        return f" {{bufferization.writable = {scope.dice.pick(['true'] * 4 + ['false'])}}}"
     return ""
 
 
@@ -73,10 +74,14 @@ def _define(scope, function, steps, recursion=None):
     parameters = [scope.named(like.renewed()) for like in function.parameters]
     scope.values, scope.indices, scope.conditions = list(parameters), ["%n"], ["%flag"]
     scope.populate(*steps)
+    for callee in scope.callees:
+        if not any(f"@{callee.name}" in line for line in scope.lines):
+            control_steps.call_to(scope, callee, scope.index(3))
     if recursion:
         control_steps.recurse(scope, recursion)
         scope.populate(0, 1)
     results = [scope.passed_for(like) for like in function.results]
+    scope.show_unused(results)
     # A wrong write shows only if an older value is read after it.
     readable = [value for value in scope.values if value.is_defined]
     for _ in range(scope.dice.below(3)):
@@ -105,19 +110,22 @@ def _main(scope, entry):
 def write_program(below, for_native=False):
     """The text of a program. One `for_native` has a `@main` that prints, and no unknown op."""
     dice = Dice(below)
-    helper_count = dice.pick([0, 0, 0, 1, 1, 2])
+    helper_count = dice.pick([0, 0, 0, 0, 1, 1, 2])
     steps = _steps(dice, helper_count, not for_native)
+    shapes = [dice.pick(SHAPES) for _ in range(dice.between(1, 3))]  # few, so that tensors meet
     has_memrefs = memref_steps.store in steps[0]
     names = [*(f"helper{number}" for number in range(helper_count)), "entry"]
-    *helpers, entry = [_signature(Scope(dice, steps, []), name, has_memrefs) for name in names]
+    *helpers, entry = [
+        _signature(Scope(dice, shapes, steps, []), name, has_memrefs) for name in names
+    ]
     texts, is_recursive = [], dice.one_in(3)
     for position, helper in enumerate(helpers):
         # Every call in a cycle must count down, and only `recurse` does.
-        scope = Scope(dice, steps[1:], [] if is_recursive else helpers[:position])
+        scope = Scope(dice, shapes, steps[1:], [] if is_recursive else helpers[:position])
         texts.append(_define(scope, helper, (1, 3), is_recursive and dice.pick(helpers)))
-    texts.append(_define(Scope(dice, steps, helpers), entry, (2, 8)))
+    texts.append(_define(Scope(dice, shapes, steps, helpers), entry, (2, 7)))
     if for_native:
-        texts.append(_main(Scope(dice, steps, []), entry))
+        texts.append(_main(Scope(dice, shapes, steps, []), entry))
     return "\n".join(texts)
 
 

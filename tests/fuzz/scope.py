@@ -1,13 +1,13 @@
 """A place in a program that is being written, and the values that can be used there."""
 
+import re
+from collections import Counter
 from copy import copy
 from dataclasses import replace
 from itertools import count
 from math import prod
 
 from tests.fuzz.values import Shaped, commas, static
-
-SHAPES = [(4,), (4,), (2, 2), (2,), (2, 4), (4, 4), (3,), (6,), (3, 2), (1, 4), (2, 1, 2), ()]
 
 
 class Dice:
@@ -37,21 +37,20 @@ class Dice:
 class Scope:
     """The body of a function, or from `nested`, a region in it."""
 
-    def __init__(self, dice, steps, callees):
-        self.dice, self.steps, self.callees = dice, steps, callees
+    def __init__(self, dice, shapes, steps, callees):
+        self.dice, self.shapes, self.steps, self.callees = dice, shapes, steps, callees
         self.lines, self.constants, self._numbers = [], {}, count()
         self.values, self.scalars, self.indices, self.conditions = [], [], [], []
-        self.depth = 0
+        self.depth = self._inherited = 0
         self.may_branch = True
-        self.is_parallel = False
 
     def nested(self, *values, may_branch=False, is_parallel=False):
         inner = copy(self)
         inner.values, inner.scalars = [*self.values, *values], list(self.scalars)
         inner.indices, inner.conditions = list(self.indices), list(self.conditions)
+        inner._inherited = len(inner.values)
         inner.depth, inner.may_branch = self.depth + 1, may_branch
         if is_parallel:
-            inner.is_parallel = True
             inner.values = [replace(value, is_writable=False) for value in inner.values]
         return inner
 
@@ -143,7 +142,7 @@ class Scope:
 
     def shape(self, sizes=None):
         """A tensor type for these sizes, or for any."""
-        sizes = self.dice.pick(SHAPES) if sizes is None else tuple(sizes)
+        sizes = self.dice.pick(self.shapes) if sizes is None else tuple(sizes)
         return Shaped(sizes, tuple(not isinstance(n, int) or self.dice.one_in(5) for n in sizes))
 
     def find(self, wanted=lambda value: True, kind="tensor", is_defined=True):
@@ -158,14 +157,19 @@ class Scope:
         return self.find(wanted) or self.made(self.shape(otherwise))
 
     def made(self, like):
-        """A new tensor with the sizes and type of `like`."""
-        if like.is_known and not self.dice.one_in(2):
-            plain, first = static(*like.sizes), self.dice.below(50) * 10
-            literal = _nested_list(like.sizes, first)
-            return self.cast(
-                self.define(plain, f"arith.constant dense<{literal}> : {plain.type}"), like
-            )
-        return self.filled(self.empty(like))
+        """A new tensor with the sizes and type of `like`.
+
+        Most are writable and have distinct elements: in others, a wrong write seldom shows.
+        """
+        if not like.is_known or self.dice.one_in(5):
+            return self.filled(self.empty(like))
+        plain, first = static(*like.sizes), self.dice.below(50) * 10
+        literal = _nested_list(like.sizes, first)
+        made = self.define(plain, f"arith.constant dense<{literal}> : {plain.type}")
+        if not self.dice.one_in(4):
+            self.values.remove(made)
+            made = self.define(plain, f"arith.addi {made}, {made} : {plain.type}")
+        return self.cast(made, like)
 
     def empty(self, like):
         op = self.dice.pick(["tensor.empty"] * 3 + ["bufferization.alloc_tensor"])
@@ -214,6 +218,13 @@ class Scope:
         buffer = self.define(like, f"{op}({self.dynamic_sizes(like)}) : {like.type}", **facts)
         self.write(f"linalg.fill ins({self.scalar()} : i32) outs({buffer.typed})")
         return buffer
+
+    def show_unused(self, kept):
+        """Prints most values of this scope that nothing uses, so that how they were made counts."""
+        mentions = Counter(re.findall(r"%v\d+", " ".join([*self.lines, commas(kept)])))
+        for value in self.values[self._inherited :]:
+            if value.is_defined and mentions[value.name] == 1 and not self.dice.one_in(6):
+                self.show(value)
 
     def show(self, value):
         """Prints the elements; of an unknown size, that size and the first few."""

@@ -61,8 +61,11 @@ def extract(scope):
 
 
 def insert(scope):
-    target = scope.tensor()
-    scope.define(
+    _inserted(scope, scope.tensor())
+
+
+def _inserted(scope, target):
+    return scope.define(
         target, f"tensor.insert {scope.scalar()} into {scope.element(target)} : {target.type}"
     )
 
@@ -170,6 +173,18 @@ def assemble(scope):
     for step, (start, half) in enumerate(zip(scope.dice.shuffled([0, 2]), halves, strict=True)):
         half = scope.cast(half, static(2))
         whole = _put(scope, half, whole, f"[{start}] [2] [1]", is_defined=whole.is_defined or step)
+
+
+def update_slices(scope):
+    """Takes several slices, which may overlap, before it puts any back."""
+    whole = scope.tensor(lambda value: value.rank and value.is_known)
+    updates = []
+    for place, part in [_slice(scope, whole), _slice(scope, whole)]:
+        if not scope.dice.one_in(4):
+            part = _inserted(scope, part)
+        updates.append((place, part))
+    for place, part in scope.dice.shuffled(updates):
+        whole = _put(scope, part, whole, place)
 
 
 def _longer(size, more):
@@ -313,7 +328,9 @@ def generic(scope):
     loops = list(range(first.rank))
     kept = loops[:-1] if dice.one_in(5) else loops
     reads_outputs = kept != loops or dice.one_in(3)
-    maps = [loops] + [dice.pick([loops, loops[::-1], loops[1:]]) for _ in range(dice.below(2))]
+    maps = [loops] + [
+        dice.pick([loops, loops[::-1], loops[::-1], loops[1:]]) for _ in range(dice.below(2))
+    ]
     inputs = [first, *(scope.sized(first.picking(map_).sizes) for map_ in maps[1:])]
     choose = scope.sized if reads_outputs else scope.destination
     outputs = [choose(first.picking(kept).sizes) for _ in range(1 + dice.one_in(5))]
@@ -347,7 +364,7 @@ def generic(scope):
 
 # fmt: off
 WEIGHTS = {
-    insert: 8, show: 5, fill: 4, generic: 5, update_slice: 5, extract_slice: 4, insert_slice: 4,
+    insert: 8, show: 5, fill: 4, generic: 5, update_slice: 5, update_slices: 3, extract_slice: 4, insert_slice: 4,
     extract: 3, make: 2, named_elementwise: 2, transpose: 2, broadcast: 2, select: 2, pad: 2,
     concat: 2, elementwise: 2, collapse: 2, expand: 2, cast: 2, reshape: 1, matmul: 1, assemble: 1,
     from_elements: 1, splat: 1, generate: 1, duplicate: 1, materialize: 1, write_vector: 1,
