@@ -59,9 +59,9 @@ class Oracle:
         return Failure(self.text, invocations, " ".join(kind.split()), complaint)
 
     def _check(self, invocations):
-        module, steps = None, []
+        module, steps = parse(self.text, allow_unregistered=True, verify=False), []
         for flags in invocations:
-            module = read(self.text if module is None else to_text(module))
+            module = read(to_text(module)) if steps else module
             passes = [make_pass(*flag.removeprefix("--").split("=", 1)) for flag in flags]
             PassManager(*passes, verify_each=False).run(module)
             steps += passes

@@ -364,10 +364,10 @@ def generic(scope):
 
 # fmt: off
 WEIGHTS = {
-    insert: 8, show: 5, fill: 4, generic: 5, update_slice: 5, update_slices: 3, extract_slice: 4, insert_slice: 4,
+    insert: 8, show: 5, fill: 4, generic: 5, update_slice: 5, update_slices: 3, extract_slice: 4,
     extract: 3, make: 2, named_elementwise: 2, transpose: 2, broadcast: 2, select: 2, pad: 2,
     concat: 2, elementwise: 2, collapse: 2, expand: 2, cast: 2, reshape: 1, matmul: 1, assemble: 1,
     from_elements: 1, splat: 1, generate: 1, duplicate: 1, materialize: 1, write_vector: 1,
-    change_width: 1,
+    insert_slice: 4, change_width: 1,
 }
 # fmt: on
