@@ -1,0 +1,84 @@
+"""Measuring CPU time and memory, of a command and of the library."""
+
+import gc
+import os
+import resource
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from time import process_time
+from typing import NamedTuple
+
+import conversion
+
+COMMAND = [sys.executable, "-m", "conversion.cli"]
+UPSTREAM = [
+    "mlir-opt-22",
+    "--one-shot-bufferize=bufferize-function-boundaries",
+    "--buffer-deallocation-pipeline",
+]
+_SHORT = 1.0
+"""A run that takes fewer seconds than this is repeated, and the least of three counts."""
+
+
+class Cost(NamedTuple):
+    """What a process took."""
+
+    seconds: float
+    """Of CPU, the user's and the system's."""
+    peak: int
+    """Resident bytes."""
+    holds: bool
+
+
+def measure(command: Sequence[str | Path], cap: int = resource.RLIM_INFINITY) -> Cost:
+    """Runs a command with at most `cap` bytes of address space, and drops what it prints."""
+    child = subprocess.Popen(
+        command,
+        stdout=subprocess.DEVNULL,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (cap, cap)),
+    )
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, child.returncode == 0)
+
+
+def _least(run: Callable[[], float]) -> float:
+    first = run()
+    return min(first, run(), run()) if first < _SHORT else first
+
+
+def command_seconds(command: Sequence[str | Path]) -> float:
+    """The CPU time of a command, which must succeed."""
+
+    def run() -> float:
+        cost = measure(command)
+        if not cost.holds:
+            sys.exit(f"failed: {' '.join(map(str, command))}")
+        return cost.seconds
+
+    return _least(run)
+
+
+def call_seconds(function: Callable[[], object]) -> float:
+    """The CPU time of a call."""
+
+    def run() -> float:
+        gc.collect()
+        start = process_time()
+        function()
+        return process_time() - start
+
+    return _least(run)
+
+
+def library_seconds(text: str, *steps: str) -> float:
+    """The CPU time to parse `text`, run the passes and print the result."""
+
+    def run() -> None:
+        module = conversion.parse(text)
+        conversion.run_passes(module, *steps)
+        conversion.to_text(module)
+
+    return call_seconds(run)
