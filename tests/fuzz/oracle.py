@@ -38,7 +38,8 @@ class Oracle:
     def __init__(self, text, seed=0, inputs=1):
         self.text = text
         try:
-            self.baseline = Baseline(read(text), inputs, seed, only=["@entry"])
+            self.module = read(text)
+            self.baseline = Baseline(self.module, inputs, seed, only=["@entry"])
         except IRError as error:
             raise InvalidProgram(f"{error}\n{text}") from None
         if "@entry" not in text or self.baseline.report.unchecked or self.baseline.report.skipped:
@@ -59,7 +60,7 @@ class Oracle:
         return Failure(self.text, invocations, " ".join(kind.split()), complaint)
 
     def _check(self, invocations):
-        module, steps = parse(self.text, allow_unregistered=True, verify=False), []
+        module, steps = self.module.clone(), []
         for flags in invocations:
             module = read(to_text(module)) if steps else module
             passes = [make_pass(*flag.removeprefix("--").split("=", 1)) for flag in flags]
