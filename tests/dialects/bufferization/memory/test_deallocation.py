@@ -1,0 +1,156 @@
+"""Each buffer is freed once, right after its last use. The interpreter's heap is the referee."""
+
+import pytest
+
+import conversion as c
+from tests.dialects.bufferization.outcomes import FREE, Outcome, parsed
+
+ADDRESS = "memref.extract_aligned_pointer_as_index"
+
+
+def new(name):
+    return f"{name} = memref.alloc() : !m\nlinalg.fill ins(%x : i32) outs({name} : !m)"
+
+
+def function(body, others=""):
+    return f"""{others}
+    func.func @f(%given: !m, %x: i32, %p: i1) -> i32 {{
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c3 = arith.constant 3 : index
+      {body}
+      %y = memref.load %last[%c0] : !m
+      return %y : i32
+    }}"""
+
+
+def test_straight_code_gets_plain_frees_after_the_last_use_of_any_view():
+    body = f"""
+      {new("%a")}
+      %view = memref.subview %a[1] [2] [1] : !m to memref<2xi32, strided<[1], offset: 1>>
+      %v = memref.load %view[%c0] : memref<2xi32, strided<[1], offset: 1>>
+      {new("%last")}"""
+    outcome = Outcome(function(body), FREE)
+    order = outcome.order("memref.alloc", "memref.load", "memref.dealloc", "scf.if", ADDRESS)
+    assert order == ["memref.alloc", "memref.load", "memref.dealloc"] * 2
+
+
+STATIC = {
+    "both arms allocate": f"""
+      %last = scf.if %p -> (!m) {{
+        {new("%a")}
+        scf.yield %a : !m
+      }} else {{
+        {new("%b")}
+        scf.yield %b : !m
+      }}""",
+    "a loop replaces its buffer": f"""
+      {new("%a")}
+      %last = scf.for %i = %c0 to %c3 step %c1 iter_args(%b = %a) -> (!m) {{
+        {new("%next")}
+        memref.copy %b, %next : !m to !m
+        scf.yield %next : !m
+      }}""",
+    "a select of two buffers": f"""
+      {new("%a")}
+      {new("%b")}
+      %last = arith.select %p, %a, %b : !m""",
+    "a cycle of blocks replaces its buffer": f"""
+      {new("%a")}
+      cf.br ^head(%c0, %a : index, !m)
+    ^head(%i: index, %last: !m):
+      %more = arith.cmpi ult, %i, %c3 : index
+      cf.cond_br %more, ^body, ^done
+    ^body:
+      {new("%next")}
+      %j = arith.addi %i, %c1 : index
+      cf.br ^head(%j, %next : index, !m)
+    ^done:""",
+}
+
+
+@pytest.mark.parametrize("name", STATIC)
+def test_ownership_is_static_where_all_paths_agree(name):
+    before = [op.name for op in parsed(function(STATIC[name])).walk()]
+    after = Outcome(function(STATIC[name]), FREE).names
+    assert [name for name in after if name != "memref.dealloc"] == before
+
+
+def test_a_flag_travels_with_a_buffer_that_is_only_sometimes_owned():
+    body = f"""
+      %last = scf.for %i = %c0 to %c3 step %c1 iter_args(%b = %given) -> (!m) {{
+        %either = scf.if %p -> (!m) {{
+          {new("%next")}
+          scf.yield %next : !m
+        }} else {{
+          scf.yield %b : !m
+        }}
+        scf.yield %either : !m
+      }}"""
+    outcome = Outcome(function(body), FREE)
+    assert "-> (memref<4xi32>, i1)" in outcome.text
+    assert (outcome.copies, outcome.count[ADDRESS]) == (0, 0)
+
+
+def test_a_free_on_every_path_is_kept():
+    body = f"{new('%a')}\n{new('%last')}\nmemref.dealloc %a : !m"
+    assert Outcome(function(body), FREE).frees == 2
+
+
+def test_a_free_on_some_paths_is_completed():
+    body = f"{new('%a')}\nscf.if %p {{ memref.dealloc %a : !m }}\n{new('%last')}"
+    assert Outcome(function(body), FREE).frees == 2
+
+
+def test_running_it_again_changes_nothing():
+    once = Outcome(function(STATIC["a loop replaces its buffer"]), FREE).text
+    assert Outcome(once, FREE).text == once
+
+
+def test_a_call_keeps_its_aliasing_while_an_outside_caller_gets_a_copy():
+    same = "func.func @same(%m: !m) -> !m { return %m : !m }"
+    body = f"""
+      {new("%last")}
+      %alias = call @same(%last) : (!m) -> !m
+      %one = arith.constant 1 : i32
+      memref.store %one, %alias[%c0] : !m"""
+    outcome = Outcome(function(body, same), FREE)
+    assert outcome.copies == 1
+    assert outcome.text.count("call @same_impl(") == 2
+
+
+def test_an_indirect_call_may_return_a_variable():
+    others = """
+    memref.global "private" @state : !m = dense<5>
+    func.func private @get() -> !m {
+      %m = memref.get_global @state : !m
+      return %m : !m
+    }"""
+    body = """
+      %callee = constant @get : () -> !m
+      %alias = call_indirect %callee() : () -> !m
+      memref.store %x, %alias[%c0] : !m
+      %last = call @get() : () -> !m"""
+    assert Outcome(function(body, others), FREE).count[ADDRESS] > 0
+
+
+def test_a_buffer_that_an_unknown_op_sees_lives_to_the_end_of_its_block():
+    body = f'{new("%a")}\n"my.keep"(%a) : (!m) -> ()\n{new("%last")}'
+    module = parsed(function(body))
+    c.run_passes(module, "pack-buffers", FREE)
+    names = [op.name for op in module.walk()]
+    assert names.count("memref.alloc") == 2
+    assert names[-4:] == ["memref.load", "memref.dealloc", "memref.dealloc", "func.return"]
+
+
+def test_realloc_clone_and_conditional_dealloc_are_understood():
+    body = f"""
+      {new("%a")}
+      %twin = bufferization.clone %a : !m to !m
+      %true = arith.constant true
+      %owned = bufferization.dealloc (%a, %a : !m, !m) if (%true, %p) retain (%twin : !m)
+      %long = memref.realloc %twin : !m to memref<8xi32>
+      %last = memref.realloc %long : memref<8xi32> to !m"""
+    outcome = Outcome(function(body), "convert-bufferization-to-memref", FREE)
+    assert outcome.allocations == 4
+    assert not outcome.order("memref.realloc", "bufferization.clone", "bufferization.dealloc")

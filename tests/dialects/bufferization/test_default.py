@@ -1,0 +1,121 @@
+"""What `--bufferize` saves, and how its functions are called."""
+
+import conversion as c
+from benchmarks.networks import MODELS
+from tests.dialects.bufferization.outcomes import Outcome, parsed
+
+WRITABLE = "{bufferization.writable = true}"
+SET = """
+func.func @f(%t: !t ATTRIBUTES, %x: i32) -> i32 {
+  %c0 = arith.constant 0 : index
+  %a = tensor.insert %x into %t[%c0] : !t
+  %y = tensor.extract %a[%c0] : !t
+  return %y : i32
+}"""
+TRANSPOSED = """
+func.func @f(%a: !square, %b: !square) -> !square {
+  %e = tensor.empty() : !square
+  %turned = linalg.transpose ins(%a : !square) outs(%e : !square) permutation = [1, 0]
+  %r = linalg.matmul ins(%turned, %b : !square, !square) outs(%b : !square) -> !square
+  return %r : !square
+}"""
+REPEATED = """
+func.func @f(%row: !t, %b: !square) -> !square {
+  %e = tensor.empty() : !square
+  %rows = linalg.broadcast ins(%row : !t) outs(%e : !square) dimensions = [0]
+  %r = linalg.matmul ins(%rows, %b : !square, !square) outs(%b : !square) -> !square
+  return %r : !square
+}"""
+
+
+def test_an_argument_is_written_only_if_it_is_marked():
+    assert Outcome(SET.replace("ATTRIBUTES", ""), "bufferize").copies == 1
+    assert Outcome(SET.replace("ATTRIBUTES", WRITABLE), "bufferize").allocations == 0
+
+
+def test_the_caller_owns_each_result():
+    text = """
+    func.func @f(%t: !t, %x: i32) -> (!t, !t, !t, !t) {
+      %new = tensor.splat %x : !t
+      %k = arith.constant dense<3> : !t
+      return %t, %new, %new, %k : !t, !t, !t, !t
+    }"""
+    outcome = Outcome(text, "bufferize")
+    assert (outcome.allocations, outcome.copies, outcome.frees) == (4, 3, 0)
+
+
+def test_an_elementwise_op_reuses_an_input_that_dies():
+    text = """
+    func.func @f(%t: !t) -> !t {
+      %a = arith.addi %t, %t : !t
+      %b = arith.muli %a, %t : !t
+      %c = arith.subi %t, %b : !t
+      return %c : !t
+    }"""
+    assert Outcome(text, "bufferize").allocations == 1
+
+
+def test_producers_write_into_their_place_in_a_concat():
+    text = """
+    func.func @f(%t: !t) -> !wide {
+      %a = arith.addi %t, %t : !t
+      %b = arith.muli %t, %a : !t
+      %both = tensor.concat dim(0) %a, %b : (!t, !t) -> !wide
+      return %both : !wide
+    }"""
+    outcome = Outcome(text, "bufferize")
+    assert (outcome.allocations, outcome.copies) == (1, 0)
+
+
+def test_a_pad_fills_only_its_border():
+    text = """
+    func.func @f(%t: !t, %x: i32) -> !wide {
+      %a = arith.addi %t, %t : !t
+      %padded = tensor.pad %a low[1] high[3] {
+      ^bb0(%i: index):
+        tensor.yield %x : i32
+      } : !t to !wide
+      return %padded : !wide
+    }"""
+    outcome = Outcome(text, "bufferize")
+    fills = [op for op in outcome.module.walk() if op.name == "linalg.fill"]
+    assert [op.operands[1].type.shape for op in fills] == [(1,), (3,)]
+    assert (outcome.allocations, outcome.copies) == (1, 0)
+
+
+def test_a_producer_that_reads_the_window_is_not_forwarded_into_it():
+    text = """
+    func.func @f(%w: !wide) -> !wide {
+      %own = arith.addi %w, %w : !wide
+      %s = tensor.extract_slice %own[0] [4] [1] : !wide to !t
+      %a = arith.addi %s, %s : !t
+      %r = tensor.insert_slice %a into %own[1] [4] [1] : !t into !wide
+      return %r : !wide
+    }"""
+    assert Outcome(text, "bufferize").copies == 1
+
+
+def test_a_transpose_that_is_only_read_is_a_view():
+    outcome = Outcome(TRANSPOSED, "bufferize")
+    assert outcome.order("linalg.transpose", "memref.transpose") == ["memref.transpose"]
+
+
+def test_a_transpose_that_is_returned_is_computed():
+    outcome = Outcome(TRANSPOSED.replace("return %r", "return %turned"), "bufferize")
+    assert outcome.order("linalg.transpose", "memref.transpose") == ["linalg.transpose"]
+
+
+def test_a_broadcast_is_a_view_where_the_release_has_strides_of_zero():
+    assert "strided<[0, 1]>" in Outcome(REPEATED, "bufferize").text
+    module = parsed(REPEATED)
+    module.file.release = 19
+    c.run_passes(module, "bufferize")
+    assert "linalg.broadcast" in c.to_text(module)
+
+
+def test_a_network_needs_an_arena_and_its_result():
+    for model in MODELS.values():
+        module = c.parse(model.program(is_dynamic=False))
+        c.run_passes(module, "bufferize")
+        forward = next(op for op in module.find(c.FunctionLike) if op.symbol == "forward")
+        assert [op.name for op in forward.walk()].count("memref.alloc") == 2
