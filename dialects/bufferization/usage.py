@@ -1,5 +1,7 @@
 """What happens to a buffer, found by following the uses of it and of its views."""
 
+from collections.abc import Callable
+
 from conversion.ir.core import Op, Value
 from conversion.ir.fields import Effect
 from conversion.ir.traits import (
@@ -161,8 +163,8 @@ class Memory:
             pending += found
         return wild
 
-    def changes_shared(self, op: Op) -> bool:
-        """Whether `op` may write or free memory that is not private."""
+    def changes_shared(self, op: Op, is_own: Callable[[Value], bool] | None = None) -> bool:
+        """Whether `op` may write or free memory that is not private, or that `is_own` denies."""
         effects = op.operand_effects()
         if effects is None:
             return (
@@ -173,7 +175,7 @@ class Memory:
         return any(
             (effect in WRITES or effect in FREES)
             and isinstance(operand.type, BufferLike)
-            and not self.is_private(base_of(operand))
+            and not (is_own or self.is_private)(base_of(operand))
             for operand, effect in zip(op.operands, effects, strict=True)
         )
 

@@ -12,11 +12,14 @@ __all__ = [
     "ReshapeOp", "ExtractSliceOp", "InsertSliceOp", "ParallelInsertSliceOp", "GatherOp",
     "ScatterOp",
     "populate_tensor_bufferize_patterns", "TensorBufferize",
+    "EmptyEliminationStep", "InsertSliceAnchoredStep", "EliminateEmptyTensors",
+    "EmptyTensorToAllocTensor",
 ]
 # fmt: on
 
 if TYPE_CHECKING:
     from dialects.tensor.bufferize import *
+    from dialects.tensor.empty_elimination import *
     from dialects.tensor.ops import *
 else:
-    __getattr__ = lazy_exports(__name__, ".ops", ".bufferize")
+    __getattr__ = lazy_exports(__name__, ".ops", ".bufferize", ".empty_elimination")

@@ -53,10 +53,21 @@ class Accesses:
         start = timeline.start[first or allocation]
         return start, timeline.last_moment(users[-1], allocation) if users else start
 
+    def changes_of(self, base: Value) -> Sequence[Op]:
+        """The ops that may write or free the memory of `base`, in order."""
+        if self.is_local(base):
+            usage = self.of(base)
+            return usage.users if usage.frees else usage.writes
+        is_older = base.owner is self.timeline.root.regions[0].entry
+        return self._outside_changes if is_older else self._shared_changes
+
     @cached_property
-    def shared_changes(self) -> list[Op]:
-        """The ops that may change memory that is not private, in order."""
-        return [op for op in self.timeline.start if self.memory.changes_shared(op)]
+    def _shared_changes(self) -> list[Op]:
+        return list(filter(self.memory.changes_shared, self.timeline.start))
+
+    @cached_property
+    def _outside_changes(self) -> list[Op]:
+        return [op for op in self.timeline.start if self.memory.changes_shared(op, is_allocation)]
 
     def is_local(self, base: Value) -> bool:
         """Whether `base` is an allocation all of whose users are known."""

@@ -1,6 +1,8 @@
 """Writes the frees of one function, and the flags that they depend on."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from conversion.ir.core import Block, Op, Value
 from conversion.ir.diagnostics import Diagnostic
@@ -131,6 +133,10 @@ class FreeWriter:
         if flags:
             self.rewriter.set_operands(op, (*op.operands, *flags))
 
+    @cached_property
+    def _edges_into(self) -> Counter[Block]:
+        return Counter(block for op in self.references.timeline.start for block in op.successors)
+
     def _branch(self, op: BranchLike, flagged: dict[Edge, list[int]]) -> None:
         """What must happen on one edge of many gets a block of its own."""
         rewriter, blocks = self.rewriter, list(op.successors)
@@ -143,7 +149,10 @@ class FreeWriter:
             owners = (root for root in self.liveness.leaving.get(edge, ()) if root not in passed)
             needs_block = len(blocks) > 1 and any(self.duty(root) is not False for root in owners)
             rewriter.at(op)
-            if needs_block:
+            if needs_block and not target.arguments and self._edges_into[target] == 1:
+                rewriter.at_start(target)
+                needs_block = False
+            elif needs_block:
                 assert op.block.parent is not None
                 blocks[index] = rewriter.create_block(op.block.parent)
             operands[index] += self._flags_for(edge, flagged.get(edge, ()))

@@ -68,12 +68,7 @@ def _is_only_read(op: Op, source: Value, target: Value, accesses: Accesses) -> b
         return True
     if is_allocation(base) and _is_part(source):
         return False  # it would keep the larger buffer alive
-    first, last = accesses.span(alloc)
-    if not accesses.is_local(base):
-        return not accesses.between(accesses.shared_changes, first, last)
-    return not accesses.of(base).frees and not accesses.between(
-        accesses.of(base).writes, first, last
-    )
+    return not accesses.between(accesses.changes_of(base), *accesses.span(alloc))
 
 
 def _is_part(view: Value) -> bool:

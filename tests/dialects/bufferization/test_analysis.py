@@ -159,7 +159,9 @@ def test_the_default_pipeline_leaves_no_tensor(name):
 @pytest.mark.parametrize("order", [1, -1])
 def test_adjacent_passes_share_one_plan(order):
     passes = [f"{name}-bufferize" for name in ("tensor", "scf", "func", "linalg", "arith")][::order]
-    private = program("a loop that swaps").replace("%t: !t,", "%t: !t {bufferization.writable = true},")
+    private = program("a loop that swaps").replace(
+        "%t: !t,", "%t: !t {bufferization.writable = true},"
+    )
     assert Outcome(private, *passes, "finalizing-bufferize").copies == 0
 
 

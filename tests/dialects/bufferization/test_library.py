@@ -82,7 +82,9 @@ def test_the_pass_that_eliminates_empty_tensors_saves_the_copy():
 
 def test_empty_tensors_become_alloc_tensors():
     outcome = Outcome(INSERTED, "empty-tensor-to-alloc-tensor")
-    assert outcome.order("tensor.empty", "bufferization.alloc_tensor") == ["bufferization.alloc_tensor"]
+    assert outcome.order("tensor.empty", "bufferization.alloc_tensor") == [
+        "bufferization.alloc_tensor"
+    ]
 
 
 def test_without_a_plan_every_write_goes_to_a_copy():

@@ -1,4 +1,4 @@
-"""Each op on tensors computes the same on buffers, in one conversion and apart from its function."""
+"""Each op on tensors computes the same on buffers, in one conversion and in several."""
 
 import pytest
 
@@ -7,22 +7,29 @@ from tests.dialects.bufferization.outcomes import ONE_SHOT, Outcome
 ARGUMENTS = "%t: !t, %w: !wide, %q: !square, %d: tensor<?xi32>, %x: i32, %p: i1"
 GAPS = "%gaps = tensor.extract_slice %q[0, 0] [2, 2] [2, 2] : !square to tensor<2x2xi32>"
 WHERE = "%where = arith.constant dense<[[2], [0]]> : tensor<2x1xindex>"
-LANES = "%lanes = arith.constant dense<[3, 1]> : vector<2xi32>"
-LANES += "\n%mask = vector.constant_mask [1] : vector<2xi1>\n%v = vector.broadcast %x : i32 to vector<2xi32>"
+LANES = """
+    %lanes = arith.constant dense<[3, 1]> : vector<2xi32>
+    %mask = vector.constant_mask [1] : vector<2xi1>
+    %v = vector.broadcast %x : i32 to vector<2xi32>"""
 UNRANKED = "%u = tensor.cast %q : !square to tensor<*xi32>"
 
 OPS = {
-    "collapse with gaps": ("!t", f"{GAPS}\n%r = tensor.collapse_shape %gaps [[0, 1]] : tensor<2x2xi32> into !t"),
+    "collapse with gaps": ("!t", f"""{GAPS}
+        %r = tensor.collapse_shape %gaps [[0, 1]] : tensor<2x2xi32> into !t"""),
     "collapse a unit stride": ("tensor<i32>", """
         %s = tensor.extract_slice %t[0] [1] [1] : !t to tensor<1xi32>
         %r = tensor.collapse_shape %s [] : tensor<1xi32> into tensor<i32>"""),
-    "expand": ("tensor<2x4xi32>", "%r = tensor.expand_shape %w [[0, 1]] output_shape [2, 4] : !wide into tensor<2x4xi32>"),
+    "expand": ("tensor<2x4xi32>", """
+        %r = tensor.expand_shape %w [[0, 1]] output_shape [2, 4] : !wide into tensor<2x4xi32>"""),
     "reshape": ("!t", f"""{GAPS}
         %shape = arith.constant dense<4> : tensor<1xindex>
         %r = tensor.reshape %gaps(%shape) : (tensor<2x2xi32>, tensor<1xindex>) -> !t"""),
     "a row": ("!t", "%r = tensor.extract_slice %q[2, 0] [1, 4] [1, 1] : !square to !t"),
-    "no elements": ("tensor<0xi32>", "%r = tensor.extract_slice %t[1] [0] [1] : !t to tensor<0xi32>"),
-    "concat": ("tensor<?xi32>", "%r = tensor.concat dim(0) %d, %t, %d : (tensor<?xi32>, !t, tensor<?xi32>) -> tensor<?xi32>"),
+    "no elements": ("tensor<0xi32>", """
+        %r = tensor.extract_slice %t[1] [0] [1] : !t to tensor<0xi32>"""),
+    "concat": ("tensor<?xi32>", """
+        %r = tensor.concat dim(0) %d, %t, %d
+            : (tensor<?xi32>, !t, tensor<?xi32>) -> tensor<?xi32>"""),
     "computed pad": ("tensor<?xi32>", """
         %r = tensor.pad %d low[2] high[1] {
         ^bb0(%i: index):
@@ -36,10 +43,12 @@ OPS = {
           tensor.yield %y : i32
         } : !t"""),
     "gather": ("tensor<2x4xi32>", f"""{WHERE}
-        %r = tensor.gather %q[%where] gather_dims([0]) : (!square, tensor<2x1xindex>) -> tensor<2x4xi32>"""),
+        %r = tensor.gather %q[%where] gather_dims([0])
+            : (!square, tensor<2x1xindex>) -> tensor<2x4xi32>"""),
     "scatter": ("!t", f"""{WHERE}
         %s = tensor.splat %x : tensor<2x1xi32>
-        %r = tensor.scatter %s into %t[%where] scatter_dims([0]) unique : (tensor<2x1xi32>, !t, tensor<2x1xindex>) -> !t"""),
+        %r = tensor.scatter %s into %t[%where] scatter_dims([0]) unique
+            : (tensor<2x1xi32>, !t, tensor<2x1xindex>) -> !t"""),
     "elementwise without a rank": ("!square", f"""{UNRANKED}
         %sum = arith.addi %u, %u : tensor<*xi32>
         %r = tensor.cast %sum : tensor<*xi32> to !square"""),
@@ -49,13 +58,19 @@ OPS = {
         %r = arith.select %less, %t, %k : tensor<4xi1>, !t"""),
     "pack": ("tensor<2x3xi32>", """
         %e = tensor.empty() : tensor<2x3xi32>
-        %r = linalg.pack %t padding_value(%x : i32) inner_dims_pos = [0] inner_tiles = [3] into %e : !t -> tensor<2x3xi32>"""),
-    "unpack": ("!t", f"{GAPS}\n%r = linalg.unpack %gaps inner_dims_pos = [0] inner_tiles = [2] into %t : tensor<2x2xi32> -> !t"),
-    "reduce": ("!t", "%r = linalg.reduce { arith.addi } ins(%q : !square) outs(%t : !t) dimensions = [1]"),
+        %r = linalg.pack %t padding_value(%x
+            : i32) inner_dims_pos = [0] inner_tiles = [3] into %e : !t -> tensor<2x3xi32>"""),
+    "unpack": ("!t", f"""{GAPS}
+        %r = linalg.unpack %gaps inner_dims_pos = [0] inner_tiles = [2] into %t
+            : tensor<2x2xi32> -> !t"""),
+    "reduce": ("!t", """
+        %r = linalg.reduce { arith.addi } ins(%q : !square) outs(%t : !t) dimensions = [1]"""),
     "masked write": ("!t", f"""{LANES}
-        %r = vector.mask %mask {{ vector.transfer_write %v, %t[%c1] : vector<2xi32>, !t }} : vector<2xi1> -> !t"""),
+        %r = vector.mask %mask {{ vector.transfer_write %v, %t[%c1] : vector<2xi32>, !t }}
+            : vector<2xi1> -> !t"""),
     "vector gather": ("!t", f"""{LANES}
-        %g = vector.gather %w[%c1] [%lanes], %mask, %v : !wide, vector<2xi32>, vector<2xi1>, vector<2xi32> into vector<2xi32>
+        %g = vector.gather %w[%c1] [%lanes], %mask, %v
+            : !wide, vector<2xi32>, vector<2xi1>, vector<2xi32> into vector<2xi32>
         %r = vector.transfer_write %g, %t[%c1] : vector<2xi32>, !t"""),
     "switch": ("!t", """
         %case = arith.index_castui %p : i1 to index
@@ -92,7 +107,17 @@ OPS = {
         %r = bufferization.to_tensor %m : !m to !t
         memref.store %x, %m[%c1] : !m"""),
 }  # fmt: skip
-DIALECTS = "func affine arith bufferization linalg scf shape tensor vector".split()
+DIALECTS = [
+    "func",
+    "affine",
+    "arith",
+    "bufferization",
+    "linalg",
+    "scf",
+    "shape",
+    "tensor",
+    "vector",
+]
 
 
 def program(name):

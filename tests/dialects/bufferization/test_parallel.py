@@ -15,12 +15,13 @@ SCRATCH = """
   memref.store %y, %out[%i] : !m
 """
 IN_TURN = f"scf.for %j = %c0 to %c4 step %c1 {{ {SCRATCH} }}"
+AT_ONCE = f"scf.forall (%i) in (4) {{ {SCRATCH} }}"
 LOOPS = {
     "parallel": f"scf.parallel (%i) = (%c0) to (%c4) step (%c1) {{ {SCRATCH} }}",
-    "forall": f"scf.forall (%i) in (4) {{ {SCRATCH} }}",
+    "forall": AT_ONCE,
     "affine": f"affine.parallel (%i) = (0) to (4) {{ {SCRATCH} }}",
     "a loop inside": f"scf.forall (%i) in (4) {{ {IN_TURN} }}",
-    "a loop around": f"scf.for %j = %c0 to %c4 step %c1 {{ scf.forall (%i) in (4) {{ {SCRATCH} }} }}",
+    "a loop around": f"scf.for %j = %c0 to %c4 step %c1 {{ {AT_ONCE} }}",
 }
 PIPELINES = {
     "default": ["bufferize"],
@@ -63,7 +64,9 @@ def test_each_iteration_has_its_own_scratch(loop, pipeline):
 
 
 def test_the_region_of_an_unknown_op_may_run_in_parallel():
-    module = parsed(program(f'"my.map"() ({{ ^bb0(%i: index): {SCRATCH} "my.end"() : () -> () }}) : () -> ()'))
+    module = parsed(
+        program(f'"my.map"() ({{ ^bb0(%i: index): {SCRATCH} "my.end"() : () -> () }}) : () -> ()')
+    )
     c.run_passes(module, "bufferize")
     assert shared_writes(module) == []
 
