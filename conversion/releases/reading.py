@@ -94,8 +94,11 @@ class Upgrade:
     def _identify(self, op: Op) -> Form | None:
         """The older form that `op` has, if any; its attributes are recoded to suit that."""
         own, given = type(op), op.attributes
-        forms = self.table.forms_called.get(op.name, [])
-        candidates: list[Form | None] = [*sorted(forms, key=lambda form: form.kind is not own)]
+        forms = sorted(
+            self.table.forms_called.get(op.name, ()),
+            key=lambda form: (form.kind is not own, form.releases[0] > self.file.spelled_until),
+        )
+        candidates: list[Form | None] = [*forms]
         if not isinstance(op, OlderForm):
             candidates.insert(0, None)
         errors = []

@@ -139,6 +139,8 @@ class AttributeParser(TypeParser):
         start, element = self.position, self.type()
         if not isinstance(element, IntegerType | FloatType):
             raise self.error("expected an integer or float type", start)
+        if element.width % 8 and element is not I1:
+            raise self.error("the elements of an array must be i1 or whole bytes", start)
         numbers = self.separated(lambda: self.number(element)) if self.accept(":") else []
         literals = tuple(n.literal for n in numbers if isinstance(n, FloatAttr))
         integers = tuple(n.value for n in numbers if isinstance(n, IntegerAttr))
@@ -245,13 +247,19 @@ class AttributeParser(TypeParser):
         name = self.string() if self.peek('"') else self.expected("a location")
         if not self.accept(":"):
             return NameLocation(name, self._location_in_parentheses() if self.peek("(") else None)
-        line = self.integer()
-        column = self.integer() if self.accept(":") else None
+        line = self._coordinate()
+        column = self._coordinate() if self.accept(":") else None
         if column is None or not self.accept("to"):
             return FileLocation(name, line, column)
-        end_line = None if self.peek(":") else self.integer()
+        end_line = None if self.peek(":") else self._coordinate()
         self.expect(":")
-        return FileLocation(name, line, column, end_line, self.integer())
+        return FileLocation(name, line, column, end_line, self._coordinate())
+
+    def _coordinate(self) -> int:
+        start, number = self.position, self.integer()
+        if not 0 <= number < 1 << 32:
+            raise self.error("expected a line or column", start)
+        return number
 
     def alias_definition(self) -> None:
         """Reads `#name = attribute` or `!name = type`."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from conversion._typing import TypeVar
 from conversion.ir.affine import AffineMap
-from conversion.ir.attributes import IntegerAttr
+from conversion.ir.attributes import DictAttr, IntegerAttr, OpaqueAttr, StringAttr
 from conversion.ir.base import Attribute, Parametric, Type
 from conversion.ir.builtin import FIRST_RELEASE_WITH_STRIDED, OLDEST_RELEASE, FileInfo
 from conversion.ir.diagnostics import did_you_mean
@@ -40,6 +40,7 @@ _type_spelling = token(rf"[a-z]\w*(?:<{_FLAT}(?:<{_FLAT}>{_FLAT})*>)?")
 _dimension = token(r"(?:\d{1,19}|\?|\[ *\d{1,19} *\]) *x")
 sigil_name = token(f"[#!]{SUFFIX}")
 _WIDEST_INTEGER = (1 << 24) - 1
+_MEMORY_SPACES = IntegerAttr, StringAttr, DictAttr, OpaqueAttr
 _CLOSING = {"<": ">", "(": ")", "[": "]", "{": "}"}
 
 
@@ -227,6 +228,8 @@ class TypeParser(Scanner):
             start = self.position
             attribute = self._older_strides() if self.next_word() == "offset" else self.attribute()
             if not isinstance(attribute, AffineMap | StridedLayout):
+                if not attribute.mnemonic and not isinstance(attribute, _MEMORY_SPACES):
+                    raise self.error("expected a layout or a memory space", start)
                 space = attribute
                 continue
             rank = attribute.dims if isinstance(attribute, AffineMap) else len(attribute.strides)

@@ -85,7 +85,8 @@ class CondBranchOp(
     def parse_weights(cls, parser: Parser, state: OpState) -> None:
         if parser.accept("weights"):
             parser.expect("(")
-            state.set_attribute("branch_weights", parser.delimited("[", parser.integer, "]"))
+            weights = parser.delimited("[", lambda: parser.number(I32), "]")
+            state.set_attribute("branch_weights", [weight.value for weight in weights])
             parser.expect(")")
 
     def print_weights(self, printer: Printer) -> str:

@@ -20,7 +20,7 @@ from conversion.ir.types import (
 from conversion.ir.verifier import check_types
 
 if TYPE_CHECKING:
-    from dialects.linalg.ops import ContractOp, NamedOp
+    from dialects.linalg.named_ops import ContractOp, NamedOp
     from dialects.linalg.structured import StructuredOp
 
 _FIRST_RELEASE_WITHOUT_MIXING = 18

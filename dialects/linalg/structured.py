@@ -8,9 +8,10 @@ from conversion.ir.affine import AffineConstant, AffineDim, AffineExpr, AffineMa
 from conversion.ir.base import Type
 from conversion.ir.builtin import OLDEST_RELEASE
 from conversion.ir.core import Op, Region, Value
-from conversion.ir.fields import Effect, Operands
+from conversion.ir.declaration import SEGMENTS
+from conversion.ir.fields import Effect, Operands, Results, result
 from conversion.ir.traits import AnyLayout, ReturnLike, SingleBlock
-from conversion.ir.types import MemRefType, TensorType
+from conversion.ir.types import MemRefType, ShapedType, TensorType
 from conversion.ir.verifier import check_types
 from conversion.lazy import load
 from conversion.text.parser import Parser
@@ -19,6 +20,7 @@ from conversion.text.state import OpState
 from dialects.checks import check_body
 from dialects.linalg import rules
 
+OPERANDS_FORMAT = "custom<operands>($inputs, $outputs)"
 _WINDOW_LOOPS = {"D": ("z", "d"), "H": ("y", "h"), "W": ("x", "w")}
 _CACHED_MAPS = "linalg.memoized_indexing_maps"
 _READ_WRITE = Effect.READ | Effect.WRITE
@@ -149,6 +151,19 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
 
     def print_results(self, printer: Printer) -> str:
         return printer.arrow_types(self.results)
+
+
+class SegmentedOp(StructuredOp):
+    """A structured op with any number of inputs and outputs."""
+
+    inputs: Operands[Type]
+    outputs: Operands[ShapedType]
+    tensors: Results[TensorType] = result(default=(), kw_only=True)
+
+    @property
+    def input_count(self) -> int:
+        count: int = self.attributes[SEGMENTS].values[0]  # type: ignore[attr-defined]  # verified
+        return count
 
 
 def _accept_init(parser: Parser) -> bool:

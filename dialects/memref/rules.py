@@ -73,12 +73,13 @@ def check_cast(op: ops.CastOp) -> None:
     ranked = [type_ for type_ in (source, result) if isinstance(type_, MemRefType)]
     fits = bool(ranked) and compatible_shapes(source, result)
     if fits and len(ranked) == 2 and ranked[0].layout is not ranked[1].layout:
-        fits = _may_be_equal(ranked[0], ranked[1])
+        fits = may_have_same_layout(ranked[0], ranked[1])
     if not fits:
         raise op.error(f"cannot cast {source} to {result}")
 
 
-def _may_be_equal(a: MemRefType, b: MemRefType) -> bool:
+def may_have_same_layout(a: MemRefType, b: MemRefType) -> bool:
+    """Whether the strides and offsets agree, as far as they are known and matter."""
     if a.strided is None or b.strided is None:
         return False
     is_moot = False, *(1 in sizes for sizes in zip(a.shape, b.shape, strict=True))

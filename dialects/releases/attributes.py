@@ -55,6 +55,8 @@ class IntegerList(Codec[Shape]):
         self.description = "an array of integers"
 
     def encode(self, value: Sequence[int | None]) -> Attribute:
+        if self.dynamic in value:
+            raise KeyError(self.dynamic)  # it would be read as an operand
         return ArrayAttr(tuple(IntegerAttr(self.dynamic if n is None else n) for n in value))
 
     def decode(self, attribute: ArrayAttr) -> Shape:
@@ -94,7 +96,7 @@ recode("*", SEGMENTS, 16, was="operand_segment_sizes")
 recode("*", SEGMENTS, 15, was="operand_segment_sizes", codec=_DenseSizes(VectorType))
 recode("*switch", "case_operand_segments", 15, codec=_DenseSizes(TensorType))
 recode("*func", "function_type", 14, was="type")
-recode("linalg.generic vector.contract", "iterator_types", 15, codec=_ITERATORS)
+recode("linalg.*generic vector.contract", "iterator_types", 15, codec=_ITERATORS)
 recode(_WINDOWED, "static_offsets", 15, codec=IntegerList())
 recode(_WINDOWED, "static_strides", 15, codec=IntegerList())
 recode(f"{_WINDOWED} linalg.init_tensor", "static_sizes", 15, codec=IntegerList(-1))

@@ -105,7 +105,8 @@ def _add_destinations(op: linalg.GenericOp, editor: Editor) -> None:
 @SPELLINGS.writing(linalg.GenericOp, OLDEST_RELEASE)
 def _drop_destinations(op: linalg.GenericOp, editor: Editor) -> None:
     is_read = any(map(op.uses_element, range(op.input_count, len(op.operands))))
-    if op.results and not is_read and all(editor.is_implied(value.owner) for value in op.outs):
+    is_implied = all(editor.is_implied(value.owner) for value in op.outs)
+    if op.results and is_implied and not is_read and not editor.is_generic:
         op.body.entry.arguments = op.body.entry.arguments[: op.input_count]
         _assign_operands(op, op.ins, (), editor)
 

@@ -9,6 +9,7 @@ from conversion.ir.types import MemRefType
 from conversion.releases.editor import Editor
 from dialects.linalg.structured import StructuredOp
 from dialects.memref import ops as memref
+from dialects.memref.rules import may_have_same_layout
 from dialects.memref.view_types import collapsed_type, expanded_type, permuted_type
 from dialects.memref.windows import Windowed
 from dialects.releases.table import SPELLINGS
@@ -42,8 +43,9 @@ def _cast_from_exact_type(op: _Rearrangement, editor: Editor) -> None:
     """Later releases want one type as the result, and its users still want the one it had."""
     if editor.file.spelled_until >= FIRST_RELEASE_WITH_STRIDED:
         return
-    if (exact := _exact_type(op)) is None:
-        raise editor.cannot(op, "the dimensions that it merges have gaps between them")
+    exact = _exact_type(op)
+    if exact is None or not may_have_same_layout(exact, op.result.type):
+        raise editor.cannot(op, f"its result would not be a {op.result.type} there")
     if exact is not op.result.type:
         view = editor.insert(op.create(op.operands, [exact], op.attributes))
         editor.replace(op, editor.insert(memref.CastOp(view.result, op.result.type)).results)

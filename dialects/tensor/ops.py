@@ -33,9 +33,9 @@ from dialects.checks import (
     check_same_shape,
 )
 from dialects.directives import SOURCE_TO_RESULT
-from dialects.memref.ops import OUTPUT_SHAPE, REASSOCIATION, RESHAPE_TYPES
 from dialects.memref.reshapes import check_groups, check_output_shape, check_reshape
 from dialects.memref.view_types import Reassociation
+from dialects.memref.views import OUTPUT_SHAPE, REASSOCIATION, RESHAPE_TYPES
 from dialects.memref.windows import WINDOW_FORMAT, Windowed
 from dialects.tensor import rules
 

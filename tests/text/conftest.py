@@ -1,0 +1,16 @@
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The files that hold every op, type and attribute, by the release whose text they are."""
+    newest = [*sorted(TESTS.glob("dialects/*/ops.mlir")), TESTS / "text/builtins.mlir"]
+    older = {int(path.stem[-2:]): [path] for path in sorted(TESTS.glob("text/release_*.mlir"))}
+    return {
+        release: [path.read_text(encoding="utf-8") for path in paths]
+        for release, paths in (older | {22: newest}).items()
+    }
