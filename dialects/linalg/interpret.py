@@ -60,6 +60,8 @@ def _untiled_indices(
     tiles = dict(
         zip(op.inner_dims_pos, run.sizes(op.static_inner_tiles, op.inner_tiles), strict=True)
     )
+    if min(tiles.values(), default=1) < 1:
+        raise Fault(FaultKind.SHAPE, f"the tile sizes {list(tiles.values())} must be positive")
     counts = [-(-plain[d] // tiles.get(d, 1)) for d in order]
     if packed[len(plain) :] != tuple(tiles.values()) or any(map(lt, packed, counts)):
         problem = f"the sizes {list(plain)} are not tiled as {list(packed)}"

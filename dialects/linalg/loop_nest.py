@@ -31,9 +31,9 @@ class LoopNest:
         self.maps, self.body = run.kept((LoopNest, op), lambda: (op.maps(), op.scalar_body()))
         self.operands = [run.shaped(value) for value in op.operands]
         self.extents = self._extents()
-        self.index_ops = [
-            inner for inner in op.find(IndexOp) if inner.enclosing(StructuredOp) is op
-        ]
+        found = (index for inner in self.body.entry for index in inner.find(IndexOp))
+        # The body that a named op builds lies in no op.
+        self.index_ops = [index for index in found if index.enclosing(StructuredOp) in (op, None)]
 
     def _extents(self) -> Sizes:
         extents: dict[int, int] = {}

@@ -191,6 +191,17 @@ func.func @main() {
 // -----
 
 func.func @main() {
+  %c0 = arith.constant 0 : index
+  %t = arith.constant dense<1> : tensor<4xi32>
+  %e = tensor.empty(%c0, %c0) : tensor<?x?xi32>
+  // expected-error@+1 {{wrong shape: the tile sizes [0] must be positive}}
+  %p = linalg.pack %t inner_dims_pos = [0] inner_tiles = [%c0] into %e : tensor<4xi32> -> tensor<?x?xi32>
+  return
+}
+
+// -----
+
+func.func @main() {
   %zero = arith.constant 0 : i32
   // expected-error@+1 {{undefined arithmetic}}
   %q = arith.divsi %zero, %zero : i32

@@ -74,6 +74,12 @@ func.func private @linalg(%t: tensor<2x2xi32>) {
   %sums = linalg.conv_2d ins(%padded, %ones : tensor<3x3xi32>, tensor<2x2xi32>)
       outs(%t : tensor<2x2xi32>) -> tensor<2x2xi32>
   call @show(%sums) : (tensor<2x2xi32>) -> ()
+  // CHECK-NEXT: ( ( 327, 584 ), ( 87, 344 ) )
+  %low = arith.constant 0.0 : f64
+  %high = arith.constant 1000.0 : f64
+  %random = linalg.fill_rng_2d ins(%low, %high, %zero : f64, f64, i32)
+      outs(%t : tensor<2x2xi32>) -> tensor<2x2xi32>
+  call @show(%random) : (tensor<2x2xi32>) -> ()
   return
 }
 
