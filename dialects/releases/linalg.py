@@ -220,6 +220,8 @@ class CopyOp(FillOp, name="linalg.copy"):
 
     @classmethod
     def downgrade(cls, op: Op, editor: Editor) -> Op | None:
+        if editor.release == 14 != editor.file.read_as:
+            return None  # it was gone by the time that 14 was released
         source, target = (value.type for value in op.operands)
         if isinstance(source, MemRefType) and isinstance(target, MemRefType):
             return cls.create(op.operands) if source.element is target.element else None

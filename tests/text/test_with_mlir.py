@@ -40,9 +40,8 @@ def test_both_forms_mean_to_mlir_what_the_sample_does(samples, release):
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_mlir_accepts_each_older_sample_once_it_is_upgraded(samples, release):
-    # Our 14 has the `linalg.copy` of 12, which the real 14 lacks.
-    older = [r for r in samples if r < release and (r, release) != (12, 14)]
-    texts = rewritten([text for r in older for text in samples[r]], syntax=release)
+    older = [text for each, texts in samples.items() if each < release for text in texts]
+    texts = rewritten(older, syntax=release)
     done = mlir_opt(release, texts)
     assert done.returncode == 0, done.stderr
 
