@@ -14,7 +14,7 @@ lint: $(VENV)/has-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 fuzz: $(VENV)/has-test
 	$(BIN)/python -m tests.fuzz 20000
@@ -23,16 +23,20 @@ bench: $(VENV)/has-test
 	$(BIN)/python -m benchmarks
 
 docs: $(VENV)/has-dev
-	$(BIN)/mkdocs build --strict
+	$(BIN)/python -m mkdocs build --strict
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/has-base: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
-	@touch $@
+# An editable install compiles nothing, and without bytecode each start takes twice as long.
+define install
+$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable "$1"
+$(BIN)/python -m compileall -q conversion dialects
+@touch $@
+endef
 
-# has-test and has-dev: the project with that extra.
+$(VENV)/has-base: pyproject.toml | $(BIN)/python
+	$(call install,.)
+
 $(VENV)/has-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
-	@touch $@
+	$(call install,.[$*])

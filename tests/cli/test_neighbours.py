@@ -5,10 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from conversion import parse
+from conversion.interpret import call
+
 HERE = Path(__file__).parent
 
 SQUARES = """\
-func.func @main() {
+func.func @main() -> (i32, i32) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %c3 = arith.constant 3 : index
@@ -21,9 +24,7 @@ func.func @main() {
   }
   %old = tensor.extract %given[%c1] : tensor<3xi32>
   %new = tensor.extract %squares[%c1] : tensor<3xi32>
-  "vector.print"(%old) : (i32) -> ()
-  "vector.print"(%new) : (i32) -> ()
-  return
+  return %old, %new : i32, i32
 }
 """
 
@@ -34,7 +35,7 @@ def test_a_lit_suite_written_for_mlir_opt(shell):
 
 
 @pytest.mark.skipif(not shutil.which("xdsl-opt"), reason="xDSL is not installed")
-def test_from_xdsl_and_back_in_generic_form(opt, shell, given):
+def test_from_xdsl_and_back_in_generic_form(shell, given):
     given.write_text(SQUARES)
     back = shell(
         "xdsl-opt in.mlir --print-op-generic"
@@ -42,4 +43,4 @@ def test_from_xdsl_and_back_in_generic_form(opt, shell, given):
         " | xdsl-opt --print-op-generic"
     ).output
     assert '"memref.store"' in back and '"tensor.' not in back
-    assert opt("--run", text=back).output == "3\n9\n"
+    assert call(parse(back), check_leaks=True) == [3, 9]
