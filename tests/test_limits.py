@@ -3,7 +3,7 @@
 import pytest
 
 from conversion import IRError, ParseError, parse, run_passes, to_text
-from conversion.limits import MAX_DIGITS, MAX_NESTING
+from conversion.limits import MAX_DIGITS, MAX_NESTING, MAX_RESULTS
 
 T = "tensor<4xf32>"
 
@@ -134,6 +134,11 @@ def test_the_longest_integer():
     assert "9" * MAX_DIGITS in to_text(read(with_attribute(f"{'9' * MAX_DIGITS} : i20000")))
     with pytest.raises(ParseError, match=f"limit of {MAX_DIGITS} digits"):
         read(with_attribute(f"{'9' * (MAX_DIGITS + 1)} : i20000"))
+
+
+def test_the_most_results():
+    with pytest.raises(ParseError, match=f"limit of {MAX_RESULTS}"):
+        read(f'%0:{10**12} = "some.op"() : () -> ()')
 
 
 def test_a_huge_splat_is_never_listed():

@@ -282,7 +282,7 @@ class Parser(AttributeParser):
             name, start = self.argument_name(), self.position
             size = self.integer() if self.accept(":") else 1
             if not 0 < size <= max(len(self.text), MAX_RESULTS):
-                raise self.error("expected a number of results that the op can have", start)
+                raise self.error(f"expected from 1 result to the limit of {MAX_RESULTS}", start)
             return [name, *(f"{name}#{index}" for index in range(1, size))]
 
         if not self.peek("%"):
