@@ -196,7 +196,7 @@ class _Driver:
             except MatchFailure as failure:
                 self._nested_error = failure.error if isinstance(failure, _NestedFailure) else None
                 return self._failed(op, mark, failure.reason)
-            except IRError:
+            except (IRError, MemoryError):
                 raise
             except Exception as error:
                 raise PatternError(pattern, op, error) from error

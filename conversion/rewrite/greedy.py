@@ -99,7 +99,7 @@ def _apply_first(patterns: Sequence[Pattern], op: Op, rewriter: Rewriter) -> str
             pattern.apply(op, rewriter.at(op))
         except MatchFailure:
             rewriter.journal.roll_back(mark)
-        except IRError:
+        except (IRError, MemoryError):
             raise
         except Exception as error:
             raise PatternError(pattern, op, error) from error

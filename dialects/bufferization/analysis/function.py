@@ -41,6 +41,8 @@ class FunctionWalk:
         for op in block:
             if op in effects or op in holders:
                 self._op(op, effects.get(op) or TensorEffects(op))
+                if not op.successors:
+                    effects.pop(op, None)  # the states that follow can use its memory
 
     def define(self, tensor: Value, state: State) -> None:
         """Says where a tensor lies."""
