@@ -145,19 +145,24 @@ def measure(command: list[str], cap: int) -> Cost:
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, child.returncode == 0)
 
 
-def run_case(case: Case, size: int, folder: Path) -> tuple[Cost, str]:
+def run_case(case: Case, size: int, folder: Path, runs: int = 1) -> tuple[Cost, str]:
     """The cost of bufferizing a program of that size, and a remark that puts it in proportion."""
     given, written = folder / "in.mlir", folder / "out.mlir"
     with given.open("w") as stream:
         stream.writelines(case.program(size))
     cap = max(case.cap_per_unit * size, SMALL_PROGRAM)
-    cost = measure([*COMMAND, str(given), "--bufferize", "-o", str(written)], cap)
+
+    def fastest(*command: str | Path) -> Cost:
+        costs = [measure(list(map(str, command)), cap) for _ in range(runs)]
+        return min(costs, key=lambda cost: (cost.holds, cost.seconds))  # a failure counts first
+
+    cost = fastest(*COMMAND, given, "--bufferize", "-o", written)
     if not cost.holds:
         return cost, f"FAILED under {cap // MB} MB"
     if case.unit == "ops":
         return cost, f"{cost.peak / size:.0f} bytes and {cost.seconds / size * 1e6:.0f} us an op"
     if case.unit == "bytes":
-        copy = measure([sys.executable, "-c", COPY, str(given), str(folder / "copy.mlir")], cap)
+        copy = fastest(sys.executable, "-c", COPY, given, folder / "copy.mlir")
         return cost, f"{cost.peak / size:.2f} times the file; to copy it: {copy.seconds:.2f} s"
     return cost, f"{given.stat().st_size} bytes in, {written.stat().st_size} out"
 
@@ -174,7 +179,7 @@ def main() -> int:
         case = CASES[name]
         size = round(case.size * options.scale)
         with TemporaryDirectory() as folder:
-            cost, remark = run_case(case, size, Path(folder))
+            cost, remark = run_case(case, size, Path(folder), 1 if case.unit == "ops" else 3)
         figures = f"{cost.seconds:6.2f} s {cost.peak // MB:5} MB"
         print(f"{name:17}{size:18,} {case.unit:9}{figures}  {remark}", flush=True)
         failures += not cost.holds
