@@ -22,7 +22,8 @@ def help_text(topic: str) -> str:
         options = "\n".join(_options(kind, ""))
         return f"{about}\n\nOptions:\n{options}" if options else about
     usage = f'usage: {COMMAND} [FILE] [--pass | --pass="a=1 b"]... [flag]...'
-    return "\n".join([usage, "", "Passes [and their options]:", *_passes(), "", "Flags:", *_options(Flags, "--")])
+    passes, flags = "\n".join(_passes()), "\n".join(_options(Flags, "--"))
+    return f"{usage}\n\nPasses [and their options]:\n{passes}\n\nFlags:\n{flags}"
 
 
 def _row(name: str, text: str) -> list[str]:
