@@ -163,7 +163,7 @@ class BufferBuilder(IndexBuilder):
         return self.builder.insert(memref.CastOp(buffer, type_)).result
 
     def convert(self, buffer: Buffer, type_: AnyMemRef, cause: Cause = WRONG_LAYOUT) -> Buffer:
-        """The buffer's elements as a `type_`: a cast where that is certain to hold, or else a copy."""
+        """The buffer's elements as a `type_`: a cast where that surely holds, or else a copy."""
         for known in buffer, as_buffer(without_casts(buffer)):
             if known.type is type_ or is_safe_cast(known.type, type_):
                 return self.cast(known, type_)

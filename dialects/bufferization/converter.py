@@ -215,7 +215,7 @@ class BufferizeTypeConverter(TypeConverter[BufferAdaptor]):
         return buffer
 
     def boundary_type(self, type_: Type, layout: str) -> Type:
-        """What a type becomes where buffers have the given layout; any but "identity" is dynamic."""
+        """What a type becomes where buffers have that layout; any but "identity" is dynamic."""
         converted = self.convert_type(type_)
         is_free = layout != "identity" and isinstance(type_, TensorLike)
         return with_dynamic_layout(converted) if is_free else converted

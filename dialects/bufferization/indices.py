@@ -63,7 +63,7 @@ class IndexBuilder:
         return [self.size(buffer, dimension) for dimension in range(buffer.type.rank)]
 
     def loop_over(self, sizes: Sequence[Index]) -> list[Value[IndexType]]:
-        """Builds a parallel loop nest, moves the insertion point inside, and returns the indices."""
+        """Builds a parallel loop nest, moves the insertion point inside, and gives the indices."""
         from dialects.scf.ops import ParallelOp, ReduceOp
 
         if not sizes:

@@ -134,9 +134,8 @@ class OneShotBufferize(WholeModulePass, name="one-shot-bufferize"):
             > self.test_analysis_only,
             "'copy-before-write' cannot be used with 'test-analysis-only'": self.copy_before_write
             and self.test_analysis_only,
-            "only one of 'must-infer-memory-space' and 'use-encoding-for-memory-space' are allowed": (
-                self.must_infer_memory_space and self.use_encoding_for_memory_space
-            ),
+            "only one of 'must-infer-memory-space' and 'use-encoding-for-memory-space'"
+            " are allowed": (self.must_infer_memory_space and self.use_encoding_for_memory_space),
             "'infer-layout-map' is not a valid value for 'unknown-type-conversion'": (
                 self.unknown_type_conversion == "infer-layout-map"
             ),

@@ -14,7 +14,6 @@ from conversion.ir.types import (
     ComplexType,
     FloatType,
     IntegerType,
-    ShapedType,
 )
 from conversion.registry import REGISTRY
 from dialects.arith.ops import ConstantOp, SelectOp

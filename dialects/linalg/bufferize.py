@@ -108,7 +108,7 @@ def _tiled_loop(op: ops.TiledLoopOp, effects: TensorEffects) -> None:
 
 @conversion_pattern
 def bufferize_tiled_loop(op: ops.TiledLoopOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
-    """What the body yields is copied to the outputs, so its writes count even if it stays on tensors."""
+    """What the body yields is copied to the outputs, so its writes count even on tensors."""
     commits, end = _commits(op), op.body.entry.terminator
     operands = _on_buffers(op, len(op.operands) - len(op.outputs), adaptor)
     types = [value.type for value in operands[2 * len(op.steps) :]]

@@ -39,7 +39,7 @@ def _commits(op: ops.ForallOp) -> list[Commit]:
 
 @before_analysis
 def _keep_to_own_windows(op: ops.ForallOp, rewriter: PlainRewriter) -> None:
-    """Outside the windows that it will write, a thread sees the initial tensor, not the shared one."""
+    """Outside the windows that it writes, a thread sees the initial tensor, not the shared one."""
     own = {(commit.argument, window_key(commit.window)) for commit in _commits(op) if commit.window}
 
     def strays(user: Op, shared: Value) -> bool:

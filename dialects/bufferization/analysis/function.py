@@ -18,7 +18,7 @@ from dialects.memref.windows import static_part
 
 
 class FunctionWalk:
-    """Applies the collected effects of each op, and leaves its regions to the `follow_` functions."""
+    """Applies each op's collected effects, and leaves its regions to the `follow_` functions."""
 
     def __init__(self, collected: Collected, decider: Decider) -> None:
         self.collected, self.decider = collected, decider

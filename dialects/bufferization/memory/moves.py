@@ -75,7 +75,7 @@ class Moves:
     def _move_down(
         self, owner: Value, block: Block, users: Sequence[Op], borrowers: Sequence[Op]
     ) -> None:
-        """Moves `owner` into the op of `block` that is its last user and holds all its borrowers."""
+        """Moves `owner` into the op of `block` that is its last user and holds all borrowers."""
         last = borrowers[0].ancestor_in(block)
         if last is None or any(op.ancestor_in(block) is not last for op in borrowers):
             return

@@ -45,7 +45,7 @@ class Transfer:
         return [root] * (self.takers.get(root) == position) + self.candidates[position]
 
     def sure_sources(self, position: int) -> list[Value] | None:
-        """Owners of which that buffer certainly is one, and takes the duty; None if there are none."""
+        """Owners of which that buffer certainly is one, and takes the duty; None without any."""
         root = self.roots[position]
         if self.takers.get(root) == position:
             return [root]

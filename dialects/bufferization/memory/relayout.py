@@ -33,7 +33,7 @@ def _view_type(op: Op, source: MemRefType) -> MemRefType | None:
 
 
 def plan_relayout(buffer: Value, type_: MemRefType) -> dict[Value, MemRefType] | None:
-    """The new type of `buffer` and of each view that changes; None if a user needs the old layout."""
+    """The new type of `buffer` and of each view that changes; None if a user needs the old one."""
     types = {buffer: type_}
     pending = [buffer]
     for value in pending:
