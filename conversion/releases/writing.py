@@ -36,8 +36,9 @@ class Respelling:
     """One copy of an op and all that it holds."""
 
     def __init__(self, table: Spellings, root: Op, release: int, generic: bool) -> None:
-        self.table, self.root, self.release, self.generic = table, root, release, generic
-        self.editor = Editor(file_of(root), release, generic)
+        self.table, self.root, self.release = table, root, release
+        self.generic = generic and release < NEWEST_RELEASE  # the printer knows the newest's
+        self.editor = Editor(file_of(root), release, self.generic)
         self._availability = Availability(release)
         self._writers: dict[type[Op], list[Rule[Op]]] = {}
         self._keys: dict[str, dict[str, bool]] = {}

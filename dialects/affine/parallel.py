@@ -11,7 +11,7 @@ from conversion.ir.codecs import ArrayOf, Integer
 from conversion.ir.elements import DenseElementsAttr
 from conversion.ir.fields import Attr, Effect, Operands, OwnedRegion, Results, attr
 from conversion.ir.traits import SingleBlock
-from conversion.ir.types import I32, INDEX, IndexType, TensorType, element_of
+from conversion.ir.types import I32, INDEX, IndexType, TensorType, VectorType
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
@@ -70,7 +70,8 @@ class ParallelOp(
             )
         self.require(len(self.reductions) == len(self.results), "needs a reduction per result")
         for kind, value in zip(self.reductions, self.results, strict=True):
-            if kind != "assign" and not combines(kind, element_of(value.type)):
+            lane = value.type.element if isinstance(value.type, VectorType) else value.type
+            if kind != "assign" and not combines(kind, lane):
                 raise self.error(f"cannot apply '{kind}' to {value.type}")
 
     def verify(self) -> None:

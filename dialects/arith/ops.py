@@ -30,12 +30,21 @@ from conversion.ir.fields import (
     same_type_as,
 )
 from conversion.ir.traits import ConstantLike, Elementwise, SelectLike, constant_int
-from conversion.ir.types import I1, I32, INDEX, FloatType, IntegerType, bool_like, element_of
+from conversion.ir.types import (
+    I1,
+    I32,
+    INDEX,
+    FloatType,
+    IntegerType,
+    bool_like,
+    element_of,
+    with_element,
+)
 from conversion.lazy import deferred
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
-from dialects.checks import check_elementwise
+from dialects.checks import check_elementwise, check_same_shape, check_type
 
 FASTMATH = DialectFlags("arith.fastmath", "none reassoc nnan ninf nsz arcp contract afn fast")
 FASTMATH_FORMAT = "(`fastmath` `` $fastmath^)?"
@@ -279,11 +288,19 @@ class _Scaling(Elementwise, effects=Effect.NONE):
     fastmath: Attr[str | None] = attr(default=None, codec=FASTMATH)
 
 
+def _check_scaling(op: _Scaling, width_change: str) -> None:
+    check_same_shape(op, op.input.type, op.scale.type)
+    check_type(
+        op, "the result", op.result.type, with_element(op.input.type, element_of(op.result.type))
+    )
+    _check_widths(op, width_change)
+
+
 class ScalingExtFOp(_Scaling, name="arith.scaling_extf", format=f"$input `,` $scale {_SCALED}"):
     """Widens a float and multiplies it by a power of two."""
 
     def verify_signature(self) -> None:
-        _check_widths(self, "wider")
+        _check_scaling(self, "wider")
 
 
 class ScalingTruncFOp(
@@ -294,7 +311,7 @@ class ScalingTruncFOp(
     roundingmode: Attr[str | None] = attr(default=None, codec=_ROUNDING)
 
     def verify_signature(self) -> None:
-        _check_widths(self, "narrower")
+        _check_scaling(self, "narrower")
 
 
 class AddUIExtendedOp(

@@ -190,6 +190,7 @@ class ConvolutionOp(FixedContractionOp):
         for factors in filter(None, (self.strides, self.dilations)):
             if (factors.type.shape, factors.type.element) != wanted:
                 raise self.error(f"expects strides and dilations of type {TensorType(*wanted)}")
+            self.require(all(factors.integers()), "expects strides and dilations other than 0")
         super().verify_signature()
 
 

@@ -1,6 +1,7 @@
 """Cutting a tensor's dimensions into tiles, and joining them again."""
 
 from conversion.ir.base import Type
+from conversion.ir.builtin import predates
 from conversion.ir.core import Op
 from conversion.ir.fields import (
     Attr,
@@ -22,6 +23,7 @@ from dialects.checks import (
     check_type,
 )
 
+_FIRST_RELEASE_WITH_EXACT_TILES = 20
 _TILING = (
     "(`outer_dims_perm` `=` $outer_dims_perm^)? `inner_dims_pos` `=` $inner_dims_pos"
     " `inner_tiles` `=` mixed($inner_tiles, $static_inner_tiles) `into` $dest attr-dict"
@@ -43,7 +45,8 @@ def _check_tiling(op: "PackOp | UnPackOp", plain: TensorType, tiled: TensorType)
         size = outer[dimension]
         outer[dimension] = None if size is None or tile is None else -(-size // tile)
     wanted = tiled.replace(shape=(*(outer[d] for d in order), *tiles))
-    if not compatible_shapes(tiled, wanted):
+    is_exact = tiled.shape[plain.rank :] == tiles or predates(op, _FIRST_RELEASE_WITH_EXACT_TILES)
+    if not is_exact or not compatible_shapes(tiled, wanted):
         raise op.error(f"expects the tiles to be {wanted}, but they are {tiled}")
 
 

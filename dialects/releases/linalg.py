@@ -163,7 +163,7 @@ class FillOp(
         return 1
 
     def fits(self) -> bool:
-        return len(self.operands) == 2
+        return len(self.operands) == 2 and SEGMENTS not in self.attributes
 
     def upgrade(self, editor: Editor, today: type[Op]) -> None:
         editor.become(self, today, **_ONE_EACH)

@@ -16,13 +16,14 @@ from conversion.ir.fields import (
     same_type_as,
 )
 from conversion.ir.traits import Elementwise
-from conversion.ir.types import FloatType, IndexType, IntegerType, VectorType, element_of
+from conversion.ir.types import I1, FloatType, IndexType, IntegerType, VectorType, element_of
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
 from dialects.arith.ops import FASTMATH, FASTMATH_FORMAT
 from dialects.checks import check_same_element, check_type
 from dialects.directives import parse_traits, print_traits
+from dialects.vector.ops import Maskable
 from dialects.vector.shapes import NOT_RANK_0, Axis, axes, vector_of
 
 COMBINING_KINDS = DialectEnum(
@@ -59,7 +60,7 @@ class FMAOp(
 
 
 class ContractionOp(
-    Op,
+    Maskable,
     name="vector.contract",
     effects=Effect.NONE,
     format="custom<traits>($indexing_maps, $iterator_types, $kind) $lhs `,` $rhs `,` $acc attr-dict"
@@ -107,13 +108,19 @@ class ContractionOp(
     def print_traits(self, printer: Printer) -> str:
         return print_traits(printer, self, _TRAIT_KEYS, self.iterator_types)
 
+    def mask_type(self) -> VectorType:
+        loops: dict[int | None, Axis] = {}
+        for factor, indexing in zip((self.lhs, self.rhs), self.indexing_maps, strict=False):
+            loops |= zip(indexing.positions, axes(factor.type), strict=True)
+        return vector_of([loops[loop] for loop in range(len(loops))], I1)
+
 
 def _outer(lhs: VectorType, rhs: Type) -> VectorType:
     return vector_of(axes(lhs)[:1] + axes(rhs)[:1], lhs.element)
 
 
 class OuterProductOp(
-    Op,
+    Maskable,
     name="vector.outerproduct",
     effects=Effect.NONE,
     format="$lhs `,` $rhs (`,` $acc^)? attr-dict `:` custom<types>($lhs, $rhs, $result)",
@@ -146,9 +153,12 @@ class OuterProductOp(
     def print_types(self, printer: Printer) -> str:
         return f" {printer.types_of(self.operands[:2])}"
 
+    def mask_type(self) -> VectorType:
+        return self.result.type.replace(element=I1)
+
 
 class ReductionOp(
-    Op,
+    Maskable,
     name="vector.reduction",
     effects=Effect.NONE,
     format=f"$kind `,` $vector (`,` $acc^)? {FASTMATH_FORMAT} attr-dict"
@@ -168,7 +178,7 @@ class ReductionOp(
 
 
 class MultiDimReductionOp(
-    Op,
+    Maskable,
     name="vector.multi_reduction",
     effects=Effect.NONE,
     format="$kind `,` $source `,` $acc attr-dict $reduction_dims"

@@ -3,6 +3,7 @@
 from conversion.ir.affine import AffineConstant, AffineMap
 from conversion.ir.base import Type
 from conversion.ir.codecs import DialectEnum
+from conversion.ir.constraints import bit_width
 from conversion.ir.core import Op
 from conversion.ir.dialect import Dialect, ops_in
 from conversion.ir.fields import (
@@ -19,9 +20,11 @@ from conversion.ir.fields import (
     operand,
     result,
 )
+from conversion.ir.layouts import product
 from conversion.ir.traits import ChoiceLike, ReturnLike, SealedRegion, SingleBlock, Terminator
 from conversion.ir.types import (
     I1,
+    BufferLike,
     IndexType,
     IntegerType,
     MemRefType,
@@ -42,6 +45,7 @@ from dialects.checks import (
     check_type,
     check_yield,
 )
+from dialects.vector.shapes import axes, vector_of
 
 Storage = TensorType | MemRefType
 
@@ -62,6 +66,12 @@ def _mask_type(vector: VectorType, order: AffineMap) -> VectorType:
     return VectorType(tuple(vector.shape[lane] for lane in lanes) or (1,), I1, scalable)
 
 
+def _row_bits(type_: Type) -> int:
+    """The width of a scalar, or of a vector's last dimension; 0 where it is not known."""
+    lanes = type_.shape[-1:] if isinstance(type_, VectorType) else ()
+    return (bit_width(type_) or 0) * (product(lanes) or 0)
+
+
 def _check_written(op: Op, base: Storage) -> None:
     check_types(op, "returns", op.results, [base] * isinstance(base, TensorType), "writes")
 
@@ -77,11 +87,23 @@ def _check_lanes(op: "GatherOp | ScatterOp", data: VectorType) -> None:
     op.require(fits, "needs an integer position for each lane")
 
 
-class TransferOp(Op):
+class Maskable(Op):
+    """An op that can stand in a `mask`."""
+
+    def mask_type(self) -> VectorType:
+        """The mask with a lane for each that the op works on. By default, the first operand's."""
+        return vector_of(axes(self.operands[0].type), I1)
+
+
+class TransferOp(Maskable):
     """Moves a vector between a tensor or buffer and registers. Out of bounds, lanes are skipped."""
 
     permutation_map: Attr[AffineMap] = attr(kw_only=True)
     in_bounds: Attr[tuple[bool, ...]] = attr(kw_only=True)
+
+    def mask_type(self) -> VectorType:
+        assert isinstance(self, TransferReadOp | TransferWriteOp)
+        return _mask_type(self.vector.type, self.permutation_map)
 
     @classmethod
     def parse_tail(cls, parser: Parser, state: OpState) -> None:
@@ -125,8 +147,10 @@ class TransferOp(Op):
         self.require(
             is_projection, "needs a permutation_map that picks each dimension at most once"
         )
+        row, unit = _row_bits(vector), _row_bits(base.element)
+        self.require(not unit or row % unit == 0, "needs rows of a whole number of elements")
         if self.mask is not None:
-            check_type(self, "the mask", self.mask.type, _mask_type(vector, order))
+            check_type(self, "the mask", self.mask.type, self.mask_type())
 
 
 class TransferReadOp(
@@ -168,7 +192,7 @@ class TransferWriteOp(
 
 
 class GatherOp(
-    Op,
+    Maskable,
     name="vector.gather",
     format="$base `[` $offsets `]` `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:`"
     " type($base) `,` type($indices) `,` type($mask) `,` type($pass_thru) `into` type($result)",
@@ -186,6 +210,9 @@ class GatherOp(
     def verify_signature(self) -> None:
         _check_lanes(self, self.result.type)
         check_type(self, "pass_thru", self.pass_thru.type, self.result.type)
+
+    def mask_type(self) -> VectorType:
+        return self.mask.type
 
 
 class ScatterOp(
@@ -262,9 +289,11 @@ class MaskOp(
         self.require(self.mask.type.element is I1, "needs a mask of i1")
         *masked, end = self.body.entry
         self.require(len(masked) <= 1, "masks at most one op")
-        self.require(
-            all(op.results == end.operands for op in masked), "must yield its op's results"
-        )
+        for op in masked:
+            if not isinstance(op, Maskable):
+                raise self.error(f"cannot mask '{op.name}'")
+            check_type(self, "the mask", self.mask.type, op.mask_type())
+            self.require(op.results == end.operands, "must yield its op's results")
 
 
 class PrintOp(
@@ -283,8 +312,8 @@ class PrintOp(
     )
 
     def verify_signature(self) -> None:
-        is_tensor = self.source is not None and isinstance(self.source.type, TensorLike)
-        self.require(not is_tensor, "cannot print a tensor")
+        is_stored = self.source and isinstance(self.source.type, TensorLike | BufferLike)
+        self.require(not is_stored, "cannot print a tensor or a buffer")
 
 
 VECTOR = Dialect(

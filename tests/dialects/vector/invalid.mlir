@@ -29,3 +29,11 @@ func.func @f(%v: vector<4xf32>) {
   vector.shape_cast %v : vector<4xf32> to vector<3xf32>
   return
 }
+
+// -----
+
+func.func @f(%v: vector<4xf32>, %mask: vector<3xi1>) {
+  // expected-error @+1 {{expects the mask to be vector<4xi1>}}
+  vector.mask %mask { vector.reduction <add>, %v : vector<4xf32> into f32 } : vector<3xi1> -> f32
+  return
+}
