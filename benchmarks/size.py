@@ -7,15 +7,14 @@ space, so a run that needs more fails, and the benchmark with it. Linux only.
 """
 
 import argparse
-import os
 import random
-import resource
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+
+from benchmarks.timing import COMMAND, Cost, measure
 
 MB = 10**6
 WEIGHTS, OPS = 400 * MB, 10**6
@@ -24,7 +23,6 @@ BYTES_AN_OP = 1600
 SMALL_PROGRAM = 60 * MB
 """The cap for a program whose text is small, and the least cap for any."""
 
-COMMAND = [sys.executable, "-m", "conversion.cli"]
 COPY = "import sys; open(sys.argv[2], 'w').write(open(sys.argv[1]).read())"
 ROW = 1000
 
@@ -126,23 +124,6 @@ CASES = {
         Case(layer_ops, OPS, "ops", BYTES_AN_OP),
     )
 }
-
-
-class Cost(NamedTuple):
-    seconds: float
-    """Of CPU, the user's and the system's."""
-    peak: int
-    """Resident bytes."""
-    holds: bool
-
-
-def measure(command: list[str], cap: int) -> Cost:
-    """Runs a command with at most `cap` bytes of address space."""
-    limit = resource.RLIMIT_AS, (cap, cap)
-    child = subprocess.Popen(command, preexec_fn=lambda: resource.setrlimit(*limit))
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, child.returncode == 0)
 
 
 def run_case(case: Case, size: int, folder: Path, runs: int = 1) -> tuple[Cost, str]:

@@ -37,6 +37,7 @@ def measure(command: Sequence[str | Path], cap: int = resource.RLIM_INFINITY) ->
     child = subprocess.Popen(
         command,
         stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (cap, cap)),
     )
     _, status, usage = os.wait4(child.pid, 0)

@@ -5,7 +5,8 @@ import tracemalloc
 
 import pytest
 
-from benchmarks.size import CASES, MB, measure, run_case
+from benchmarks.size import CASES, MB, run_case
+from benchmarks.timing import measure
 from conversion import IRError, ParseError, parse, run_passes, to_text
 
 ROWS = 600
