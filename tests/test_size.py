@@ -1,12 +1,12 @@
 """Weights stay text, and large programs stay small. benchmarks/size.py has the full sizes."""
 
+import subprocess
 import sys
 import tracemalloc
 
 import pytest
 
 from benchmarks.size import CASES, MB, run_case
-from benchmarks.timing import measure
 from conversion import IRError, ParseError, parse, run_passes, to_text
 
 ROWS = 600
@@ -75,11 +75,12 @@ def test_under_a_cap_on_memory(name, tmp_path):
 
 
 @linux_only
-def test_running_out_of_memory_is_one_line(tmp_path, capfd):
+def test_running_out_of_memory_is_one_line(tmp_path):
     with (tmp_path / "huge.mlir").open("w") as huge:
         huge.truncate(1000 * MB)
-    assert not measure(["conversion-opt", huge.name], 200 * MB).holds
-    assert capfd.readouterr().err == "conversion-opt: error: out of memory\n"
+    capped = ["bash", "-c", 'ulimit -v 200000; conversion-opt "$0"', huge.name]
+    done = subprocess.run(capped, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, "conversion-opt: error: out of memory\n")
 
 
 @pytest.mark.parametrize("name", ["scalar_ops", "layer_ops"])
