@@ -105,9 +105,9 @@ class BufferBuilder(IndexBuilder):
             builder.insert(memref.StoreOp(size, shape, [dimension]))
             builder.insert(scf.YieldOp([self.value(self.multiply(so_far, size))]))
         flat = self.allocate(MemRefType((None,), element, None, space), [count])
-        return flat, builder.insert(
-            memref.ReshapeOp(flat, shape, UnrankedMemRefType(element, space))
-        ).result
+        shaped = builder.insert(memref.ReshapeOp(flat, shape, UnrankedMemRefType(element, space)))
+        self.deallocate(shape)
+        return flat, shaped.result
 
     def deallocate(self, buffer: Buffer) -> None:
         """Frees the allocation that `buffer` views."""

@@ -39,8 +39,10 @@ class Bufferize(Pass, name="bufferize"):
         lower_for_deallocation(ops)
         calls = CallGraph(root, ops)
         drop_equivalent_results(calls, filter(plan.converted.__contains__, calls.changeable(False)))
+        pieces = plan.pieces
         del bufferization, plan, ops  # packing needs the room
         may_repeat = file_of(root).release >= _FIRST_RELEASE_WITH_STRIDE_ZERO
         views = partial(make_views, may_repeat=may_repeat)
-        transform_functions(calls, forward_copies, views, pack_buffers, hoist_allocations)
+        forward = partial(forward_copies, pieces=pieces)
+        transform_functions(calls, forward, views, pack_buffers, hoist_allocations)
         deallocate(root, options, calls=calls)

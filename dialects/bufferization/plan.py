@@ -24,6 +24,8 @@ class BufferPlan:
         """Arguments of loops that stay in the buffer of that initial value."""
         self.strided: set[Value] = set()
         """Block arguments that may be views with gaps."""
+        self.pieces: set[Value] = set()
+        """Windows of new buffers that one copy fills, and that nothing touches before it."""
         self.snapshots: dict[Op, Cause | None] = {}
         """For each `to_tensor`, why it must copy; None if it need not."""
         self.buffers: dict[Value, object] = {}

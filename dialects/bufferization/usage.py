@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
-from conversion.ir.core import Op, Value
+from conversion.ir.core import Block, Op, Value
 from conversion.ir.fields import Effect
 from conversion.ir.traits import (
     BranchLike,
     CallLike,
     FunctionLike,
+    IsolatedFromAbove,
     LoopLike,
     ReturnLike,
     SelectLike,
@@ -49,6 +50,12 @@ def keeps_address(op: Op, buffer: Value) -> bool:
     return not isinstance(op, StoreOp) or op.value is buffer
 
 
+def may_run_later(op: Op) -> bool:
+    """Whether the regions of `op` may still be at work when the next op starts."""
+    is_known = op.has_recursive_effects or isinstance(op, IsolatedFromAbove)
+    return bool(op.regions) and op.effects is None and not is_known
+
+
 class Usage:
     """Every use of one buffer and of its views."""
 
@@ -65,9 +72,12 @@ class Usage:
         """Whether it gets another name in its function, as through a branch, loop or select."""
         self.is_kept = False
         """Whether something that cannot be followed may hold on to it."""
+        home = buffer.block
         for view in self.views:
             for op in view.users:
                 self.users.append(op)
+                if op.parent is not home:
+                    self.is_kept |= memory.deferrer(op.block) is not memory.deferrer(home)
                 if isinstance(op, ViewLike) and op.operands[0] is view:
                     self.views.append(op.results[0])
                 elif isinstance(op, CallLike):
@@ -115,6 +125,7 @@ class Memory:
     def __init__(self, calls: CallGraph) -> None:
         self.calls = calls
         self._usages: dict[Value, Usage] = {}
+        self._deferrers: dict[Block, Op | None] = {}
         self._wild: set[FunctionLike] | None = None
 
     def usage(self, buffer: Value) -> Usage:
@@ -127,6 +138,15 @@ class Memory:
     def forget_usages(self) -> None:
         """Notes that the uses of buffers have changed."""
         self._usages.clear()
+
+    def deferrer(self, block: Block) -> Op | None:
+        """The innermost op around `block` that `may_run_later`."""
+        if block not in self._deferrers:
+            op = block.parent_op
+            if op is not None and not may_run_later(op):
+                op = None if op.parent is None else self.deferrer(op.parent)
+            self._deferrers[block] = op
+        return self._deferrers[block]
 
     def is_constant(self, base: Value) -> bool:
         """Whether `base` is a global that nothing may write."""

@@ -82,6 +82,17 @@ def permuted_type(source: MemRefType, permutation: Sequence[int]) -> MemRefType:
     return _view(source, tuple(source.shape[d] for d in permutation), strides)
 
 
+def is_gapless(type_: MemRefType) -> bool:
+    """Whether the elements certainly follow each other in row-major order, at any offset."""
+    if type_.layout is None or type_.strided is None:
+        return type_.layout is None
+    dense = StridedLayout.contiguous(type_.shape).strides
+    steps = zip(type_.shape, type_.strided.strides, dense, strict=True)
+    return dense[-1:] == type_.strided.strides[-1:] and all(
+        size == 1 or (stride is not None and stride == wanted) for size, stride, wanted in steps
+    )
+
+
 def is_safe_cast(source: AnyMemRef, target: AnyMemRef) -> bool:
     """Whether every buffer of type `source` has the layout and memory space that `target` says."""
     if source.memory_space is not target.memory_space or not compatible_shapes(source, target):

@@ -122,7 +122,14 @@ def bufferize_expand_shape(
     if original := _before_reshaping(source, op.result):
         rewriter.replace_op(op, [original])
         return
-    type_ = expanded_type(source.type, op.reassociation, op.result.type.shape)
+    shape = op.result.type.shape
+    if not source.type.rank and None in shape:  # a memref of rank 0 expands to static sizes only
+        ones = (1,) * len(shape)
+        unit = memref.ExpandShapeOp(source, (), (), ones, expanded_type(source.type, (), ones))
+        view = rewriter.insert(unit).result
+        rewriter.replace_op(op, [adaptor.buffers.cast(view, view.type.replace(shape=shape))])
+        return
+    type_ = expanded_type(source.type, op.reassociation, shape)
     rewriter.replace_op(
         op, memref.ExpandShapeOp.create([source, *op.operands[1:]], [type_], op.attributes)
     )

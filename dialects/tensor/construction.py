@@ -84,6 +84,12 @@ def allocate_sized(
     return adaptor.allocate(result, dynamic, like.type.memory_space)
 
 
+def _is_empty(window: Window, buffer: Value[MemRefType]) -> bool:
+    """Whether the window certainly has no element. If it starts at the end, it is no valid view."""
+    starts = zip(window.offsets, buffer.type.shape, strict=True)
+    return 0 in window.sizes or any(start == size for start, size in starts)
+
+
 def _piece(
     buffer: Value[MemRefType],
     offsets: Sequence[Index],
@@ -91,8 +97,12 @@ def _piece(
     sizes: Sequence[Index],
     adaptor: BufferAdaptor,
 ) -> None:
-    buffers = adaptor.buffers
-    buffers.copy(source, buffers.subview(buffer, Window.box(offsets, sizes)), Cause("assembled"))
+    if _is_empty(box := Window.box(offsets, sizes), buffer):
+        return
+    window = adaptor.buffers.subview(buffer, box)
+    adaptor.buffers.copy(source, window, Cause("assembled"))
+    if adaptor.converter.options.is_frugal:
+        adaptor.plan.pieces.add(window)
 
 
 @conversion_pattern
@@ -126,7 +136,8 @@ def bufferize_pad(op: ops.PadOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> 
             _compute_border(op, buffer, low, ends, total, adaptor)
     elif adaptor.converter.options.is_frugal:
         for window in _border(low, sizes, high, ends, total):
-            buffers.fill(buffers.subview(buffer, window), filler)
+            if not _is_empty(window, buffer):
+                buffers.fill(buffers.subview(buffer, window), filler)
     else:
         buffers.fill(buffer, filler)
     _piece(buffer, low, source, sizes, adaptor)
@@ -149,11 +160,8 @@ def _border(*per_dimension: Sequence[Index]) -> Iterator[Window]:
     low, sizes, high, ends, total = per_dimension
     for d in range(len(sizes)):
         for start, size in (0, low[d]), (ends[d], high[d]):
-            if size != 0:
-                rest = len(sizes) - d - 1
-                yield Window.box(
-                    [*low[:d], start, *[0] * rest], [*sizes[:d], size, *total[d + 1 :]]
-                )
+            rest = len(sizes) - d - 1
+            yield Window.box([*low[:d], start, *[0] * rest], [*sizes[:d], size, *total[d + 1 :]])
 
 
 def _compute_border(

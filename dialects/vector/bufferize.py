@@ -1,13 +1,18 @@
 """Bufferizes the vector ops that read and write tensors."""
 
+from conversion.ir.core import Op, Value, expect
+from conversion.ir.dominance import insertion_anchor
 from conversion.ir.traits import constant_int
+from conversion.ir.types import MemRefType
 from conversion.legalize.patterns import conversion_pattern
 from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
 from conversion.rewrite.patterns import RewritePatternSet
+from dialects.bufferization.buffers import WRONG_LAYOUT, without_casts
 from dialects.bufferization.control_flow import BufferizeChoice
 from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
 from dialects.bufferization.effects import TensorEffects, tensor_effects
 from dialects.bufferization.passes import BufferizePass
+from dialects.memref.view_types import is_gapless
 from dialects.vector.ops import GatherOp, MaskOp, ScatterOp, TransferReadOp, TransferWriteOp
 
 
@@ -27,11 +32,23 @@ def _writes(op: TransferWriteOp | ScatterOp, effects: TensorEffects) -> None:
     )
 
 
+def _addressable(op: Op, buffer: Value[MemRefType], adaptor: BufferAdaptor) -> Value[MemRefType]:
+    """The offsets of a gather or a scatter count elements in memory, so it can have no gaps."""
+    if isinstance(op, GatherOp | ScatterOp) and not is_gapless(buffer.type):
+        known = without_casts(buffer)
+        if isinstance(known.type, MemRefType) and is_gapless(known.type):
+            return expect(known, MemRefType)
+        with adaptor.rewriter.excursion():
+            adaptor.rewriter.before(insertion_anchor(op))
+            return adaptor.buffers.duplicate(buffer, WRONG_LAYOUT)
+    return buffer
+
+
 @conversion_pattern
 def bufferize_read(
     op: TransferReadOp | GatherOp, adaptor: BufferAdaptor, rewriter: Rewriter
 ) -> None:
-    operands = [adaptor[op.base], *op.operands[1:]]
+    operands = [_addressable(op, expect(adaptor[op.base], MemRefType), adaptor), *op.operands[1:]]
     rewriter.replace_op(op, op.create(operands, [op.results[0].type], op.attributes))
 
 
@@ -40,10 +57,14 @@ def bufferize_write(
     op: TransferWriteOp | ScatterOp, adaptor: BufferAdaptor, rewriter: Rewriter
 ) -> None:
     tensor = op.base
-    buffer = adaptor.writable(tensor)
+    buffer = expect(adaptor.writable(tensor), MemRefType)
+    written = _addressable(op, buffer, adaptor)
     rewriter.insert(
-        op.create([buffer if v is tensor else v for v in op.operands], (), op.attributes)
+        op.create([written if v is tensor else v for v in op.operands], (), op.attributes)
     )
+    if without_casts(written) is not without_casts(buffer):
+        rewriter.after(insertion_anchor(op))
+        adaptor.buffers.copy(written, buffer, WRONG_LAYOUT)
     rewriter.replace_op(op, [buffer])
 
 

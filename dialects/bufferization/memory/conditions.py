@@ -9,6 +9,7 @@ from conversion.ir.types import I1, I8, IntegerType, MemRefType
 from dialects.arith.ops import AndIOp, CmpIOp, ConstantOp, OrIOp, SelectOp, XOrIOp
 from dialects.bufferization.buffers import BufferBuilder, as_buffer
 from dialects.memref.ops import ExtractAlignedPointerAsIndexOp
+from dialects.memref.windows import Index
 
 Condition = bool | Value
 _NO: Condition = False
@@ -72,9 +73,10 @@ class ConditionBuilder(BufferBuilder):
         """Whether `buffer` lies in the allocation of the other, by their addresses."""
         start, address = self.address(allocation), self.address(buffer)
         type_ = allocation.type
-        if isinstance(type_, MemRefType) and type_.element is I8 and type_.rank == 1:
+        if isinstance(type_, MemRefType) and type_.element is I8:
             # A `memref.view` of such a buffer has an address of its own.
-            distance, size = self.subtract(address, start), self.size(as_buffer(allocation), 0)
+            sizes: list[Index] = [1, *self.sizes(expect(allocation, MemRefType))]
+            distance, size = self.subtract(address, start), reduce(self.multiply, sizes)
             is_within = CmpIOp("ult", self.value(distance), self.value(size))
             return self.either(self.builder.insert(is_within).result, self._equal(start, address))
         return self._equal(start, address)

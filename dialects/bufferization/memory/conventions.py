@@ -5,7 +5,7 @@ back. Calls inside the module keep whatever aliasing the program had.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from conversion.ir.attributes import StringAttr, SymbolRefAttr
@@ -14,7 +14,7 @@ from conversion.ir.traits import CallLike, FunctionLike
 from conversion.ir.types import BufferLike
 from conversion.rewrite.rewriter import Rewriter
 from dialects.bufferization.call_graph import CallGraph
-from dialects.bufferization.memory.existing import ExistingOwnership
+from dialects.bufferization.memory.existing import Consumed, ExistingOwnership
 from dialects.bufferization.memory.ownership import Known
 from dialects.bufferization.memory.references import OWNED, Origins, References, is_buffer
 from dialects.bufferization.timeline import Timeline
@@ -27,8 +27,7 @@ class Convention(NamedTuple):
     """Where the results of a function lie, and who frees them."""
 
     origins: Sequence[Origins]
-    consumed: frozenset[int] = frozenset()
-    """The arguments that the program itself frees or stores there."""
+    consumed: Consumed = Consumed()
     duties: Sequence[Known] = ()
     """For each result, whether the caller frees it. An `i1` result follows for each None..."""
     by_address: bool = False
@@ -46,15 +45,16 @@ class Body(NamedTuple):
         """Where each result may lie."""
         function, references, existing = self
         origins = [Origins()] * len(function.signature_type.results)
+        kept = existing.manual - existing.trusted
         for op in function.returns():
             buffers = [(i, references.root(v)) for i, v in enumerate(op.operands) if is_buffer(v)]
             for index, root in buffers:
-                found = OWNED
-                if root not in existing.trusted:
-                    found = references.origins(root, existing.manual.__contains__)
+                is_trusted = root in existing.trusted
+                found = references.origins(root, kept.__contains__)
                 others = (other for i, other in buffers if i != index)
                 if found.may_be_new and not all(references.are_distinct(root, r) for r in others):
                     found = found._replace(is_shared=True)
+                found = found._replace(is_managed=is_trusted and found != OWNED)
                 origins[index] = origins[index].widened(found)
         return origins
 
@@ -76,7 +76,7 @@ class Conventions(dict[Op, Convention]):
         is_shared = sum(map(is_buffer, call.results)) > 1
         anything = Origins(passed, True, bool(self.travelling_globals), is_shared)
         known = (self[function] for function in self.calls.referenced if function in self)
-        consumed = frozenset(index for other in known for index in other.consumed)
+        consumed = reduce(Consumed.widened, (other.consumed for other in known), Consumed())
         return Convention([anything] * count, consumed, [_duty(anything)] * count, True)
 
     @cached_property
@@ -107,8 +107,11 @@ class Conventions(dict[Op, Convention]):
         origins = list(map(Origins.widened, old.origins, body.origins()))
         by_address = function in self.calls.referenced
         if by_address:  # what a caller cannot name is copied for it
-            origins = [o._replace(may_be_new=o.may_be_new or o.may_be_global) for o in origins]
-        consumed = old.consumed | existing.consumed_arguments
+            origins = [
+                o._replace(may_be_new=o.may_be_new or o.may_be_global, is_managed=False)
+                for o in origins
+            ]
+        consumed = old.consumed.widened(existing.consumed)
         self[function] = Convention(origins, consumed, [*map(_duty, origins)], by_address)
         return body
 
@@ -144,4 +147,5 @@ class Conventions(dict[Op, Convention]):
 
 
 def _duty(origins: Origins) -> Known:
-    return origins.may_be_new and (True if origins == OWNED else None)
+    is_ours = origins.may_be_new and not origins.is_managed
+    return is_ours and (True if origins == OWNED else None)

@@ -1,6 +1,6 @@
 """A buffer that is computed and then copied into a window of another is computed there instead."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from conversion.ir.core import Op, Value, expect
 from conversion.ir.traits import ViewLike
@@ -8,7 +8,6 @@ from conversion.ir.types import MemRefType
 from conversion.rewrite.rewriter import Rewriter
 from dialects.bufferization.analysis.places import Place
 from dialects.bufferization.buffers import without_casts
-from dialects.bufferization.copies import CopyNote
 from dialects.bufferization.indices import window_key
 from dialects.bufferization.memory.accesses import Accesses
 from dialects.bufferization.memory.relayout import apply_relayout, plan_relayout
@@ -20,17 +19,21 @@ from dialects.memref.view_types import collapsed_type, expanded_type
 _MOST_COMPARISONS = 200
 
 
-def forward_copies(accesses: Accesses) -> None:
-    """Removes the copies into windows whose source can live there from the start."""
-    forwarder = _Forwarder(accesses)
+def forward_copies(accesses: Accesses, pieces: Collection[Value]) -> None:
+    """Removes the copies into windows whose source can live there from the start.
+
+    `pieces` are windows that nothing touches before their copy.
+    """
+    forwarder = _Forwarder(accesses, pieces)
     for op in accesses.timeline.start:
         if isinstance(op, ops.CopyOp) and isinstance(op.target.owner, ops.SubViewOp):
             forwarder.forward(op)
 
 
 class _Forwarder:
-    def __init__(self, accesses: Accesses) -> None:
+    def __init__(self, accesses: Accesses, pieces: Collection[Value]) -> None:
         self.accesses, self.timeline, self.rewriter = accesses, accesses.timeline, Rewriter()
+        self.pieces = pieces
         self.places: dict[Value, Place] = {}
 
     def forward(self, copy: ops.CopyOp) -> None:
@@ -67,13 +70,12 @@ class _Forwarder:
         first, last = accesses.span(alloc)
         if usage.writes and self.timeline.start[usage.writes[-1]] > moment:
             return False
-        note = copy.origin.note
-        is_piece = isinstance(note, CopyNote) and note.cause.reason == "assembled"
+        is_piece = copy.target in self.pieces
         if is_piece and last == moment:
-            return True  # of a new buffer, in which each piece is written once
+            return True
         other = accesses.of(whole)
-        if other.frees or (other.escapes and other.users[0].parent is not alloc.parent):
-            return False
+        if other.frees or (other.escapes and whole.block is not alloc.parent):
+            return False  # an earlier run of this block may have given it another name
         if other.escapes and self.timeline.start[other.users[0]] < first and not is_piece:
             return False
         before = () if is_piece else accesses.between(other.users, first, moment - 1)

@@ -10,7 +10,8 @@ from dialects.bufferization import ops
 from dialects.bufferization.copies import Cause
 from dialects.bufferization.memory.conditions import Condition, ConditionBuilder
 from dialects.bufferization.options import BufferizationOptions
-from dialects.memref.ops import ReallocOp
+from dialects.bufferization.usage import base_of
+from dialects.memref.ops import LoadOp, ReallocOp
 from dialects.memref.windows import Window
 
 _ASKED_FOR = Cause("asked for")
@@ -20,7 +21,8 @@ def lower_for_deallocation(all_ops: Iterable[Op]) -> None:
     """Leaves `memref.dealloc` as the only built-in op that frees."""
     for op in all_ops:
         if isinstance(op, ReallocOp):
-            expand_realloc(op, frees=False)
+            # Deallocation frees no buffer that is loaded from another.
+            expand_realloc(op, frees=isinstance(base_of(op.source).owner, LoadOp))
         elif isinstance(op, ops.DeallocOp):
             lower_dealloc(op)
 

@@ -29,6 +29,8 @@ class Origins(NamedTuple):
     """Whether it may be memory that is neither new nor an argument's."""
     is_shared: bool = False
     """Whether it may be the same allocation as another result."""
+    is_managed: bool = False
+    """Whether only the program's own frees can tell when it is to be freed."""
 
     def widened(self, other: "Origins") -> "Origins":
         """What covers both."""
@@ -85,9 +87,13 @@ class References:
         """Roots that may be memory from elsewhere: globals, the stack, loaded pointers."""
         self.shared: set[Value] = set()
         """Roots that may be the same allocation as another of their block or op."""
+        self.managed: set[Value] = set()
+        """The results of calls that are the program's to free."""
         self.calls: list[CallLike] = []
         """The calls that return buffers."""
         self._roots: dict[Value, Value] = {}
+        self._block_starts: dict[Block, int] = {}
+        """Kept, since frees and flags come to stand before a block's first op."""
         self._distinct: dict[tuple[Value, Value], bool] = {}
         for op in reversed(timeline.start):  # inner ops before those around them
             if op.regions and op in timeline.end:
@@ -123,7 +129,7 @@ class References:
                 arguments, origins = op.call_arguments, origins_of(op)[result.index]
                 self.refers[result] = self.roots(arguments[i] for i in sorted(origins.arguments))
                 for applies, group in zip(
-                    origins[1:], (self.new, self.outside, self.shared), strict=True
+                    origins[1:], (self.new, self.outside, self.shared, self.managed), strict=True
                 ):
                     group.update([result] * bool(applies))
             elif is_allocation(result):
@@ -135,6 +141,8 @@ class References:
 
     def _add_regions(self, op: Op) -> None:
         for region in op.regions:
+            for block in region.blocks:
+                self._block_starts[block] = self.timeline.start[block.first or op]
             if len(region.blocks) > 1:
                 self._add_blocks(region)
         if isinstance(op, ChoiceLike):
@@ -155,7 +163,7 @@ class References:
             seen = [
                 root
                 for root in self.roots((*op.operands, *leaving))
-                if not self._is_inside(root, op)
+                if not self.is_inside(root, op)
             ]
             for value in filter(is_buffer, (*entering, *op.results)):
                 self.refers[value] = seen
@@ -180,10 +188,11 @@ class References:
         owner = root.owner
         if isinstance(owner, Op):
             return 2 * (self.timeline.finish(owner) if owner in self.timeline.start else 0)
-        return 2 * self.timeline.start.get(owner.first or self.timeline.root, 0) - 1
+        return 2 * self._block_starts.get(owner, 0) - 1
 
-    def _is_inside(self, root: Value, op: Op) -> bool:
-        return 2 * self.timeline.start[op] < self._position(root) < 2 * self.timeline.end[op]
+    def is_inside(self, root: Value, op: Op) -> bool:
+        """Whether `root` is defined in a region of `op`."""
+        return 2 * self.timeline.start[op] < self._position(root) < 2 * self.timeline.finish(op)
 
     def _settle(self) -> None:
         for merge in self.merges:
@@ -214,14 +223,14 @@ class References:
     ) -> Callable[[Value], bool]:
         """A test for the roots that are out of sight at the slots of `holder`."""
         if isinstance(holder, Op):
-            return lambda root: self._is_inside(root, holder)
+            return lambda root: self.is_inside(root, holder)
         region = holder.parent
         assert region is not None and region.parent is not None
         tree = trees[region] = trees.get(region) or DominatorTree(region)
 
         def is_local(root: Value) -> bool:
             if root.block.parent is not region:
-                return region.parent is not None and self._is_inside(root, region.parent)
+                return region.parent is not None and self.is_inside(root, region.parent)
             return root.block is holder or not tree.dominates(root.block, holder)
 
         return is_local

@@ -2,7 +2,7 @@
 
 import conversion as c
 from benchmarks.networks import MODELS
-from tests.dialects.bufferization.outcomes import Outcome, parsed
+from tests.dialects.bufferization.outcomes import ONE_SHOT, Outcome, parsed
 
 WRITABLE = "{bufferization.writable = true}"
 SET = """
@@ -119,3 +119,55 @@ def test_a_network_needs_an_arena_and_its_result():
         c.run_passes(module, "bufferize")
         forward = next(op for op in module.find(c.FunctionLike) if op.symbol == "forward")
         assert [op.name for op in forward.walk()].count("memref.alloc") == 2
+
+
+def test_a_pad_that_an_earlier_pass_filled_whole_keeps_its_copy():
+    text = """
+    func.func @f(%t: !t, %x: i32) -> !wide {
+      %a = arith.addi %t, %t : !t
+      %b = arith.muli %a, %t : !t
+      %r = tensor.pad %b low[1] high[3] {
+      ^bb0(%i: index):
+        tensor.yield %x : i32
+      } : !t to !wide
+      return %r : !wide
+    }"""
+    assert Outcome(text, "bufferize").copies == 0
+    assert Outcome(text, ONE_SHOT, "bufferize").copies == 1
+
+
+def test_a_window_that_the_next_iteration_reads_by_another_name_keeps_its_copy():
+    text = """
+    func.func @f(%given: memref<8xi32>) {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c3 = arith.constant 3 : index
+      %whole = memref.alloc() : memref<8xi32>
+      scf.for %i = %c0 to %c3 step %c1 iter_args(%last = %given) -> (memref<8xi32>) {
+        %part = memref.alloc() : !m
+        %x = arith.index_cast %i : index to i32
+        linalg.fill ins(%x : i32) outs(%part : !m)
+        %y = memref.load %last[%c0] : memref<8xi32>
+        vector.print %y : i32
+        %window = memref.subview %whole[0] [4] [1] : memref<8xi32> to memref<4xi32, strided<[1]>>
+        memref.copy %part, %window : !m to memref<4xi32, strided<[1]>>
+        scf.yield %whole : memref<8xi32>
+      }
+      return
+    }"""
+    assert Outcome(text, "bufferize").copies == 1
+
+
+def test_pieces_and_borders_that_must_be_empty_take_no_window():
+    text = """
+    func.func @f(%t: !t, %x: i32) -> !t {
+      %c0 = arith.constant 0 : index
+      %none = tensor.empty(%c0) : tensor<?xi32>
+      %same = tensor.pad %t low[0] high[%c0] {
+      ^bb0(%i: index):
+        tensor.yield %x : i32
+      } : !t to !t
+      %r = tensor.concat dim(0) %same, %none : (!t, tensor<?xi32>) -> !t
+      return %r : !t
+    }"""
+    assert Outcome(text, "bufferize").count["linalg.fill"] == 0

@@ -143,3 +143,34 @@ def test_one_dialect_at_a_time(name):
         if f"{dialect}." in text:
             text = Outcome(text, f"{dialect}-bufferize").text
     assert "tensor<" not in Outcome(text, "finalizing-bufferize").text
+
+
+def test_a_tensor_of_rank_0_expands_to_dynamic_sizes():
+    text = """
+    func.func @f(%t: tensor<i32>) -> tensor<?x1xi32> {
+      %c1 = arith.constant 1 : index
+      %r = tensor.expand_shape %t [] output_shape [%c1, 1] : tensor<i32> into tensor<?x1xi32>
+      return %r : tensor<?x1xi32>
+    }"""
+    assert Outcome(text, ONE_SHOT).copies == 0
+
+
+@pytest.mark.parametrize(
+    ("window", "copies"), [("[1, 1] [2, 2] [1, 1]", 3), ("[1, 0] [2, 4] [1, 1]", 0)]
+)
+def test_gathers_and_scatters_get_buffers_without_gaps(window, copies):
+    part = f"tensor<2x{window[11]}xi32>"
+    types = f"{part}, vector<2xindex>, vector<2xi1>, vector<2xi32>"
+    text = f"""
+    func.func @f(%t: !square, %v: vector<2xi32>) -> (!square, vector<2xi32>) {{
+      %c0 = arith.constant 0 : index
+      %offsets = arith.constant dense<[3, 1]> : vector<2xindex>
+      %all = arith.constant dense<true> : vector<2xi1>
+      %own = arith.addi %t, %t : !square
+      %part = tensor.extract_slice %own{window} : !square to {part}
+      %old = vector.gather %part[%c0, %c0] [%offsets], %all, %v : {types} into vector<2xi32>
+      %new = vector.scatter %part[%c0, %c0] [%offsets], %all, %v : {types} -> {part}
+      %r = tensor.insert_slice %new into %own{window} : {part} into !square
+      return %r, %old : !square, vector<2xi32>
+    }}"""
+    assert Outcome(text, "bufferize").copies == copies

@@ -3,6 +3,7 @@
 import pytest
 
 import conversion as c
+from tests.dialects.bufferization.memory import graphs
 from tests.dialects.bufferization.outcomes import FREE, Outcome, parsed
 
 ADDRESS = "memref.extract_aligned_pointer_as_index"
@@ -154,3 +155,67 @@ def test_realloc_clone_and_conditional_dealloc_are_understood():
     outcome = Outcome(function(body), "convert-bufferization-to-memref", FREE)
     assert outcome.allocations == 4
     assert not outcome.order("memref.realloc", "bufferization.clone", "bufferization.dealloc")
+
+
+def test_a_buffer_in_a_region_of_an_unknown_op_lives_to_the_end_of_its_block():
+    body = f"""
+      {new("%a")}
+      %token = "my.start"() ({{
+        memref.store %x, %a[%c0] : !m
+        "my.end"() : () -> ()
+      }}) : () -> i32
+      {new("%last")}
+      "my.wait"(%token) : (i32) -> ()"""
+    module = parsed(function(body))
+    c.run_passes(module, "pack-buffers", FREE)
+    names = [op.name for op in module.walk()]
+    assert names.count("memref.alloc") == names.count("memref.dealloc") == 2
+    assert names.index("my.wait") < names.index("memref.dealloc")
+
+
+def test_a_view_of_reshaped_bytes_keeps_them_alive():
+    part = """
+    func.func private @part(%bytes: memref<64xi8>) -> !m {
+      %shift = arith.constant 16 : index
+      %view = memref.view %bytes[%shift][] : memref<64xi8> to !m
+      return %view : !m
+    }"""
+    body = """
+      %last = scf.for %i = %c0 to %c3 step %c1 iter_args(%b = %given) -> (!m) {
+        %square = memref.alloc() : memref<8x8xi8>
+        %flat = memref.collapse_shape %square [[0, 1]] : memref<8x8xi8> into memref<64xi8>
+        %next = func.call @part(%flat) : (memref<64xi8>) -> !m
+        memref.copy %b, %next : !m to !m
+        scf.yield %next : !m
+      }"""
+    assert Outcome(function(body, part), FREE).copies == 1
+
+
+def test_the_copy_of_an_unranked_result_leaves_no_shape_behind():
+    outcome = Outcome(
+        "func.func @f(%m: memref<*xi32>) -> memref<*xi32> { return %m : memref<*xi32> }", FREE
+    )
+    assert (outcome.allocations, outcome.frees) == (2, 1)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_blocks_that_branch_anywhere(seed):
+    once = Outcome(graphs.program(seed), FREE)
+    assert Outcome(once.text, FREE).allocations >= once.allocations > 0
+
+
+def test_a_free_at_the_start_of_a_block_hides_no_alias_of_its_argument():
+    text = f"""
+    func.func @f(%x: i32, %p: i1) -> !m {{
+      {new("%a")}
+      {new("%b")}
+      {new("%c")}
+      %either = arith.select %p, %a, %b : !m
+      cf.br ^end(%either, %c : !m, !m)
+    ^end(%result: !m, %unused: !m):
+      %c0 = arith.constant 0 : index
+      %y = memref.load %a[%c0] : !m
+      %z = memref.load %b[%c0] : !m
+      return %result : !m
+    }}"""
+    assert Outcome(text, FREE).frees == 3
