@@ -88,9 +88,7 @@ class Decider:
                 target, write.cause = None, cause
             write.cure = Cure.IN_PLACE
             if target is None:
-                if old is None or (
-                    self._is_frugal and not (old.recipe and old.recipe.memory_space)
-                ):
+                if old is None or self._may_lie_anywhere(old):
                     target = self._dying_input(op, moment, write, reads, claimed)
                 self._choose_cure(old, write)
             sizes = old.recipe if old is not None and old.recipe else Recipe(None)
@@ -116,6 +114,10 @@ class Decider:
             and recipe.filler is None
             and recipe.sizes is not None
         )
+
+    def _may_lie_anywhere(self, old: State) -> bool:
+        """Whether a write that needs another buffer may take an input's."""
+        return self._is_frugal if old.recipe is None else old.recipe.memory_space is None
 
     def _choose_cure(self, old: State | None, write: Write) -> None:
         recipe = write.recipe = old.recipe if old is not None else None

@@ -42,6 +42,13 @@ CASES = {
         %b = {SET} %z[%c1] : !t
         %y = tensor.extract %a[%c1] : !t
         return %b, %y : !t, i32"""),
+    "an empty tensor that is taken gives way to an input that dies": (2, 0, """
+        %e = tensor.empty() : !t
+        %kept = linalg.add ins(%t, %t : !t, !t) outs(%e : !t) -> !t
+        %a = linalg.mul ins(%t, %t : !t, !t) outs(%e : !t) -> !t
+        %b = linalg.mul ins(%a, %t : !t, !t) outs(%e : !t) -> !t
+        %y = tensor.extract %kept[%c0] : !t
+        return %b, %y : !t, i32"""),
     "elementwise onto its own input": (0, 0, """
         %a = linalg.add ins(%t, %t : !t, !t) outs(%t : !t) -> !t
         return %a, %x : !t, i32"""),
