@@ -25,7 +25,7 @@ class FunctionWalk:
         self.timeline, self.plan, self.states = collected.timeline, collected.plan, decider.states
         self.loads: list[ToTensorOp] = []
         self.remakeable: list[Value] = []
-        self.passed: dict[Op, list[State]] = {}
+        self.passed: dict[Op, Mapping[Write, State]] = {}
         """For the terminator of a loop's region, the buffers that it hands on."""
 
     def region(self, region: Region) -> None:
@@ -68,14 +68,14 @@ class FunctionWalk:
             written = self.decider.decide(op, moment, effects.all_writes, effects.all_reads)
             self.plan.writes[op] = effects.all_writes
             if isinstance(op, ReturnLike):
-                self.passed[op] = list(written.values())
+                self.passed[op] = written
         if effects.arguments:
             self.plan.writes[op] = effects.arguments
         if op in self.collected.holders:
             if isinstance(op, ChoiceLike):
                 follow_choice(self, op)
             elif is_converted and isinstance(op, LoopLike):
-                follow_loop(self, op, list(written.values()))
+                follow_loop(self, op, written)
             else:
                 follow_repeats(self, op, effects, written)
         for write, state in written.items():

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from conversion.ir.core import Op, Value
 from conversion.ir.traits import ChoiceLike, LoopLike
 from dialects.bufferization.analysis.paths import Exclusion
-from dialects.bufferization.analysis.state import HANDED_OVER, State, either, fresh
+from dialects.bufferization.analysis.places import Place
+from dialects.bufferization.analysis.sharing import Group, Passing, share_unwritten
+from dialects.bufferization.analysis.state import FOREIGN, HANDED_OVER, State, either, fresh
 from dialects.bufferization.analysis.writes import window_of
 from dialects.bufferization.copies import Cause
 from dialects.bufferization.effects import Commit, Cure, TensorEffects, Write, is_tensor
 
 if TYPE_CHECKING:
     from dialects.bufferization.analysis.function import FunctionWalk
-
-Edges = list[tuple[State, Value]]
-"""Buffers, each with the block argument that it is passed to."""
 
 
 def owned(moment: int, is_contiguous: bool) -> State:
@@ -78,45 +77,66 @@ def _decide_commit(walk: FunctionWalk, commit: Commit, effects: TensorEffects) -
     return write
 
 
-def follow_loop(walk: FunctionWalk, op: LoopLike, entering: Sequence[State]) -> None:
+def follow_loop(walk: FunctionWalk, op: LoopLike, entering: Mapping[Write, State]) -> None:
     """Each carried tensor owns its buffer: passing one on counts as writing it.
 
     A buffer that comes round to the argument that it entered by stays where it is. The others
-    change hands.
+    change hands. Where the body turns out to write neither, a copy and its source become one.
     """
     moment, decider = walk.timeline.start[op], walk.decider
     slots = [[value for value in op.carried(region) if is_tensor(value)] for region in op.regions]
-    entries: Edges = list(zip(entering, slots[0], strict=True))
+    entries = _passings(entering, slots[0])
     outer, decider.loop = decider.loop, (moment + 1, op)
     arriving, inner = entries, []
     for region, receivers in zip(op.regions, [*slots[1:], slots[0]], strict=True):
-        for source, argument in arriving:
+        for _, source, argument in arriving:
             walk.define(argument, owned(moment + 1, source.is_contiguous))
         walk.region(region)
-        arriving = list(zip(walk.passed.pop(region.entry.terminator, ()), receivers, strict=True))
+        arriving = _passings(walk.passed.pop(region.entry.terminator, {}), receivers)
         inner += arriving
     decider.loop = outer
+    shared = _follow_shared(walk, op, share_unwritten(entries, inner, walk.states, moment))
+    entries, inner = ([p for p in some if p.receiver not in shared] for some in (entries, inner))
     kept = _find_fixed(walk, op, entries, inner)
-    moving = [edge for edge in entries + inner if edge[1] not in walk.plan.fixed]
-    for state, receiver in moving:
+    moving = [passing for passing in entries + inner if passing.receiver not in walk.plan.fixed]
+    for _, state, receiver in moving:
         decider.hand_over(op, receiver, state, stays_visible=state.born <= moment)
-    is_contiguous = all(state.is_contiguous for state, _ in moving)
+    is_contiguous = all(passing.state.is_contiguous for passing in moving)
     if not is_contiguous:
-        walk.plan.strided.update(receiver for _, receiver in moving)
+        walk.plan.strided.update(passing.receiver for passing in moving)
     for result, argument in zip(op.results, op.carried(op.regions[-1]), strict=True):
-        if argument in kept:
+        if argument in shared:
+            walk.define(result, shared[argument].at(Place()))
+        elif argument in kept:
             walk.define(result, kept[argument].at(kept[argument].place))
         elif is_tensor(result):
             walk.define(result, owned(moment, is_contiguous))
 
 
+def _passings(written: Mapping[Write, State], receivers: Sequence[Value]) -> list[Passing]:
+    return [Passing(*pair, to) for pair, to in zip(written.items(), receivers, strict=True)]
+
+
+def _follow_shared(walk: FunctionWalk, op: LoopLike, groups: Iterable[Group]) -> dict[Value, State]:
+    """Returns the state of each argument that may be any tensor of its group."""
+    shared, moment = {}, walk.timeline.start[op]
+    for arguments, sources in groups:
+        state = either([*sources, owned(moment, True)], moment)
+        shared |= dict.fromkeys(arguments, state)
+        if not state.is_contiguous:
+            walk.plan.strided.update(arguments)
+        if state.storage.find().arguments & FOREIGN:  # a `to_tensor` must see how long it is read
+            walk.decider.hand_over(op, arguments[0], state, stays_visible=False)
+    return shared
+
+
 def _find_fixed(
-    walk: FunctionWalk, op: LoopLike, entries: Edges, inner: Edges
+    walk: FunctionWalk, op: LoopLike, entries: Sequence[Passing], inner: Sequence[Passing]
 ) -> dict[Value, State]:
     """Returns, for each such argument of the last region, the buffer that it stays in."""
-    following = {state.place: receiver for state, receiver in inner}
+    following = {state.place: receiver for _, state, receiver in inner}
     kept = {}
-    for state, first in entries:
+    for _, state, first in entries:
         ring = [first]
         for _ in op.regions:
             if receiver := following.get(walk.states[ring[-1]].place):

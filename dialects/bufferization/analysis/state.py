@@ -30,7 +30,16 @@ class Storage:
     meets only its neighbours.
     """
 
-    __slots__ = ("arguments", "grids", "last_write", "latest", "merged", "reads", "size")
+    __slots__ = (
+        "arguments",
+        "grids",
+        "last_write",
+        "latest",
+        "merged",
+        "reads",
+        "size",
+        "written_at",
+    )
 
     def __init__(self, arguments: int = 0) -> None:
         self.merged: Storage | None = None
@@ -40,6 +49,8 @@ class Storage:
         self.arguments = arguments
         """A mask of the function's arguments that it may be."""
         self.last_write: object = None
+        self.written_at = -1
+        """The moment of the last write, apart from passing it on to the next iteration."""
         self.latest: Read | None = None
 
     def find(self) -> Storage:
@@ -59,6 +70,7 @@ class Storage:
         gone.merged, kept.last_write = kept, object()
         kept.size += gone.size
         kept.arguments |= gone.arguments
+        kept.written_at = max(kept.written_at, gone.written_at)
         kept.reads += gone.reads
         if kept.grids is None:
             kept.grids = gone.grids

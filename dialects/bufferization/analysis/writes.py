@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from conversion.ir.core import Op, Value
+from conversion.ir.traits import ReturnLike
 from conversion.ir.types import ShapedType
 from dialects.bufferization.analysis.paths import Exclusion
 from dialects.bufferization.analysis.places import Place
@@ -99,6 +100,8 @@ class Decider:
             storage = target.storage.find()
             claimed.setdefault(storage, []).append(target.place)
             storage.last_write = write
+            if not isinstance(op, ReturnLike):
+                storage.written_at = moment
             self.written_arguments |= storage.arguments
             written[write] = target.at(target.place, True, recipe)
             if write.hands_over:

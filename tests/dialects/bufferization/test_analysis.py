@@ -206,3 +206,44 @@ def test_an_indirect_call_may_write_or_return_its_argument():
     )
     assert [op.name for op in outcome.module.walk() if "tensor<" in str(op.results)] == []
     assert "func.call_indirect" in outcome.names
+
+
+CARRYING = """
+func.func @f(%t: !t, %x: i32) -> (i32, i32, i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %table = arith.constant dense<[1, 2, 3, 4]> : !t
+  %own = arith.addi %t, %table : !t
+  %r:2 = scf.for %i = %c0 to %c3 step %c1 iter_args(%a = %table, %b = %own) -> (!t, !t) {
+    %v = tensor.extract %a[%i] : !t
+    vector.print %v : i32
+    BODY
+  }
+  AFTER
+  %y = tensor.extract %r#0[%c0] : !t
+  %z = tensor.extract %r#1[%c0] : !t
+  %w = tensor.extract %own[%c0] : !t
+  return %y, %z, %w : i32, i32, i32
+}"""
+SET_AND_PRINT = """
+  %set = tensor.insert %x into {}[%c0] : !t
+  %seen = tensor.extract %set[%c1] : !t
+  vector.print %seen : i32"""
+
+
+@pytest.mark.parametrize(
+    ("body", "after", "copies"),
+    [
+        ("scf.yield %b, %a : !t, !t", "", 0),
+        ("scf.yield %own, %table : !t, !t", "", 0),
+        ("%n = tensor.from_elements %v, %x, %v, %x : !t\n scf.yield %n, %n : !t, !t", "", 0),
+        ("scf.yield %b, %a : !t, !t", SET_AND_PRINT.format("%r#0"), 1),
+        ("scf.yield %own, %own : !t, !t", SET_AND_PRINT.format("%own"), 1),
+        ("%n = tensor.insert %x into %a[%i] : !t\n scf.yield %n, %b : !t, !t", "", 1),
+        ("%n = tensor.insert %x into %a[%i] : !t\n scf.yield %b, %n : !t, !t", "", 2),
+    ],
+)
+def test_a_loop_copies_only_what_it_or_its_result_writes(body, after, copies):
+    outcome = Outcome(CARRYING.replace("BODY", body).replace("AFTER", after), "bufferize")
+    assert outcome.copies == copies
