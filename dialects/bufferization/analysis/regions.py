@@ -119,7 +119,8 @@ def _passings(written: Mapping[Write, State], receivers: Sequence[Value]) -> lis
 
 def _follow_shared(walk: FunctionWalk, op: LoopLike, groups: Iterable[Group]) -> dict[Value, State]:
     """Returns the state of each argument that may be any tensor of its group."""
-    shared, moment = {}, walk.timeline.start[op]
+    shared: dict[Value, State] = {}
+    moment = walk.timeline.start[op]
     for arguments, sources in groups:
         state = either([*sources, owned(moment, True)], moment)
         shared |= dict.fromkeys(arguments, state)

@@ -57,9 +57,9 @@ def share_unwritten(
     for passing in (*entries, *inner):
         if (group := groups.get(linked.find(ends(passing)[1]))) is not None:
             write, state, receiver = passing
-            source = states[write.tensor] if write.cure is Cure.IN_PLACE else state
+            passed = states[write.tensor] if write.cure is Cure.IN_PLACE else state
             group.arguments.append(receiver)
-            group.sources.extend((states[receiver], source))
+            group.sources.extend((states[receiver], passed))
     return groups.values()
 
 
