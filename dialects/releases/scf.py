@@ -1,8 +1,10 @@
 """Parallel loops."""
 
+from collections.abc import Sequence
+
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builtin import OLDEST_RELEASE
-from conversion.ir.core import Op
+from conversion.ir.core import Op, Region, Value, expect
 from conversion.ir.fields import Attr, Operand, Operands, OwnedRegion, Results, attr
 from conversion.ir.traits import SingleBlock
 from conversion.ir.types import INDEX, IndexType, TensorType
@@ -16,6 +18,7 @@ from dialects.memref.windows import mix
 from dialects.releases.table import SPELLINGS
 from dialects.releases.tensor import as_values
 from dialects.scf import ops as scf
+from dialects.tensor.ops import ExtractSliceOp, ParallelInsertSliceOp
 
 
 @SPELLINGS.form("scf.reduce", 17, use=Use.AS_READ)
@@ -86,10 +89,7 @@ class ForeachThreadOp(
     mapping: Attr[tuple[Attribute, ...] | None] = attr(default=None)
 
     def upgrade(self, editor: Editor, today: type[Op]) -> None:
-        loops, types = len(self.counts), [value.type for value in self.results]
-        static = (0,) * loops, (None,) * loops, (1,) * loops
-        body = editor.take_region(self.body)
-        loop = scf.ForallOp((), self.counts, (), *static, self.shared_outs, types, body)
+        loop = _forall(self, self.counts, self.shared_outs, editor)
         editor.set_attributes(loop, {"mapping": self.attributes.get("mapping")})
         editor.replace(self, loop)
 
@@ -103,16 +103,108 @@ class ForeachThreadOp(
 
     @classmethod
     def parse_loop(cls, parser: Parser, state: OpState) -> None:
-        variables = parser.delimited("(", parser.argument_name, ")")
-        parser.expect("in")
-        state.operands["counts"] = parser.delimited("(", parser.operand, ")")
-        state.types["counts"] = [INDEX] * len(variables)
+        variables = _parse_counts(parser, state)
+        if parser.peek("->"):
+            parser.expected("'shared_outs'")
         names, types = parse_carried(parser, state, "shared_outs", "shared_outs")
         arguments = parser.named_arguments(variables + names, state.types["counts"] + types)
         state.regions["body"] = [parser.region(state, arguments)]
 
     def print_loop(self, printer: Printer) -> str:
-        arguments, loops = self.body.entry.arguments, len(self.counts)
-        text = f" ({printer.values(arguments[:loops])}) in ({printer.values(self.counts)})"
-        text += print_carried(printer, "shared_outs", arguments[loops:], self.shared_outs)
+        text, shared = _print_counts(printer, self.body, self.counts), self.body.entry.arguments
+        text += print_carried(printer, "shared_outs", shared[len(self.counts) :], self.shared_outs)
         return f"{text} {printer.region(self.body, arguments=False)}"
+
+
+@SPELLINGS.form("scf.forall", 15, 15)
+class FirstForeachThreadOp(
+    SingleBlock,
+    OlderForm,
+    name="scf.foreach_thread",
+    format="custom<loop>($counts, $outputs, $body) attr-dict",
+):
+    """It had no `shared_outs`. Each result came of one insertion into a tensor from outside."""
+
+    terminator = scf.InParallelOp
+    implicit_terminator = True
+
+    counts: Operands[IndexType]
+    outputs: Results[Type]
+    body: OwnedRegion
+
+    def upgrade(self, editor: Editor, today: type[Op]) -> None:
+        insertions = _insertions(self)
+        self.require(len(insertions) == len(self.results), "needs an insertion for each result")
+        outs, entry = [insertion.operands[1] for insertion in insertions], self.body.entry
+        for insertion, out in zip(insertions, outs, strict=True):
+            editor.add_argument(entry, out.type)
+            for user in list(out.users):
+                if user is insertion or (user.ancestor_in(entry) and _same_window(user, insertion)):
+                    operands = list(user.operands)
+                    operands[user is insertion] = entry.arguments[-1]
+                    user.assign_operands(tuple(operands))
+        editor.set_attributes(self, {"thread_dim_mapping": None})
+        editor.replace(self, _forall(self, self.counts, outs, editor))
+
+    @classmethod
+    def downgrade(cls, op: scf.ForallOp, editor: Editor) -> Op | None:
+        shared = list(op.shared_arguments)
+        if (
+            not op.is_normalized
+            or op.mapping
+            or [each.operands[1] for each in _insertions(op)] != shared
+        ):
+            return None
+        for argument, out in zip(shared, op.shared_outs, strict=True):
+            editor.replace_uses(argument, out)
+        editor.set_arguments(op.body.entry, op.body.entry.arguments[: len(op.static_steps)])
+        counts = as_values(mix(op.static_upper_bounds, op.upper_bounds), editor)
+        return cls(counts, [value.type for value in op.results], editor.take_region(op.body))
+
+    @classmethod
+    def parse_loop(cls, parser: Parser, state: OpState) -> None:
+        variables = _parse_counts(parser, state)
+        state.types["outputs"] = parser.arrow_types()
+        arguments = parser.named_arguments(variables, state.types["counts"])
+        state.regions["body"] = [parser.region(state, arguments)]
+
+    def print_loop(self, printer: Printer) -> str:
+        text = _print_counts(printer, self.body, self.counts) + printer.arrow_types(self.results)
+        return f"{text} {printer.region(self.body, arguments=False)}"
+
+
+def _insertions(loop: Op) -> list[ParallelInsertSliceOp]:
+    end = loop.regions[0].entry.last if loop.regions[0].blocks else None
+    return [op for op in end.find(ParallelInsertSliceOp) if op.operands[1:]] if end else []
+
+
+def _same_window(op: Op, insertion: ParallelInsertSliceOp) -> bool:
+    """Both may still have their older attributes, so those are compared as they are."""
+    keys = (f"static_{part}" for part in ("offsets", "sizes", "strides"))
+    is_alike = all(op.attributes.get(key) is insertion.attributes.get(key) for key in keys)
+    return isinstance(op, ExtractSliceOp) and is_alike and op.operands[1:] == insertion.operands[2:]
+
+
+def _forall(
+    old: Op, counts: Sequence[Value[IndexType]], outs: Sequence[Value], editor: Editor
+) -> scf.ForallOp:
+    static = (0,) * len(counts), (None,) * len(counts), (1,) * len(counts)
+    types, body = [value.type for value in old.results], editor.take_region(old.regions[0])
+    old.require(all(isinstance(out.type, TensorType) for out in outs), "must write ranked tensors")
+    tensors = [expect(out, TensorType) for out in outs]
+    return scf.ForallOp((), counts, (), *static, tensors, types, body)
+
+
+def _parse_counts(parser: Parser, state: OpState) -> list[str]:
+    """Reads `(%i, %j) in (%m, %n)`, and returns the first two."""
+    variables = parser.delimited("(", parser.argument_name, ")")
+    parser.expect("in")
+    state.set_operands(
+        "counts", parser.delimited("(", parser.operand, ")"), [INDEX] * len(variables)
+    )
+    return variables
+
+
+def _print_counts(printer: Printer, body: Region, counts: Sequence[Value]) -> str:
+    variables = body.entry.arguments[: len(counts)]
+    return f" ({printer.values(variables)}) in ({printer.values(counts)})"
