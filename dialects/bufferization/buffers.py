@@ -190,23 +190,27 @@ class BufferBuilder(IndexBuilder):
             return self.builder.insert(memref.AllocOp(type_, None, dynamic, symbols)).result
         strides: dict[int, Index] = {}
         extent: Index = 1
+        below: Index = 0  # how far negative strides reach before the first element
         # The unknown strides go last, so that each can step over all that came before it.
         for d in sorted(range(type_.rank), key=lambda d: (layout.strides[d] is None, -d)):
-            strides[d] = layout.strides[d] or extent
+            stride = layout.strides[d]
+            strides[d] = extent if stride is None else stride
             size = sizes[d]
             last = (
                 max(size - 1, 0)
                 if isinstance(size, int)
                 else self.binary(MaxSIOp, self.subtract(size, 1), 0)
             )
-            extent = self.add(extent, self.multiply(last, strides[d]))
+            span = self.multiply(last, extent if stride is None else abs(stride))
+            extent = self.add(extent, span)
+            below = self.add(below, span) if stride is not None and stride < 0 else below
         length = self.add(extent, layout.offset or 0)
         flat = self.allocate_sized(
             MemRefType(static_part([length]), type_.element, None, type_.memory_space), [length]
         )
-        offset = self.value(0) if layout.offset is None else layout.offset
+        offset = self.value(below) if layout.offset is None else layout.offset
         steps = (
-            strides[d] if known else self.value(strides[d])
+            strides[d] if known is not None else self.value(strides[d])
             for d, known in enumerate(layout.strides)
         )
         shape = (

@@ -18,6 +18,7 @@ from dialects.bufferization.one_shot import plan_everything
 from dialects.bufferization.options import BufferizationOptions
 
 _FIRST_RELEASE_WITH_STRIDE_ZERO = 22
+_FIRST_RELEASE_WITH_TRANSPOSED_STRIDES = 19
 
 
 class Bufferize(Pass, name="bufferize"):
@@ -41,8 +42,10 @@ class Bufferize(Pass, name="bufferize"):
         drop_equivalent_results(calls, filter(plan.converted.__contains__, calls.changeable(False)))
         pieces = plan.pieces
         del bufferization, plan, ops  # packing needs the room
-        may_repeat = file_of(root).release >= _FIRST_RELEASE_WITH_STRIDE_ZERO
-        views = partial(make_views, may_repeat=may_repeat)
-        forward = partial(forward_copies, pieces=pieces)
-        transform_functions(calls, forward, views, pack_buffers, hoist_allocations)
+        release, savers = file_of(root).release, [partial(forward_copies, pieces=pieces)]
+        if release >= _FIRST_RELEASE_WITH_TRANSPOSED_STRIDES:
+            savers.append(
+                partial(make_views, may_repeat=release >= _FIRST_RELEASE_WITH_STRIDE_ZERO)
+            )
+        transform_functions(calls, *savers, pack_buffers, hoist_allocations)
         deallocate(root, options, calls=calls)

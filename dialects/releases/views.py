@@ -67,3 +67,13 @@ def _apply_later_rules(op: Op, editor: Editor) -> None:
 
 for checked in Windowed, StructuredOp:
     SPELLINGS.writing(checked)(_apply_later_rules)
+
+
+@SPELLINGS.writing(memref.SubViewOp, 15)
+def _forget_offset(op: memref.SubViewOp, editor: Editor) -> None:
+    """Those releases took 0 times an unknown stride for unknown."""
+    source, exact = op.source.type.strided, op.result.type
+    if source and None in source.strides and exact.strided and exact.strided.offset is not None:
+        vague = exact.with_layout(StridedLayout(exact.strided.strides, None))
+        view = editor.insert(op.create(op.operands, [vague], op.attributes))
+        editor.replace(op, editor.insert(memref.CastOp(view.result, exact)).results)

@@ -143,9 +143,10 @@ def bufferize_reshape(op: ops.ReshapeOp, adaptor: BufferAdaptor, rewriter: Rewri
         source = buffers.convert(source, source.type.with_layout(None))
     else:
         source = buffers.duplicate(source, Cause("layout"))
-    sizes = expect(buffers.convert(shape, shape.type.with_layout(None)), MemRefType)
+    if shape.type.count is None:  # MLIR's lowering then takes the sizes to be contiguous
+        shape = expect(buffers.convert(shape, shape.type.with_layout(None)), MemRefType)
     type_ = op.result.type.buffer_type().replace(memory_space=source.type.memory_space)
-    rewriter.replace_op(op, memref.ReshapeOp(source, sizes, type_))
+    rewriter.replace_op(op, memref.ReshapeOp(source, shape, type_))
 
 
 def _strided(buffer: Value[MemRefType], adaptor: BufferAdaptor) -> Value[MemRefType]:

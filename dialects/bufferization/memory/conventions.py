@@ -105,7 +105,9 @@ class Conventions(dict[Op, Convention]):
         existing = ExistingOwnership(references, self.memory, lambda c: self.of_call(c).consumed)
         body, old = Body(function, references, existing), self[function]
         origins = list(map(Origins.widened, old.origins, body.origins()))
-        by_address = function in self.calls.referenced
+        by_address = function in self.calls.referenced or (
+            self.calls.is_alone and not function.is_public
+        )
         if by_address:  # what a caller cannot name is copied for it
             origins = [
                 o._replace(may_be_new=o.may_be_new or o.may_be_global, is_managed=False)
@@ -117,7 +119,7 @@ class Conventions(dict[Op, Convention]):
 
     def faces_outside(self, function: FunctionLike) -> bool:
         """Whether the function's callers are out of sight."""
-        return function.is_public or self.calls.is_alone or not self.calls.is_used(function)
+        return function.is_public or not self.calls.is_used(function)
 
     def needs_wrapper(self, function: FunctionLike, owns_results: bool) -> bool:
         """Callers inside must not see the copies that callers outside get."""

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Collection
 
-from conversion.ir.core import Block, Op, Region
+from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.dominance import Dominance
 from conversion.ir.traits import ChoiceLike, ConstantLike, FunctionLike, LoopLike
 from conversion.rewrite.rewriter import Rewriter
+from dialects.arith.ops import MaxSIOp
 from dialects.bufferization.analysis.paths import Graph
+from dialects.bufferization.indices import IndexBuilder
 from dialects.bufferization.memory.accesses import Accesses
 from dialects.bufferization.memory.packing import local_allocations
-from dialects.memref.ops import AllocaOp, AllocaScopeOp, AllocOp, DeallocOp
+from dialects.memref.ops import AllocaOp, AllocaScopeOp, AllocOp, DeallocOp, DimOp
 
 
 def hoist_allocations(accesses: Accesses, out_of: tuple[type[Op], ...] = (LoopLike,)) -> None:
@@ -34,11 +36,26 @@ def hoist_allocations(accesses: Accesses, out_of: tuple[type[Op], ...] = (LoopLi
         for size in op.operands:
             if isinstance(size.owner, Op) and not dominance.is_available(size, outermost):
                 rewriter.move(size.owner)
+        if sizes:
+            rewriter.set_operands(
+                op,
+                [
+                    *(_at_least_zero(size, rewriter) for size in op.dynamic_sizes),
+                    *op.operands[len(op.dynamic_sizes) :],
+                ],
+            )
         rewriter.move(op)
         for free in frees:
             rewriter.erase_op(free)
         if frees:
             rewriter.at(outermost).after(outermost).insert(DeallocOp(op.result))
+
+
+def _at_least_zero(size: Value, rewriter: Rewriter) -> Value:
+    """A size may be negative where the program would not have come to the allocation."""
+    if isinstance(size.owner, DimOp | ConstantLike):
+        return size
+    return IndexBuilder(rewriter).binary(MaxSIOp, size, 0)
 
 
 def promote_to_stack(accesses: Accesses, is_small: Callable[[AllocOp], bool]) -> None:

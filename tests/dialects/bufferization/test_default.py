@@ -171,3 +171,39 @@ def test_pieces_and_borders_that_must_be_empty_take_no_window():
       return %r : !t
     }"""
     assert Outcome(text, "bufferize").count["linalg.fill"] == 0
+
+
+def test_release_15_gets_no_transposed_view():
+    module = parsed(TRANSPOSED)
+    module.file.release = 15
+    c.run_passes(module, "bufferize")
+    assert "memref.transpose" not in [op.name for op in module.walk()]
+
+
+def test_release_15_gets_no_known_offset_beside_an_unknown_stride():
+    module = parsed("""
+    func.func @f(%t: tensor<?x?xi32>, %i: index) -> i32 {
+      %corner = tensor.extract_slice %t[0, 0] [2, 2] [1, 1] : tensor<?x?xi32> to tensor<2x2xi32>
+      %x = tensor.extract %corner[%i, %i] : tensor<2x2xi32>
+      return %x : i32
+    }""")
+    module.file.release = 15
+    c.run_passes(module, "bufferize")
+    assert "(d0, d1)[s0, s1] -> (d0 * s1 + s0 + d1)" in c.to_text(module)
+
+
+def test_a_buffer_leaves_a_loop_that_may_not_run_for_a_negative_size():
+    text = """
+    func.func @f(%p: i1, %x: i32) {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %trips = arith.index_castui %p : i1 to index
+      %size = arith.subi %trips, %c1 : index
+      scf.for %i = %c0 to %trips step %c1 {
+        %m = memref.alloc(%size) : memref<?xi32>
+        linalg.fill ins(%x : i32) outs(%m : memref<?xi32>)
+      }
+      return
+    }"""
+    order = Outcome(text, "bufferize").order("memref.alloc", "scf.for")
+    assert order == ["memref.alloc", "scf.for"]

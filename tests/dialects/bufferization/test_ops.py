@@ -174,3 +174,15 @@ def test_gathers_and_scatters_get_buffers_without_gaps(window, copies):
       return %r, %old : !square, vector<2xi32>
     }}"""
     assert Outcome(text, "bufferize").copies == copies
+
+
+def test_a_reshape_reads_its_sizes_where_they_lie():
+    text = """
+    func.func @f(%x: i32) -> tensor<?x?xi32> {
+      %t = tensor.splat %x : !wide
+      %table = arith.constant dense<[2, 0, 4]> : tensor<3xi32>
+      %sizes = tensor.extract_slice %table[0] [2] [2] : tensor<3xi32> to tensor<2xi32>
+      %r = tensor.reshape %t(%sizes) : (!wide, tensor<2xi32>) -> tensor<?x?xi32>
+      return %r : tensor<?x?xi32>
+    }"""
+    assert Outcome(text, ONE_SHOT).copies == 0

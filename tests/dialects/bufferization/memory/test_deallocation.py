@@ -219,3 +219,29 @@ def test_a_free_at_the_start_of_a_block_hides_no_alias_of_its_argument():
       return %result : !m
     }}"""
     assert Outcome(text, FREE).frees == 3
+
+
+def test_a_private_function_that_is_seen_alone_keeps_its_aliasing():
+    same = "func.func private @same(%m: !m) -> !m { return %m : !m }"
+    body = f"""
+      {new("%last")}
+      %alias = call @same(%last) : (!m) -> !m
+      %one = arith.constant 1 : i32
+      memref.store %one, %alias[%c0] : !m"""
+    assert Outcome(function(body, same), f"func.func({FREE})").count[ADDRESS] > 0
+
+
+@pytest.mark.parametrize(
+    ("offset", "stride", "layout"),
+    [(0, 0, "[0]"), (3, -1, "[-1], offset: 3"), ("%c3", -1, "[-1], offset: ?")],
+)
+def test_a_result_is_copied_whatever_its_strides(offset, stride, layout):
+    view = f"memref<4xi32, strided<{layout}>>"
+    text = f"""
+    func.func @f(%m: !m) -> {view} {{
+      %c3 = arith.constant 3 : index
+      %r = memref.reinterpret_cast %m to offset: [{offset}], sizes: [4], strides: [{stride}]
+        : !m to {view}
+      return %r : {view}
+    }}"""
+    assert Outcome(text, FREE).copies == 1
