@@ -94,9 +94,10 @@ class CommandLine:
                 following = next(rest, None) if name in _VALUE_MAY_FOLLOW else None
                 self._set(name, following or _WHEN_ALONE.get(name))
         if len(inputs) > 1:
+            help = 'the options of a pass go in quotes: --pass="a=1 b"' if passes else ""
             raise OptionError(
                 f"expected one input file, but got {' and '.join(inputs)}",
-                help='the options of a pass go in quotes: --pass="a=1 b"' if passes else "",
+                help="name the function as --run=NAME" if "run" in self._given else help,
             )
         self.input = inputs[0] if inputs else "-"
         self.flags = Flags.from_strings(self._given, COMMAND)
@@ -125,8 +126,10 @@ def _pass(name: str, text: str) -> Pass:
     kind = REGISTRY.pass_(name)
     if kind is None:
         known = [*REGISTRY.pass_names(), *(flag.replace("_", "-") for flag in Flags.field_defaults)]
-        help = did_you_mean(f"--{name}", (f"--{flag}" for flag in known))
-        raise OptionError(f"unknown pass or flag '--{name}'", help=help or f"see {COMMAND} --help")
+        nearest = did_you_mean(f"--{name}", (f"--{flag}" for flag in known))
+        others = f"see {COMMAND} --help; for MLIR's other passes, pipe the output to mlir-opt"
+        help = f"{nearest} If not, {others}" if nearest else others
+        raise OptionError(f"unknown pass or flag '--{name}'", help=help)
     if kind.is_report and text and kind.field_defaults:
         return kind.from_strings({next(iter(kind.field_defaults)): text}, f"--{name}")
     return make_pass(name, text)
