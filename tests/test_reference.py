@@ -3,6 +3,7 @@
 import re
 
 import conversion
+import dialects
 from docs.reference import api, ops, passes
 
 
@@ -17,7 +18,8 @@ def test_a_pass_has_its_options():
 
 def test_an_op_has_its_class_format_and_fields():
     text = section(ops, "tensor.pad")
-    assert "`dialects.tensor.PadOp`" in text and "$source (`nofold` $nofold^)? `low`" in text
+    assert "`dialects.tensor.PadOp(source, " in text
+    assert "$source (`nofold` $nofold^)? `low`" in text
     assert "`low` | variadic operand | `index`" in text
 
 
@@ -30,3 +32,14 @@ def test_a_class_has_its_members():
 def test_no_public_name_is_missing():
     words = set(re.findall(r"\w+", " ".join(filter(None, [*api.page(), *ops.page()]))))
     assert set(conversion.__all__) <= words
+
+
+def test_a_constructor_leaves_out_the_results_that_follow():
+    assert "GenericOp(inputs, outputs, indexing_maps, " in section(ops, "linalg.generic")
+
+
+def test_each_constructor_is_where_the_reference_says():
+    found = re.findall(r"^### `(.*)`\n(?s:.*?)^`([\w.\[\]\"]+)\(", "\n".join(ops.page()), re.M)
+    assert len(found) > 300
+    for name, path in found:
+        assert eval(path, {"conversion": conversion, "dialects": dialects}).name == name

@@ -2,10 +2,12 @@
 
 from html import escape
 from importlib import import_module
+from inspect import signature
 
 import conversion
 from conversion import Op, Type
 from conversion.registry import REGISTRY
+from dialects.linalg import NAMED_OPS
 from docs.reference.markup import about, code, table
 
 _ARITIES = {"one": "", "optional": "optional ", "many": "variadic "}
@@ -14,8 +16,9 @@ _ARITIES = {"one": "", "optional": "optional ", "many": "variadic "}
 def page():
     yield "# Ops"
     yield (
-        "Each op as release 22 spells it, with its class and its fields in the order of its"
-        " constructor. Older releases' spellings are in [Syntax](../syntax.md)."
+        "Each op as release 22 spells it, with its constructor and its fields. There a result"
+        " stands for its type, an array is a tuple, and a string names an enum's case."
+        " Older releases' spellings are in [Syntax](../syntax.md)."
     )
     for name in REGISTRY.dialect_names():
         yield f"## {name}"
@@ -31,10 +34,16 @@ def _op(kind):
         for base in kind.__mro__
         if base not in (kind, Op) and base.__name__ in conversion.__all__
     )
-    yield "; ".join(filter(None, [f"Class `{_import_path(kind)}`", ", ".join(traits)])) + "."
+    yield "; ".join(filter(None, [_constructor(kind), ", ".join(traits)])) + "."
     if kind.assembly_format is not None:
         yield code(f"{kind.name} {_format(kind.assembly_format)}")
     yield table(["Field", "Is", "Holds"], map(_field, kind.declaration.fields.values()))
+
+
+def _constructor(kind):
+    _self, *parameters = signature(kind.declaration.constructor()).parameters.values()
+    names = (each.name if each.default is each.empty else f"{each.name}=…" for each in parameters)
+    return f"`{_import_path(kind)}({', '.join(names)})`"
 
 
 def _description(kind):
@@ -46,6 +55,8 @@ def _description(kind):
 
 
 def _import_path(kind):
+    if kind in NAMED_OPS.values():
+        return f'dialects.linalg.NAMED_OPS["{kind.name.removeprefix("linalg.")}"]'
     package = conversion if kind.name.startswith("builtin.") else None
     package = package or import_module(".".join(kind.__module__.split(".")[:2]))
     module = package.__name__ if kind.__name__ in package.__all__ else kind.__module__
