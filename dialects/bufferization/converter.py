@@ -62,6 +62,12 @@ class BufferAdaptor(Adaptor):
         new = self.rewriter.mapping.get(old)
         if new and len(new) == 1 and self.op in old.users and new[0] not in self.rewriter.mapping:
             return new[0]
+        if new is None and isinstance(old.owner, Op) and not old.owner.is_live:
+            raise IRError(
+                f"a pattern asks to read an operand that '{self.op.name}' declares it overwrites",
+                self.op.origin,
+                help="get its buffer with adaptor.writable(...)",
+            )
         return super().__getitem__(old)
 
     @overload

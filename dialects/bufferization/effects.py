@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from conversion._typing import TypeVar
 from conversion.ir.base import Attribute
 from conversion.ir.core import Op, Value
+from conversion.ir.diagnostics import IRError
 from conversion.ir.types import TensorLike
 from conversion.rewrite.patterns import first_parameter_classes
 from conversion.rewrite.rewriter import Rewriter
@@ -209,7 +210,10 @@ class TensorEffects:
     def views(
         self, tensor: Value, result: Value, *, window: Window | None = None, reshapes: bool = False
     ) -> None:
-        """`result` is the tensor itself, a window of it, or its elements in another shape."""
+        """`result` is the tensor itself, a window of it, or its elements in another shape.
+
+        The elements keep their order. For a transpose or any other view, use `aliases`.
+        """
         relation = "window" if window else "reshape" if reshapes else "same"
         self.outputs.append(Alias(result, (tensor,), relation, window))
 
@@ -277,6 +281,18 @@ def declaration_for(kind: type[Op]) -> Declare | None:
     """The function that `tensor_effects` registered for the class."""
     keys: list[type | str] = [kind.name, *kind.__mro__]
     return next(filter(None, map(_DECLARED.get, keys)), None)
+
+
+def check_results(effects: TensorEffects) -> None:
+    """Raises if an operand was declared as a result, which types alone cannot tell apart."""
+    op = effects.op
+    declared = {output.result for output in effects.outputs}
+    if not declared.union(write.result for write in effects.all_writes).isdisjoint(op.operands):
+        raise IRError(
+            f"the effects of '{op.name}' give an operand where a result belongs",
+            op.origin,
+            help="the order is writes(t, result), views(t, result), but aliases(result, *ts)",
+        )
 
 
 def preparation_for(kind: type[Op]) -> Prepare | None:

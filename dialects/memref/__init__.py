@@ -13,11 +13,13 @@ __all__ = [
     "ExtractAlignedPointerAsIndexOp", "GlobalOp", "GetGlobalOp", "AllocaScopeReturnOp",
     "AllocaScopeOp", "AssumeAlignmentOp", "DistinctObjectsOp", "AtomicRMWOp", "AtomicYieldOp",
     "GenericAtomicRMWOp", "PrefetchOp", "DmaStartOp", "DmaWaitOp",
+    "Window",
 ]
 # fmt: on
 
 if TYPE_CHECKING:
     from dialects.memref.hardware import *
     from dialects.memref.ops import *
+    from dialects.memref.windows import Window
 else:
-    __getattr__ = lazy_exports(__name__, ".ops", ".hardware")
+    __getattr__ = lazy_exports(__name__, ".ops", ".hardware", ".windows")

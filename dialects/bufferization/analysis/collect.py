@@ -18,6 +18,7 @@ from dialects.bufferization.effects import (
     Alias,
     Read,
     TensorEffects,
+    check_results,
     declaration_for,
     is_tensor,
 )
@@ -115,9 +116,11 @@ class Collected:
 
     def _declare(self, op: Op, effects: TensorEffects) -> None:
         kind = type(op)
-        if kind not in self._declarations:
+        if is_first := kind not in self._declarations:
             self._declarations[kind] = declaration_for(kind) or self._structural_effects
         self._declarations[kind](op, effects)
+        if is_first:
+            check_results(effects)
         if isinstance(op, ToBufferOp):
             self._narrow(op, effects)
         self._committers.update(commit.by for commit in effects.all_commits)
