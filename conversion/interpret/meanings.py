@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from conversion.interpret.interpreter import Interpreter
 
 _Op = TypeVar("_Op", bound=Op)
+_R = TypeVar("_R")
 _Function = Callable[[_Op, "Interpreter"], object]
 _F = TypeVar("_F", bound=_Function[Any])  # Any: the function says what its ops have in common
 
@@ -31,7 +32,7 @@ _MEANINGS: dict[type[Op] | str, Meaning] = {}
 @overload
 def meaning(
     kind: type[_Op], /, *, lanewise: bool = False
-) -> Callable[[_Function[_Op]], _Function[_Op]]: ...
+) -> Callable[[Callable[[_Op, Interpreter], _R]], Callable[[_Op, Interpreter], _R]]: ...
 @overload
 def meaning(*names: str, lanewise: bool = False) -> Callable[[_F], _F]: ...
 @overload

@@ -84,6 +84,9 @@ class Origin:
         self.note = note
         """What a pass wants remembered about why it made the op."""
 
+    def __repr__(self) -> str:
+        return f"<origin {self.location}>"
+
     def noting(self, note: object) -> "Origin":
         """The same origin with a note."""
         return Origin(self.source, self.offset, self.lines_below, self.column, self.stated, note)

@@ -49,6 +49,9 @@ class PatternFactory(Generic[_A]):
     def __init__(self, function: Callable[[Any, _A, ConversionPatternRewriter], None]) -> None:
         self.function = function  # Any above: its root
 
+    def __repr__(self) -> str:
+        return self.function.__name__
+
     def __call__(self, converter: TypeConverter[_A], benefit: int = 1) -> Pattern:
         pattern = _FunctionPattern(converter, self.function)
         describe_function(pattern, self.function, benefit)

@@ -64,6 +64,8 @@ class PassManager:
         for step in steps:
             if isinstance(step, type):
                 raise TypeError(f"expected a pass, not its class; write {step.__name__}()")
+            if not isinstance(step, Pass | PassManager | str):
+                raise TypeError(f"expected a pass, a PassManager or text, but got {step!r}")
             if not isinstance(step, str):
                 self.steps.append(step)
             elif step.replace("-", "").isalnum():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from os import PathLike, fspath
 
 from conversion.ir.attributes import DictAttr
 from conversion.ir.base import Attribute, Type
@@ -38,16 +39,19 @@ _IMPLIED_DIALECTS = ("builtin", "func")
 
 
 def parse(
-    text: str | Source,
+    text: str | PathLike[str] | Source,
     name: str = "<input>",
     *,
     allow_unregistered: bool = False,
     verify: bool = True,
 ) -> ModuleOp:
-    """Reads MLIR of any release from 12 to 22. `name` is the file's, for messages.
+    """Reads MLIR of any release from 12 to 22: a text, which messages call `name`, or a `Path`.
 
     Raises a `ParseError`, or a `VerifyError` if the ops break a rule.
     """
+    if isinstance(text, PathLike):
+        with open(text, encoding="utf-8") as file:
+            text, name = file.read(), fspath(text)
     if isinstance(text, str):
         text = Source(text.removeprefix("\ufeff").replace("\r\n", "\n"), name)
     with room_for_ir():

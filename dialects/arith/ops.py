@@ -77,8 +77,12 @@ class ConstantOp(
     result: Result[Type] = same_type_as("value")
 
     @staticmethod
-    def of(value: int, type_: Type = INDEX) -> "ConstantOp":
-        """An integer constant; by default, an index."""
+    def of(value: float, type_: Type = INDEX) -> "ConstantOp":
+        """An integer or float constant; by default, an index."""
+        if isinstance(type_, FloatType):
+            return ConstantOp(FloatAttr.of(value, type_))
+        if not isinstance(value, int):
+            raise TypeError(f"a constant of type {type_} needs an int, but got {value!r}")
         return ConstantOp(IntegerAttr(value, type_))
 
     @property

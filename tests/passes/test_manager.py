@@ -85,6 +85,8 @@ def test_a_wrong_pipeline(text, message):
 def test_a_pass_must_be_made_to_run_and_named_to_be_registered():
     with pytest.raises(TypeError, match=r"write Do\(\)"):
         PassManager(Do)
+    with pytest.raises(TypeError, match=r"but got \['cse'\]"):
+        PassManager(["cse"])
     with pytest.raises(TypeError, match="needs a name"):
         Plugin(passes=[Pass])
 

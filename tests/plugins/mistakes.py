@@ -73,3 +73,13 @@ def wiring(plain: c.TypeConverter, target: c.ConversionTarget, to: c.RewritePatt
     target.add_dynamically_legal_op(SpanOp, lambda op: op.factor > 0)  # wrong: a field of gains
     index.ConvertIndexToInteger(bits="32")  # wrong: text for a number
     index.ConvertIndexToInteger(width=32)  # wrong: no such option
+
+
+@c.meaning(GainOp)
+def run_gain(op: GainOp, run: c.Interpreter) -> int:
+    return run.integer(op.span)
+
+
+@c.meaning(SpanOp)  # wrong: the meaning of another op
+def run_span(op: GainOp, run: c.Interpreter) -> None:
+    assert_type(run_gain(op, run), int)
