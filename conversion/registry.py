@@ -18,6 +18,7 @@ from conversion.lazy import load
 
 if TYPE_CHECKING:
     from conversion.passes.base import Pass
+    from conversion.releases.table import Spellings
 
 ENTRY_POINT_GROUP = "conversion.plugins"
 _BUILT_IN = "dialects:PLUGIN"
@@ -129,10 +130,11 @@ class Registry:
         return [load(found.path) if isinstance(found, Lazy) else found for found in added]
 
     @property
-    def spellings_path(self) -> str:
-        """Where the table of older syntax is."""
+    def spellings(self) -> Spellings:
+        """The table of older syntax, which text of the newest release never loads."""
         self._start()
-        return self._spellings
+        table: Spellings = load(self._spellings)
+        return table
 
 
 REGISTRY = Registry()

@@ -8,7 +8,7 @@ from types import NoneType
 from typing import TYPE_CHECKING, Any, NoReturn, get_args, get_origin
 
 from conversion._typing import TypeVar
-from conversion.ir.attributes import NO_ATTRIBUTES, DenseArrayAttr, DictAttr
+from conversion.ir.attributes import DenseArrayAttr
 from conversion.ir.base import Attribute, Type
 from conversion.ir.codecs import Codec, Sizes, Unit, alternatives, codec_for
 from conversion.ir.fields import Effect, Field, Specifier
@@ -161,46 +161,6 @@ class Declaration:
             return group if field.arity == "many" else group[0] if group else None
 
         return get
-
-    def constructor(self) -> Callable[..., None]:
-        """Generates `__init__`: straight-line code builds an op three times faster than a loop."""
-        scope: dict[str, object] = {"DictAttr": DictAttr, "NO_ATTRIBUTES": NO_ATTRIBUTES}
-        positional: list[str] = []
-        named: list[str] = []
-        lines = ["attributes_ = {}"]
-        for name, field in self.fields.items():
-            spec = field.spec
-            scope |= {f"{name}_default": spec.default, f"{name}_field": field}
-            if spec.init:
-                parameter = name if spec.default is REQUIRED else f"{name}={name}_default"
-                (named if spec.kw_only else positional).append(parameter)
-            elif field.fixed_type:
-                lines.append(f"{name} = {name}_field.fixed_type")
-            else:
-                source = spec.like + ("" if self.fields[spec.like].role == "result" else ".type")
-                lines.append(
-                    f"{name} = {f'{name}_field.spec.derive' if spec.derive else ''}({source})"
-                )
-            if field.role == "attribute":
-                condition = f"if {name} is not {field.absent}: " if field.optional else ""
-                lines.append(
-                    f"{condition}attributes_[{field.key!r}] = {name}_field.codec.encode({name})"
-                )
-            elif field.arity == "optional":
-                lines.append(f"{name} = () if {name} is None else ({name},)")
-        if self.has_segments:
-            scope["segments_"] = segment_sizes
-            sizes = "".join("1," if f.arity == "one" else f"len({f.name})," for f in self.operands)
-            lines.append(f"attributes_[{SEGMENTS!r}] = segments_(({sizes}))")
-        operands, results, regions, successors = (
-            "(" + "".join(f"{'' if f.arity == 'one' else '*'}{f.name}," for f in fields) + ")"
-            for fields in map(self.by_role.__getitem__, STORAGE)
-        )
-        attributes = "DictAttr(attributes_) if attributes_ else NO_ATTRIBUTES"
-        lines.append(f"self._fill({operands}, {results}, {attributes}, {regions}, {successors})")
-        parameters = ", ".join(["self", *positional, *(["*", *named] if named else [])])
-        exec("\n    ".join([f"def __init__({parameters}):", *lines]), scope)
-        return scope["__init__"]  # type: ignore[return-value]  # defined just above
 
     def check_format(self, cls: type[Op], elements: Format) -> None:
         """Raises a TypeError unless `elements` can read and write every op of the class."""

@@ -8,7 +8,7 @@ from functools import reduce
 from conversion.ir.attributes import StringAttr
 from conversion.ir.base import Type
 from conversion.ir.builtin import UnrealizedConversionCastOp
-from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.core import Block, Op, Region, Value, home_of, types_of
 from conversion.ir.diagnostics import Diagnostic, IRError
 from conversion.ir.dominance import common_anchor, insertion_anchor, ordered_blocks
 from conversion.ir.locations import Location
@@ -146,7 +146,7 @@ class ConversionPatternRewriter(Rewriter):
         user = insertion_anchor(self._first_need(old))
         known = self._materialized.get((old, wanted))
         if known is not None and known.first.is_live:
-            anchor = common_anchor(known.first, user, _home(old))
+            anchor = common_anchor(known.first, user, home_of(old))
             if anchor is not known.first:
                 with self.excursion():
                     self.before(anchor)
@@ -238,23 +238,14 @@ class ConversionPatternRewriter(Rewriter):
         Rewriter.replace_all_uses(self, old, values[0])
 
 
-def types_of(values: Sequence[Value]) -> tuple[Type, ...]:
-    """The type of each value."""
-    return tuple([value.type for value in values])
-
-
 def _mistyped(kind: str, values: Sequence[Value], wanted: Sequence[Type], user: Op) -> IRError:
     given, asked = (", ".join(map(str, types)) for types in (types_of(values), wanted))
     return IRError(f"a {kind} materialization gave ({given}) for ({asked})", user.origin)
 
 
-def _home(value: Value) -> Block | None:
-    return value.owner if isinstance(value.owner, Block) else value.owner.parent
-
-
 def _latest_home(values: Sequence[Value]) -> Block | None:
     """The block, of those that define `values`, that all the others dominate."""
-    homes = dict.fromkeys(filter(None, map(_home, values)))
+    homes = dict.fromkeys(filter(None, map(home_of, values)))
     if len(homes) <= 1:
         return next(iter(homes), None)
 

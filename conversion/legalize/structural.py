@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from conversion.ir.base import Type
-from conversion.ir.core import Op, Value
+from conversion.ir.core import Op, Value, types_of
 from conversion.ir.diagnostics import count
 from conversion.ir.traits import (
     BranchLike,
@@ -19,7 +19,7 @@ from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.converter import TypeConverter
 from conversion.legalize.patterns import conversion_pattern
 from conversion.legalize.retype import RetypeOp, is_retyped, set_signature
-from conversion.legalize.rewriter import ConversionPatternRewriter, types_of
+from conversion.legalize.rewriter import ConversionPatternRewriter
 from conversion.legalize.target import ConversionTarget
 from conversion.rewrite.patterns import MatchFailure, RewritePatternSet
 

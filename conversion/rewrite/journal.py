@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from conversion.ir.core import ON_NEW_BLOCK, Block, Op, Value
+from conversion.ir.core import ON_NEW_BLOCK, Block, Op, Value, home_of
 from conversion.limits import room_for_ir
 
 Entry = tuple[Any, ...]  # Any: a function, then the arguments with which it undoes an edit
@@ -74,8 +74,7 @@ class Journal(list[Entry]):
                 inner.unlink_uses()
         for op in (op for block in blocks for op in block):
             for value in op.operands:
-                home = value.owner if isinstance(value.owner, Block) else value.owner.parent
-                if home not in blocks:
+                if home_of(value) not in blocks:
                     value.drop_user(op)
 
     def note_block(self, block: Block) -> None:

@@ -10,7 +10,7 @@ from conversion.ir.attributes import UNIT
 from conversion.ir.base import Type
 from conversion.ir.codecs import Unit
 from conversion.ir.core import Op
-from conversion.ir.declaration import SEGMENTS, Declaration, Declared, Inference
+from conversion.ir.declaration import SEGMENTS, Declaration, Declared
 from conversion.ir.format import Element, Format, flatten, variables
 from conversion.text.state import OpState
 
@@ -29,12 +29,6 @@ def reader(declaration: Declaration, elements: Format) -> tuple[Read, ...]:
     """The steps that read the format."""
     steps = (_read_element(declaration, element) for element in elements)
     return tuple(step for step in steps if step is not None)
-
-
-@cache
-def inference(declaration: Declaration, typed: tuple[str, ...]) -> list[Inference]:
-    """`Declaration.inference_order`, remembered."""
-    return declaration.inference_order(set(typed))
 
 
 def _read_element(declaration: Declaration, element: Element) -> Read | None:

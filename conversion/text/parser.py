@@ -14,28 +14,28 @@ from conversion.ir.builtin import (
     UnregisteredOp,
 )
 from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.declaration import SEGMENTS, segment_sizes
-from conversion.ir.diagnostics import ParseError, VerifyError, count, did_you_mean
+from conversion.ir.diagnostics import ParseError, VerifyError, count
 from conversion.ir.layouts import Size
 from conversion.ir.locations import Origin, Source
 from conversion.ir.traits import IsolatedFromAbove, SingleBlock, Terminator
 from conversion.ir.verifier import verify as verify_ir
 from conversion.limits import MAX_NESTING, MAX_RESULTS, room_for_ir
 from conversion.registry import REGISTRY
-from conversion.text.assembly import inference, reader
+from conversion.text.assembly import reader
 from conversion.text.attribute_parser import AttributeParser
+from conversion.text.op_classes import OpClasses, explain_unknown, older_forms
 from conversion.text.repeats import Repeats
 from conversion.text.scanner import SPACE, SUFFIX, token
 from conversion.text.scopes import BlockScope, ValueScope
-from conversion.text.spellings import spellings
 from conversion.text.state import Argument, OpState
 
+_LEVELS_IN_A_REPEAT = 16
+"""This close to the limit of nesting, ops are read in full, so that their levels are counted."""
 _NAME = f"%{SUFFIX}"
 _use = token(rf"{_NAME}(?:#\d+)?")
 _definition = token(_NAME)
 _label = token(rf"\^{SUFFIX}")
 _one_result = re.compile(rf"({_NAME}) *={SPACE}", re.ASCII).match
-_IMPLIED_DIALECTS = ("builtin", "func")
 
 
 def parse(
@@ -57,7 +57,7 @@ def parse(
     with room_for_ir():
         module = Parser(text, allow_unregistered).module()
         if is_older := module.file.spelled_until < NEWEST_RELEASE:
-            spellings().upgrade(module)
+            REGISTRY.spellings.upgrade(module)
         if verify:
             try:
                 verify_ir(module)
@@ -71,7 +71,7 @@ def parse(
 def _upgrade_despite(error: VerifyError, module: ModuleOp) -> None:
     """Upgrades text that reads as today's but breaks a rule, or raises if it is not older text."""
     try:
-        spellings().upgrade(module)
+        REGISTRY.spellings.upgrade(module)
     except VerifyError:
         if module.file.read_as < NEWEST_RELEASE:
             raise
@@ -89,7 +89,7 @@ class Parser(AttributeParser):
         self._scope = ValueScope(self)
         self._blocks = BlockScope(self)
         self._repeats = Repeats(source)
-        self._kinds: dict[str, type[Op] | None] = {}
+        self._kinds = OpClasses()
         self._names_read = self._regions_entered = self._region_depth = 0
 
     def module(self) -> ModuleOp:
@@ -171,7 +171,8 @@ class Parser(AttributeParser):
 
     def attribute_dict(self, state: OpState, keyword: bool = False) -> None:
         """Reads `{...}`, or with `keyword`, `attributes {...}`, if it comes next."""
-        if self.accept("attributes") if keyword else self.peek("{") and not self.peek("{-#"):
+        is_next = self.accept("attributes") if keyword else self.peek("{") and not self.peek("{-#")
+        if is_next:
             state.attributes.update(self.dictionary())
 
     def successor(self) -> Block:
@@ -182,9 +183,8 @@ class Parser(AttributeParser):
     def named_arguments(self, names: Sequence[str], types: Sequence[Type]) -> list[Argument]:
         """Pairs the names of a region's arguments with their types."""
         if len(names) != len(types):
-            raise self.error(
-                f"{count(len(names), 'argument')} came with {count(len(types), 'type')}"
-            )
+            problem = f"{count(len(names), 'argument')} came with {count(len(types), 'type')}"
+            raise self.error(problem)
         return [(name, type_, None) for name, type_ in zip(names, types, strict=True)]
 
     def region(self, state: OpState, arguments: Sequence[Argument] = ()) -> Region:
@@ -202,7 +202,7 @@ class Parser(AttributeParser):
         if not isinstance(block.last, Terminator):
             fields = kind.declaration.by_role["region"]
             block.insert(kind.create(regions=[Region(Block()) for f in fields if f.arity == "one"]))
-            block.terminator.origin = Origin(self.source, state.start)
+            block.terminator.origin = self.origin(state.start)
 
     def _region(self, kind: type[Op], arguments: Sequence[Argument] = ()) -> Region:
         start = self.position
@@ -236,43 +236,37 @@ class Parser(AttributeParser):
 
     def _block(self, block: Block, arguments: Sequence[Argument], start: int) -> Block:
         if arguments:
-            block.arguments = tuple([Value(a[1], block, i) for i, a in enumerate(arguments)])
-            block.locations = {i: a[2] for i, a in enumerate(arguments) if a[2]} or None
-            self._scope.define([a[0] for a in arguments], block.arguments, start)
+            names, types, locations = zip(*arguments, strict=True)
+            block.arguments = tuple([Value(type_, block, i) for i, type_ in enumerate(types)])
+            block.locations = {i: place for i, place in enumerate(locations) if place} or None
+            self._scope.define(names, block.arguments, start)
         while self.text[self.position : self.position + 1] not in "}^":
             self._op(block)
         return block
 
     def _op(self, block: Block) -> None:
-        start, scope = self.position, self._scope
+        start, scope, repeats = self.position, self._scope, self._repeats
         if simple := _one_result(self.text, start):
             names, self.position = [simple[1]], simple.end()
             self._names_read += 1
         else:
             names = self._result_names()
         name_start = self.position
-        spelling = self._repeats.spelling(name_start)
-        is_shallow = self._region_depth < MAX_NESTING - 16
-        if (
-            spelling
-            and is_shallow
-            and (op := self._repeats.recall(spelling, scope.values, name_start))
-        ):
-            self.position = spelling[2]
-            self._names_read += len(spelling[1])
+        spelling = repeats.spelling(name_start)
+        is_shallow = self._region_depth < MAX_NESTING - _LEVELS_IN_A_REPEAT
+        op = repeats.recall(spelling, scope.values, name_start) if spelling and is_shallow else None
+        if spelling and op:
+            _, names_inside, self.position = spelling
+            self._names_read += len(names_inside)
             stated = op.origin.stated
         else:
             names_before = self._names_read
             op = self._generic() if self.peek('"') else self._custom()
             stated = self.optional_location()
-            is_plain = not op.successors and not scope.awaited
-            if (
-                spelling
-                and is_plain
-                and (self.position, self._names_read - names_before)
-                == (spelling[2], len(spelling[1]))
-            ):
-                self._repeats.remember(spelling, scope.values, op, name_start)
+            if spelling and not op.successors and not scope.awaited:
+                _, names_inside, end = spelling
+                if self.position == end and self._names_read - names_before == len(names_inside):
+                    repeats.remember(spelling, scope.values, op, name_start)
         op.origin = Origin(self.source, name_start, 0, 0, stated)
         block.insert(op)
         if names:
@@ -295,35 +289,19 @@ class Parser(AttributeParser):
         self.expect("=")
         return [name for names in groups for name in names]
 
-    def _kind(self, name: str) -> type[Op] | None:
-        if name not in self._kinds:
-            full = [name] if "." in name else [f"{dialect}.{name}" for dialect in _IMPLIED_DIALECTS]
-            is_older = name == "func" or name.startswith("std.")
-            self._kinds[name] = (
-                None if is_older else next(filter(None, map(REGISTRY.op, full)), None)
-            )
-        return self._kinds[name]
-
-    def _older_forms(self, name: str, is_custom: bool = True) -> list[type[Op]]:
-        prefix, dot, _ = name.partition(".")
-        if dot and prefix != "std" and not REGISTRY.is_built_in(prefix):
-            return []  # which spares the ops of other dialects the loading of the table
-        return list(spellings().older_forms(name, is_custom))
-
     def _note_older(self) -> None:
         self.file.spelled_in(OLDEST_RELEASE, NEWEST_RELEASE - 1)
 
     def _generic(self) -> Op:
         start, name = self.position, self.string()
-        kind = self._kind(name) if "." in name else None
-        if kind is None and (older := self._older_forms(name, is_custom=False)):
+        kind = self._kinds[name] if "." in name else None
+        if kind is None and (older := older_forms(name, is_custom=False)):
             kind = older[0]
             self._note_older()
         self.file.op_names[name] = True
         if kind is None and not self.allow_unregistered:
-            raise self._unknown(
-                name, start, "pass --allow-unregistered-dialect to keep it as it is"
-            )
+            advice = "pass --allow-unregistered-dialect to keep it as it is"
+            raise self._unknown(name, start, advice)
         if not name:
             raise self.error("an op needs a name", start)
         kind = kind or UnregisteredOp.named(name)
@@ -347,15 +325,15 @@ class Parser(AttributeParser):
         signature = self.function_type()
         operands = self._resolve(names, signature.inputs, start)
         op = kind.create(operands, signature.results, attributes, regions, successors)
-        op.origin = Origin(self.source, start)
+        op.origin = self.origin(start)
         op.from_generic()
         return op
 
     def _custom(self) -> Op:
         start = self.position
         name = self.word() if self.next_word() else self.expected("an op")
-        kind, resume, entered = self._kind(name), self.position, self._regions_entered
-        kinds = [kind] if kind else self._older_forms(name)
+        kind, resume, entered = self._kinds[name], self.position, self._regions_entered
+        kinds = [kind] if kind else older_forms(name, is_custom=True)
         self.file.op_names.setdefault(name, False)
         failures: list[ParseError] = []
         for attempt in kinds:
@@ -365,32 +343,26 @@ class Parser(AttributeParser):
             try:
                 for step in reader(attempt.declaration, attempt.assembly_format):
                     step(self, state)
-                self._infer_types(state)
+                state.infer_types(self)
             except ParseError as failure:
                 if self._regions_entered != entered:
                     raise
                 if attempt is kind:
-                    kinds += self._older_forms(name)
+                    kinds += older_forms(name, is_custom=True)
                 failures.append(failure)
                 self.position = resume
             else:
                 if attempt is not kind:
                     self._note_older()
-                return self._build(state)
+                return state.build(self._resolve(*state.flat_operands(), start))
         if failures:
             raise max(failures, key=lambda failure: failure.diagnostic.origin.offset)
         way_out = "print it with --mlir-print-op-generic, and pass --allow-unregistered-dialect"
         raise self._unknown(name, start, f"if the op is right, {way_out}")
 
     def _unknown(self, name: str, start: int, advice: str) -> ParseError:
-        prefix = name.partition(".")[0]
-        names = [prefix] if REGISTRY.dialect(prefix) else REGISTRY.dialect_names()
-        known = [op for d in map(REGISTRY.dialect, names) if d is not None for op in d.ops]
-        reason = (
-            "" if names == [prefix] or "." not in name else f": no dialect '{prefix}' is loaded"
-        )
-        help = "; ".join(filter(None, (did_you_mean(name, known), advice))).replace("?;", "?")
-        return self.error(f"unknown op '{name}'{reason}", start, help)
+        message, help = explain_unknown(name, advice)
+        return self.error(message, start, help)
 
     def _resolve(self, names: Sequence[str], types: Sequence[Type], start: int) -> list[Value]:
         if len(names) != len(types):
@@ -398,51 +370,3 @@ class Parser(AttributeParser):
             raise self.error(problem, start)
         resolve = self._scope.resolve
         return [resolve(name, type_, start) for name, type_ in zip(names, types, strict=True)]
-
-    def _build(self, state: OpState) -> Op:
-        declaration, types = state.kind.declaration, state.types
-        names: list[str] = []
-        operand_types: list[Type] = []
-        sizes = []
-        for field in declaration.operands:
-            given = state.operands.get(field.name, ())
-            sizes.append(len(given))
-            names += given
-            operand_types += types.get(field.name, ())
-        attributes = declaration.defaults | state.attributes
-        if declaration.has_segments:
-            attributes[SEGMENTS] = segment_sizes(tuple(sizes))
-        regions = [
-            region
-            for field in declaration.by_role["region"]
-            for region in state.regions.get(field.name, [Region()] if field.arity == "one" else [])
-        ]
-        return state.kind.create(
-            self._resolve(names, operand_types, state.start),
-            [type_ for field in declaration.results for type_ in types.get(field.name, ())],
-            attributes,
-            regions,
-            [b for f in declaration.by_role["successor"] for b in state.successors.get(f.name, ())],
-        )
-
-    def _infer_types(self, state: OpState) -> None:
-        types = state.types
-        for field, source, derive in inference(state.kind.declaration, tuple(types)):
-            size = (
-                len(state.operands.get(field.name, ()))
-                if field.role == "operand"
-                else field.arity == "one"
-            )
-            type_ = field.fixed_type
-            if source is not None and size:
-                if source.role == "attribute":
-                    type_ = getattr(state.attributes.get(source.key), "type", None)
-                else:
-                    type_ = next(iter(types[source.name]), None)
-                if type_ is None or not (
-                    source.role == "attribute" or isinstance(type_, source.kinds)
-                ):
-                    problem = f"'{state.kind.name}' op {source.role} '{source.name}'"
-                    raise self.error(f"{problem} cannot be of type {type_ or 'none'}", state.start)
-                type_ = derive(type_) if derive else type_
-            types[field.name] = [] if type_ is None else [type_] * size

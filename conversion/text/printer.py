@@ -15,6 +15,7 @@ from conversion.ir.layouts import Size
 from conversion.ir.locations import UnknownLocation
 from conversion.ir.traits import SingleBlock
 from conversion.limits import room_for_ir
+from conversion.registry import REGISTRY
 from conversion.text.assembly import writer
 from conversion.text.attribute_printer import (
     VERBATIM,
@@ -24,7 +25,6 @@ from conversion.text.attribute_printer import (
     quote,
 )
 from conversion.text.names import Names
-from conversion.text.spellings import spellings
 
 _VALUE, _REGION = "\x00", "\x01"
 _MOST_TEMPLATES = 1 << 12
@@ -55,7 +55,7 @@ def render(root: Op, options: PrintOptions) -> Iterator[str]:
         file = file_of(root)
         printer = Printer(file, options)
         if min(printer.release, file.spelled_until) < NEWEST_RELEASE:
-            root = spellings().respelled(root, printer.release, options.generic)
+            root = REGISTRY.spellings.respelled(root, printer.release, options.generic)
         return printer.render(root)
 
 

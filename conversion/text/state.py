@@ -1,10 +1,14 @@
-"""The parts of an op that have been read so far."""
+"""The parts of an op that have been read so far, and the op that they make."""
 
+from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from conversion.ir.base import Attribute, Type
-from conversion.ir.core import Block, Op, Region
+from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.declaration import SEGMENTS, Declaration, Declared, Inference, segment_sizes
 from conversion.ir.locations import Location
+from conversion.text.scanner import Scanner
 
 
 class OpState:
@@ -36,6 +40,60 @@ class OpState:
     def set_operands(self, field: str, names: list[str], types: list[Type]) -> None:
         """Gives an operand field its values and their types."""
         self.operands[field], self.types[field] = names, types
+
+    def infer_types(self, scanner: Scanner) -> None:
+        """Fills in the types that the text left to the declaration."""
+        for field, source, derive in _inference(self.kind.declaration, tuple(self.types)):
+            if field.role == "operand":
+                size = len(self.operands.get(field.name, ()))
+            else:
+                size = 1 if field.arity == "one" else 0
+            type_ = field.fixed_type
+            if source is not None and size:
+                followed = self._type_of(source, scanner)
+                type_ = derive(followed) if derive else followed
+            self.types[field.name] = [] if type_ is None else [type_] * size
+
+    def _type_of(self, field: Declared, scanner: Scanner) -> Type:
+        type_: Type | None
+        if field.role == "attribute":
+            type_ = getattr(self.attributes.get(field.key), "type", None)
+        else:
+            type_ = next(iter(self.types[field.name]), None)
+        if type_ is not None and (field.role == "attribute" or isinstance(type_, field.kinds)):
+            return type_
+        culprit = f"'{self.kind.name}' op {field.role} '{field.name}'"
+        raise scanner.error(f"{culprit} cannot be of type {type_ or 'none'}", self.start)
+
+    def flat_operands(self) -> tuple[list[str], list[Type]]:
+        """The names and the types of all operands, in the op's order."""
+        names: list[str] = []
+        types: list[Type] = []
+        for field in self.kind.declaration.operands:
+            names += self.operands.get(field.name, ())
+            types += self.types.get(field.name, ())
+        return names, types
+
+    def build(self, operands: Sequence[Value]) -> Op:
+        """The op, given the values that `flat_operands` names."""
+        declaration = self.kind.declaration
+        attributes = declaration.defaults | self.attributes
+        if declaration.has_segments:
+            sizes = [len(self.operands.get(field.name, ())) for field in declaration.operands]
+            attributes[SEGMENTS] = segment_sizes(tuple(sizes))
+        types = [t for field in declaration.results for t in self.types.get(field.name, ())]
+        regions: list[Region] = []
+        for field in declaration.by_role["region"]:
+            regions += self.regions.get(field.name, [Region()] if field.arity == "one" else [])
+        successors: list[Block] = []
+        for field in declaration.by_role["successor"]:
+            successors += self.successors.get(field.name, ())
+        return self.kind.create(operands, types, attributes, regions, successors)
+
+
+@cache
+def _inference(declaration: Declaration, typed: tuple[str, ...]) -> list[Inference]:
+    return declaration.inference_order(set(typed))
 
 
 Argument = tuple[str, Type, Location | None]

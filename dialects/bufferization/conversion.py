@@ -75,7 +75,7 @@ class Bufferization:
         with transaction():
             apply_partial_conversion([*functions, root], target, self.patterns)
             if self.converter.has_function_values:
-                load("dialects.func.bufferize:retype_function_values")(root, self.converter)
+                load("dialects.func.function_values:retype_function_values")(root, self.converter)
         plan.writes.clear()  # those ops are gone, and the passes that follow need the room
 
 

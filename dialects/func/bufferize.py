@@ -1,18 +1,14 @@
 """Bufferizes signatures, calls, returns, and branches between blocks."""
 
 from conversion.ir.affine import AffineMap
-from conversion.ir.core import Op, Value
+from conversion.ir.core import Value
 from conversion.ir.layouts import StridedLayout
 from conversion.ir.traits import CallLike, FunctionLike
 from conversion.ir.types import FunctionType, MemRefType
-from conversion.legalize.converter import SignatureConversion, TypeConverter
-from conversion.legalize.driver import apply_partial_conversion
+from conversion.legalize.converter import SignatureConversion
 from conversion.legalize.patterns import conversion_pattern
 from conversion.legalize.retype import retype_op, set_signature
 from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
-from conversion.legalize.structural import populate_structural_patterns
-from conversion.legalize.target import ConversionTarget
-from conversion.passes.cleanup import ReconcileUnrealizedCasts
 from conversion.rewrite.patterns import MatchFailure, RewritePatternSet
 from dialects.bufferization.buffers import as_buffer, returned_arguments, without_casts
 from dialects.bufferization.control_flow import (
@@ -135,16 +131,6 @@ def bufferize_call(op: CallLike, adaptor: BufferAdaptor, rewriter: Rewriter) -> 
 def bufferize_function_value(op: ConstantOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
     adaptor.converter.has_function_values = True
     retype_op(op, adaptor, rewriter)
-
-
-def retype_function_values(root: Op, bufferize: BufferizeTypeConverter) -> None:
-    """Gives their new type to the selects, loops and branches that pass functions of tensors on."""
-    converter, target, patterns = TypeConverter(), ConversionTarget(), RewritePatternSet()
-    converter.add_conversion(FunctionType, bufferize.convert)
-    target.mark_unknown_op_dynamically_legal(lambda _: True)
-    populate_structural_patterns(converter, patterns, target)
-    apply_partial_conversion(root, target, patterns)
-    ReconcileUnrealizedCasts().run(root)
 
 
 def populate_func_bufferize_patterns(

@@ -1,18 +1,16 @@
-"""Values, ops, blocks and regions.
-
-The methods that change them are for building new IR. To edit a program, use a `Rewriter`, whose
-edits can be undone.
-"""
+"""What every op has, and how a subclass declares the rest."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextvars import ContextVar
-from typing import TYPE_CHECKING, ClassVar, Final, cast
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, ClassVar, cast
 
-from conversion._typing import Generic, Self, TypeVar, dataclass_transform
+from conversion._typing import Self, TypeVar, dataclass_transform
 from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
 from conversion.ir.base import Attribute, Type
+from conversion.ir.core.constructors import give_constructor
+from conversion.ir.core.ordering import number_around
+from conversion.ir.core.values import Value
 from conversion.ir.declaration import SEGMENTS, Declaration, segment_sizes
 from conversion.ir.diagnostics import VerifyError
 from conversion.ir.fields import Effect, always, attr, flag, operand, result, same_type_as
@@ -21,56 +19,14 @@ from conversion.ir.locations import NOWHERE, Location, Origin
 from conversion.lazy import load
 
 if TYPE_CHECKING:
+    from conversion.ir.core.blocks import Block, Region
     from conversion.ir.symbols import Symbols
 
-_T = TypeVar("_T", bound=Type)
-_T_co = TypeVar("_T_co", bound=Type, covariant=True, default=Type)
 _Op = TypeVar("_Op", bound="Op")
 
-_SPACING = 1 << 20
 _FEW_USERS = 8
 """Up to this many are kept in a tuple, which takes a quarter of a dict's memory."""
 _new = object.__new__
-
-ON_NEW_BLOCK: ContextVar[Callable[[Block], None] | None] = ContextVar("watcher", default=None)
-
-
-class Value(Generic[_T_co]):
-    """An op's result or a block's argument."""
-
-    __slots__ = ("index", "owner", "type", "users")
-
-    def __init__(self, type_: _T_co, owner: Op | Block, index: int) -> None:
-        self.type: Final = type_
-        self.owner = owner
-        self.index = index
-        self.users: tuple[Op, ...] | dict[Op, None] = ()
-        """The ops that have this value as an operand, each once. Do not change it."""
-
-    @property
-    def block(self) -> Block:
-        """The block that defines the value."""
-        return self.owner if isinstance(self.owner, Block) else self.owner.block
-
-    def drop_user(self, op: Op) -> None:
-        """Takes `op` out of `users`, if it is there."""
-        users = self.users
-        if isinstance(users, dict):
-            users.pop(op, None)
-        elif op in users:
-            index = users.index(op)
-            self.users = users[:index] + users[index + 1 :]
-
-    def __repr__(self) -> str:
-        place = "argument" if isinstance(self.owner, Block) else f"{self.owner.name} result"
-        return f"<{place} {self.index}: {self.type}>"
-
-
-def expect(value: Value, kind: type[_T]) -> Value[_T]:
-    """`value`, known to a type checker as having a type of class `kind`. Checks that it does."""
-    if not isinstance(value.type, kind):
-        raise TypeError(f"expected a value of {kind.__name__}, got one of {value.type}")
-    return cast("Value[_T]", value)
 
 
 @dataclass_transform(
@@ -146,7 +102,7 @@ class Op:
         if cls.assembly_format is not None and changed:
             cls.declaration.check_format(cls, cls.assembly_format)
         if cls.declaration is not inherited and "__init__" not in vars(cls):
-            _give_constructor(cls)
+            give_constructor(cls)
 
     def __init__(self) -> None:
         self._fill((), (), NO_ATTRIBUTES, (), ())
@@ -277,13 +233,13 @@ class Op:
     def order(self) -> int:
         """A number that grows along the block. It holds until the next op is inserted there."""
         if self._order is None:
-            _number_around(self)
+            number_around(self)
         return cast(int, self._order)
 
     def is_before(self, other: Op) -> bool:
         """Whether the op comes before `other`, which is in the same block. Amortised O(1)."""
         if other._order is None:
-            _number_around(other)
+            number_around(other)
         return self.order < other.order
 
     def signature(self) -> tuple[object, ...]:
@@ -381,16 +337,6 @@ class Op:
         return f"<{self.name} op>"
 
 
-def _give_constructor(cls: type[Op]) -> None:
-    """Generates the constructor when it is first called, which for most classes is never."""
-
-    def first_call(self: Op, *args: object, **named: object) -> None:
-        cls.__init__ = constructor = cls.declaration.constructor()  # type: ignore[method-assign]  # generated
-        constructor(self, *args, **named)
-
-    cls.__init__ = first_call  # type: ignore[method-assign]  # generated
-
-
 def _collect(op: Op, ops: list[Op]) -> None:
     for region in op.regions:
         for block in region.blocks:
@@ -400,153 +346,3 @@ def _collect(op: Op, ops: list[Op]) -> None:
                 if inner.regions:
                     _collect(inner, ops)
                 inner = inner.next
-
-
-def _number_around(op: Op) -> None:
-    """Spreads numbers over a run of ops around `op`, widening the run until they fit loosely."""
-    first = last = op
-    count = 1
-    reach = 0
-    while True:
-        budget = reach
-        while first.previous is not None and (first.previous._order is None or budget > 0):
-            first, count, budget = first.previous, count + 1, budget - 1
-        budget = reach
-        while last.next is not None and (last.next._order is None or budget > 0):
-            last, count, budget = last.next, count + 1, budget - 1
-        low = None if first.previous is None else first.previous._order
-        high = None if last.next is None else last.next._order
-        if low is None:
-            low = (high or 0) - (count + 1) * _SPACING
-        step = _SPACING if high is None else (high - low) // (count + 1)
-        if step >= min(count, _SPACING):
-            break
-        reach = count
-    current: Op | None = first
-    for position in range(1, count + 1):
-        assert current is not None
-        current._order = low + position * step
-        current = current.next
-
-
-class Block:
-    """A list of ops, with arguments."""
-
-    __slots__ = ("arguments", "first", "last", "locations", "parent")
-
-    def __init__(self, argument_types: Iterable[Type] = (), ops: Iterable[Op] = ()) -> None:
-        self.arguments: tuple[Value, ...] = tuple(
-            [Value(type_, self, i) for i, type_ in enumerate(argument_types)]
-        )
-        self.locations: dict[int, Location] | None = None
-        """The `loc(...)` of the arguments that have one."""
-        self.parent: Region | None = None
-        self.first: Op | None = None
-        self.last: Op | None = None
-        if watcher := ON_NEW_BLOCK.get():
-            watcher(self)
-        for op in ops:
-            self.insert(op)
-
-    def __iter__(self) -> Iterator[Op]:
-        """The ops in order. The current one may be erased on the way."""
-        op = self.first
-        while op is not None:
-            following = op.next
-            yield op
-            op = following
-
-    def __reversed__(self) -> Iterator[Op]:
-        op = self.last
-        while op is not None:
-            preceding = op.previous
-            yield op
-            op = preceding
-
-    @property
-    def parent_op(self) -> Op | None:
-        """The op whose region holds the block."""
-        return None if self.parent is None else self.parent.parent
-
-    @property
-    def terminator(self) -> Op:
-        """The last op, which must exist."""
-        if self.last is None:
-            raise ValueError("the block is empty")
-        return self.last
-
-    @property
-    def successors(self) -> tuple[Block, ...]:
-        """The blocks that this one may branch to."""
-        return () if self.last is None else self.last.successors
-
-    def insert(self, op: Op, before: Op | None = None) -> None:
-        """Puts a new op before another, or at the end."""
-        if op.parent is not None:
-            raise ValueError(f"'{op.name}' is already in a block")
-        op.parent = self
-        op.next = before
-        if before is None:
-            previous, self.last = self.last, op
-        else:
-            previous, before.previous = before.previous, op
-        op.previous = previous
-        if previous is None:
-            self.first = op
-        else:
-            previous.next = op
-        op.link_uses()
-
-    def remove(self, op: Op) -> None:
-        """Takes an op out. The ops inside it remain users of their operands."""
-        previous, following = op.previous, op.next
-        if previous is None:
-            self.first = following
-        else:
-            previous.next = following
-        if following is None:
-            self.last = previous
-        else:
-            following.previous = previous
-        op.parent = op.previous = op.next = op._order = None
-        op.unlink_uses()
-
-
-class Region:
-    """A list of blocks, the first of which is entered."""
-
-    __slots__ = ("blocks", "parent")
-
-    def __init__(self, *blocks: Block) -> None:
-        self.blocks = list(blocks)
-        self.parent: Op | None = None
-        for block in blocks:
-            block.parent = self
-
-    @property
-    def entry(self) -> Block:
-        """The first block, which must exist."""
-        return self.blocks[0]
-
-    def clone(self, mapping: dict[Value, Value]) -> Region:
-        """A deep copy, as by `Op.clone`."""
-        copies = [Block([value.type for value in block.arguments]) for block in self.blocks]
-        for block, copy in zip(self.blocks, copies, strict=True):
-            mapping.update(zip(block.arguments, copy.arguments, strict=False))
-            copy.locations = block.locations
-            op = block.first
-            while op is not None:
-                copy.insert(op.clone(mapping))
-                op = op.next
-        if len(copies) > 1 or (self.parent is not None and self.parent.has_graph_regions):
-            _relink(dict(zip(self.blocks, copies, strict=True)), mapping)
-        return Region(*copies)
-
-
-def _relink(blocks: dict[Block, Block], mapping: dict[Value, Value]) -> None:
-    """Points cloned branches, and uses that come before their definitions, at the copies."""
-    for copy in blocks.values():
-        for op in copy:
-            op.successors = tuple(blocks[successor] for successor in op.successors)
-            for inner in op.walk():
-                inner.assign_operands(tuple(map(mapping.get, inner.operands, inner.operands)))

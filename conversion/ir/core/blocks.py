@@ -1,0 +1,150 @@
+"""Blocks, which are linked lists of ops, and the regions that hold them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+from conversion.ir.base import Type
+from conversion.ir.core.values import Value
+from conversion.ir.locations import Location
+
+if TYPE_CHECKING:
+    from conversion.ir.core.ops import Op
+
+ON_NEW_BLOCK: ContextVar[Callable[[Block], None] | None] = ContextVar("watcher", default=None)
+"""Is told of each block that is made, so that a transaction can undo what is built in it."""
+
+
+class Block:
+    """A list of ops, with arguments."""
+
+    __slots__ = ("arguments", "first", "last", "locations", "parent")
+
+    def __init__(self, argument_types: Iterable[Type] = (), ops: Iterable[Op] = ()) -> None:
+        self.arguments: tuple[Value, ...] = tuple(
+            [Value(type_, self, i) for i, type_ in enumerate(argument_types)]
+        )
+        self.locations: dict[int, Location] | None = None
+        """The `loc(...)` of the arguments that have one."""
+        self.parent: Region | None = None
+        self.first: Op | None = None
+        self.last: Op | None = None
+        if watcher := ON_NEW_BLOCK.get():
+            watcher(self)
+        for op in ops:
+            self.insert(op)
+
+    def __iter__(self) -> Iterator[Op]:
+        """The ops in order. The current one may be erased on the way."""
+        op = self.first
+        while op is not None:
+            following = op.next
+            yield op
+            op = following
+
+    def __reversed__(self) -> Iterator[Op]:
+        op = self.last
+        while op is not None:
+            preceding = op.previous
+            yield op
+            op = preceding
+
+    @property
+    def block(self) -> Block:
+        """The block itself, so that the `owner` of any value has a `block`."""
+        return self
+
+    @property
+    def parent_op(self) -> Op | None:
+        """The op whose region holds the block."""
+        return None if self.parent is None else self.parent.parent
+
+    @property
+    def terminator(self) -> Op:
+        """The last op, which must exist."""
+        if self.last is None:
+            raise ValueError("the block is empty")
+        return self.last
+
+    @property
+    def successors(self) -> tuple[Block, ...]:
+        """The blocks that this one may branch to."""
+        return () if self.last is None else self.last.successors
+
+    def insert(self, op: Op, before: Op | None = None) -> None:
+        """Puts a new op before another, or at the end."""
+        if op.parent is not None:
+            raise ValueError(f"'{op.name}' is already in a block")
+        op.parent = self
+        op.next = before
+        if before is None:
+            previous, self.last = self.last, op
+        else:
+            previous, before.previous = before.previous, op
+        op.previous = previous
+        if previous is None:
+            self.first = op
+        else:
+            previous.next = op
+        op.link_uses()
+
+    def remove(self, op: Op) -> None:
+        """Takes an op out. The ops inside it remain users of their operands."""
+        previous, following = op.previous, op.next
+        if previous is None:
+            self.first = following
+        else:
+            previous.next = following
+        if following is None:
+            self.last = previous
+        else:
+            following.previous = previous
+        op.parent = op.previous = op.next = op._order = None
+        op.unlink_uses()
+
+
+class Region:
+    """A list of blocks, the first of which is entered."""
+
+    __slots__ = ("blocks", "parent")
+
+    def __init__(self, *blocks: Block) -> None:
+        self.blocks = list(blocks)
+        self.parent: Op | None = None
+        for block in blocks:
+            block.parent = self
+
+    @property
+    def entry(self) -> Block:
+        """The first block, which must exist."""
+        return self.blocks[0]
+
+    def clone(self, mapping: dict[Value, Value]) -> Region:
+        """A deep copy, as by `Op.clone`."""
+        copies = [Block([value.type for value in block.arguments]) for block in self.blocks]
+        for block, copy in zip(self.blocks, copies, strict=True):
+            mapping.update(zip(block.arguments, copy.arguments, strict=False))
+            copy.locations = block.locations
+            op = block.first
+            while op is not None:
+                copy.insert(op.clone(mapping))
+                op = op.next
+        if len(copies) > 1 or (self.parent is not None and self.parent.has_graph_regions):
+            _relink(dict(zip(self.blocks, copies, strict=True)), mapping)
+        return Region(*copies)
+
+
+def _relink(blocks: dict[Block, Block], mapping: dict[Value, Value]) -> None:
+    """Points cloned branches, and uses that come before their definitions, at the copies."""
+    for copy in blocks.values():
+        for op in copy:
+            op.successors = tuple(blocks[successor] for successor in op.successors)
+            for inner in op.walk():
+                inner.assign_operands(tuple(map(mapping.get, inner.operands, inner.operands)))
+
+
+def home_of(value: Value) -> Block | None:
+    """The block that defines `value`, or None if its op is in no block."""
+    return value.owner if isinstance(value.owner, Block) else value.owner.parent

@@ -1,0 +1,60 @@
+"""Values, and who uses them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Final, cast
+
+from conversion._typing import Generic, TypeVar
+from conversion.ir.base import Type
+
+if TYPE_CHECKING:
+    from conversion.ir.core.blocks import Block
+    from conversion.ir.core.ops import Op
+
+_T = TypeVar("_T", bound=Type)
+_T_co = TypeVar("_T_co", bound=Type, covariant=True, default=Type)
+
+
+class Value(Generic[_T_co]):
+    """An op's result or a block's argument."""
+
+    __slots__ = ("index", "owner", "type", "users")
+
+    def __init__(self, type_: _T_co, owner: Op | Block, index: int) -> None:
+        self.type: Final = type_
+        self.owner = owner
+        self.index = index
+        self.users: tuple[Op, ...] | dict[Op, None] = ()
+        """The ops that have this value as an operand, each once. Do not change it."""
+
+    @property
+    def block(self) -> Block:
+        """The block that defines the value."""
+        return self.owner.block
+
+    def drop_user(self, op: Op) -> None:
+        """Takes `op` out of `users`, if it is there."""
+        users = self.users
+        if isinstance(users, dict):
+            users.pop(op, None)
+        elif op in users:
+            index = users.index(op)
+            self.users = users[:index] + users[index + 1 :]
+
+    def __repr__(self) -> str:
+        op_name = getattr(self.owner, "name", None)
+        place = "argument" if op_name is None else f"{op_name} result"
+        return f"<{place} {self.index}: {self.type}>"
+
+
+def expect(value: Value, kind: type[_T]) -> Value[_T]:
+    """`value`, known to a type checker as having a type of class `kind`. Checks that it does."""
+    if not isinstance(value.type, kind):
+        raise TypeError(f"expected a value of {kind.__name__}, got one of {value.type}")
+    return cast("Value[_T]", value)
+
+
+def types_of(values: Iterable[Value]) -> tuple[Type, ...]:
+    """The type of each value."""
+    return tuple([value.type for value in values])

@@ -1,0 +1,38 @@
+"""Which class reads an op of some name."""
+
+from conversion.ir.core import Op
+from conversion.ir.diagnostics import did_you_mean
+from conversion.registry import REGISTRY
+
+_IMPLIED_DIALECTS = ("builtin", "func")
+
+
+class OpClasses(dict[str, type[Op] | None]):
+    """Today's class for each name as the text has it, or None. Each is looked up once."""
+
+    def __missing__(self, name: str) -> type[Op] | None:
+        full = [name] if "." in name else [f"{dialect}.{name}" for dialect in _IMPLIED_DIALECTS]
+        is_older = name == "func" or name.startswith("std.")
+        self[name] = None if is_older else next(filter(None, map(REGISTRY.op, full)), None)
+        return self[name]
+
+
+def older_forms(name: str, is_custom: bool) -> list[type[Op]]:
+    """The classes that read `name` as older releases wrote it."""
+    prefix, dot, _ = name.partition(".")
+    if dot and prefix != "std" and not REGISTRY.is_built_in(prefix):
+        return []  # which spares the ops of other dialects the loading of the table
+    return list(REGISTRY.spellings.older_forms(name, is_custom))
+
+
+def explain_unknown(name: str, advice: str) -> tuple[str, str]:
+    """The message and the help for a name that no class reads."""
+    prefix, dot, _ = name.partition(".")
+    message = f"unknown op '{name}'"
+    if own := REGISTRY.dialect(prefix):
+        dialects = [own]
+    else:
+        dialects = list(filter(None, map(REGISTRY.dialect, REGISTRY.dialect_names())))
+        message += f": no dialect '{prefix}' is loaded" if dot else ""
+    nearest = did_you_mean(name, (op for dialect in dialects for op in dialect.ops))
+    return message, f"{nearest} {advice}".lstrip()

@@ -1,0 +1,21 @@
+"""The last step in bufferizing a program that passes functions around as values."""
+
+from conversion.ir.core import Op
+from conversion.ir.types import FunctionType
+from conversion.legalize.converter import TypeConverter
+from conversion.legalize.driver import apply_partial_conversion
+from conversion.legalize.structural import populate_structural_patterns
+from conversion.legalize.target import ConversionTarget
+from conversion.passes.cleanup import ReconcileUnrealizedCasts
+from conversion.rewrite.patterns import RewritePatternSet
+from dialects.bufferization.converter import BufferizeTypeConverter
+
+
+def retype_function_values(root: Op, bufferize: BufferizeTypeConverter) -> None:
+    """Gives their new type to the selects, loops and branches that pass functions of tensors on."""
+    converter, target, patterns = TypeConverter(), ConversionTarget(), RewritePatternSet()
+    converter.add_conversion(FunctionType, bufferize.convert)
+    target.mark_unknown_op_dynamically_legal(lambda _: True)
+    populate_structural_patterns(converter, patterns, target)
+    apply_partial_conversion(root, target, patterns)
+    ReconcileUnrealizedCasts().run(root)
