@@ -142,7 +142,10 @@ def bufferize_reshape(op: ops.ReshapeOp, adaptor: BufferAdaptor, rewriter: Rewri
     if isinstance(source.type, MemRefType):
         source = buffers.convert(source, source.type.with_layout(None))
     else:
-        source = buffers.duplicate(source, Cause("layout"))
+        if not isinstance(source.owner, memref.ReshapeOp):
+            source = buffers.duplicate(source, Cause("layout"))
+        if isinstance(source.owner, memref.ReshapeOp):  # MLIR cannot lower an unranked source
+            source = source.owner.source
     if shape.type.count is None:  # MLIR's lowering then takes the sizes to be contiguous
         shape = expect(buffers.convert(shape, shape.type.with_layout(None)), MemRefType)
     type_ = op.result.type.buffer_type().replace(memory_space=source.type.memory_space)

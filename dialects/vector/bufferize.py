@@ -2,6 +2,7 @@
 
 from conversion.ir.core import Op, Value, expect
 from conversion.ir.dominance import insertion_anchor
+from conversion.ir.layouts import StridedLayout
 from conversion.ir.traits import constant_int
 from conversion.ir.types import MemRefType
 from conversion.legalize.patterns import conversion_pattern
@@ -34,14 +35,16 @@ def _writes(op: TransferWriteOp | ScatterOp, effects: TensorEffects) -> None:
 
 def _addressable(op: Op, buffer: Value[MemRefType], adaptor: BufferAdaptor) -> Value[MemRefType]:
     """The offsets of a gather or a scatter count elements in memory, so it can have no gaps."""
-    if isinstance(op, GatherOp | ScatterOp) and not is_gapless(buffer.type):
-        known = without_casts(buffer)
-        if isinstance(known.type, MemRefType) and is_gapless(known.type):
-            return expect(known, MemRefType)
-        with adaptor.rewriter.excursion():
-            adaptor.rewriter.before(insertion_anchor(op))
-            return adaptor.buffers.duplicate(buffer, WRONG_LAYOUT)
-    return buffer
+    if not isinstance(op, GatherOp | ScatterOp) or is_gapless(buffer.type):
+        return buffer
+    known, options = without_casts(buffer), adaptor.converter.options
+    if isinstance(known.type, MemRefType) and is_gapless(known.type):
+        return expect(known, MemRefType)
+    if buffer.type.strided is StridedLayout.dynamic(1) and options.argument_layout != "identity":
+        return buffer  # one dimension is right at any stride, and later passes may find it is 1
+    with adaptor.rewriter.excursion():
+        adaptor.rewriter.before(insertion_anchor(op))
+        return adaptor.buffers.duplicate(buffer, WRONG_LAYOUT)
 
 
 @conversion_pattern

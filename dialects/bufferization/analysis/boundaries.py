@@ -8,6 +8,7 @@ from conversion.ir.traits import FunctionLike
 from conversion.ir.types import MemRefType, UnrankedMemRefType
 from dialects.bufferization.buffers import with_dynamic_layout
 from dialects.bufferization.copies import Cause
+from dialects.bufferization.effects import Read
 from dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from dialects.bufferization.timeline import FOREVER, Timeline
 from dialects.bufferization.usage import Memory, base_of, is_allocation
@@ -64,18 +65,13 @@ class Boundaries:
             (op for op in changes[index : index + 1] if self.timeline.start[op] <= until), None
         )
 
-    def why_copy(self, op: ToTensorOp, last_reader: Op | None, escapes: bool) -> Cause | None:
-        """Why the tensor needs its own copy, if it does.
-
-        `escapes` says that it is returned or given to a loop, and so may be read at any time.
-        """
-        if last_reader is None:
-            return None
+    def why_copy(self, op: ToTensorOp, last: Read) -> Cause | None:
+        """Why the tensor needs its own copy, if it does. Its `last` read may outlast its op."""
         base = base_of(op.buffer)
-        until = FOREVER if escapes else self.timeline.last_moment(last_reader, op)
+        until = max(last.moment, self.timeline.last_moment(last.op, op))
         culprit = self.first_change(op.buffer, op, until, op.restrict)
         if culprit is None and not self.memory.is_constant(base):
-            culprit = self._outlived(op, base, until, last_reader)
+            culprit = self._outlived(op, base, until, last.op)
         return None if culprit is None else Cause("memory", culprit.name, culprit.origin)
 
     def _outlived(self, op: ToTensorOp, base: Value, until: int, reader: Op) -> Op | None:

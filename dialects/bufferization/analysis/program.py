@@ -110,8 +110,7 @@ class _Program:
         )
         for op in walk.loads:
             latest = walk.states[op.result].storage.find().latest
-            escapes = latest is not None and latest.moment == FOREVER
-            plan.snapshots[op] = boundaries.why_copy(op, latest.op if latest else None, escapes)
+            plan.snapshots[op] = None if latest is None else boundaries.why_copy(op, latest)
         _find_unneeded(walk)
         if self.keeps_aliases:
             plan.buffers |= {tensor: state.storage.find() for tensor, state in walk.states.items()}

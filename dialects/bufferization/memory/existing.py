@@ -153,7 +153,7 @@ class _Flow:
 
 
 def _readers_through(container: Value, memory: Memory) -> list[Op] | None:
-    """The users of the buffers loaded from `container`; None if one may escape or be freed."""
+    """For each block, a user of the buffers loaded from there; None if one escapes or is freed."""
     users = container.users
     is_plain = all(isinstance(op, LoadOp | StoreOp | DeallocOp) for op in users)
     if not is_plain or not is_allocation(container) or memory.usage(container).is_kept:
@@ -161,7 +161,7 @@ def _readers_through(container: Value, memory: Memory) -> list[Op] | None:
     loaded = [memory.usage(op.result) for op in users if isinstance(op, LoadOp)]
     if any(usage.escapes or usage.frees for usage in loaded):
         return None
-    return [op for usage in loaded for op in usage.users]
+    return [*{op.block: op for usage in loaded for op in usage.users}.values()]
 
 
 def _may_take_over(kind: type[Op]) -> bool:

@@ -247,3 +247,16 @@ SET_AND_PRINT = """
 def test_a_loop_copies_only_what_it_or_its_result_writes(body, after, copies):
     outcome = Outcome(CARRYING.replace("BODY", body).replace("AFTER", after), "bufferize")
     assert outcome.copies == copies
+
+
+def test_a_tensor_is_read_for_as_long_as_its_read_only_buffer_is():
+    text = """
+    func.func @f(%m: !m, %x: i32) -> i32 {
+      %c0 = arith.constant 0 : index
+      %t = bufferization.to_tensor %m : !m to !t
+      %old = bufferization.to_buffer %t read_only : !t to !m
+      memref.store %x, %m[%c0] : !m
+      %y = memref.load %old[%c0] : !m
+      return %y : i32
+    }"""
+    assert Outcome(text, "bufferize").copies == 1

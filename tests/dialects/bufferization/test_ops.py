@@ -186,3 +186,30 @@ def test_a_reshape_reads_its_sizes_where_they_lie():
       return %r : tensor<?x?xi32>
     }"""
     assert Outcome(text, ONE_SHOT).copies == 0
+
+
+def test_a_gather_from_one_dimension_of_unknown_stride_copies_nothing():
+    text = """
+    func.func @f(%t: !t, %v: vector<2xi32>, %mask: vector<2xi1>) -> vector<2xi32> {
+      %c0 = arith.constant 0 : index
+      %offsets = arith.constant dense<[3, 1]> : vector<2xindex>
+      %r = vector.gather %t[%c0] [%offsets], %mask, %v
+        : !t, vector<2xindex>, vector<2xi1>, vector<2xi32> into vector<2xi32>
+      return %r : vector<2xi32>
+    }"""
+    assert Outcome(text, ONE_SHOT).copies == 0
+
+
+def test_an_unranked_reshape_is_known_to_have_no_gaps():
+    text = """
+    func.func @f(%x: i32, %i: index) -> !wide {
+      %t = tensor.splat %x : !wide
+      %two = arith.constant dense<[2, 4]> : tensor<2xi32>
+      %one = arith.constant dense<8> : tensor<1xi32>
+      %u = tensor.reshape %t(%two) : (!wide, tensor<2xi32>) -> tensor<*xi32>
+      %r = tensor.reshape %u(%one) : (tensor<*xi32>, tensor<1xi32>) -> !wide
+      return %r : !wide
+    }"""
+    outcome = Outcome(text, ONE_SHOT)
+    assert outcome.copies == 0
+    assert "(memref<*xi32>," not in outcome.text
