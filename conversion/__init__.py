@@ -84,6 +84,7 @@ if TYPE_CHECKING:
     from conversion.legalize.config import *
     from conversion.legalize.converter import *
     from conversion.legalize.driver import *
+    from conversion.legalize.errors import *
     from conversion.legalize.patterns import *
     from conversion.legalize.retype import *
     from conversion.legalize.rewriter import *

@@ -6,7 +6,8 @@ This is what `dataclasses` does, without its import time and its code generation
 import sys
 from _thread import allocate_lock
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar, get_origin
+from types import UnionType
+from typing import TYPE_CHECKING, ClassVar, Union, get_args, get_origin
 from weakref import WeakValueDictionary
 
 from conversion._typing import Self, dataclass_transform
@@ -22,6 +23,11 @@ def own_annotations(cls: type) -> dict[str, object]:
         for name, hint in cls.__annotations__.items()
         if not _is_class_variable(hint)
     }
+
+
+def alternatives(hint: object) -> tuple[object, ...]:
+    """The members of a union, or the one type that `hint` is."""
+    return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
 
 
 def _is_class_variable(hint: object) -> bool:

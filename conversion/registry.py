@@ -10,6 +10,7 @@ from os import PathLike, fspath
 from os.path import dirname, join
 from typing import TYPE_CHECKING, NamedTuple
 
+from conversion._typing import TypeVar
 from conversion.ir.builtin import BUILTIN
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic, IRError
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from conversion.passes.base import Pass
     from conversion.releases.table import Spellings
 
+_X = TypeVar("_X")
+
 ENTRY_POINT_GROUP = "conversion.plugins"
 _BUILT_IN = "dialects:PLUGIN"
 
@@ -29,6 +32,11 @@ class Lazy(NamedTuple):
 
     name: str
     path: str
+
+
+def _loaded(found: _X | Lazy) -> _X:
+    thing: _X = load(found.path) if isinstance(found, Lazy) else found
+    return thing
 
 
 class Plugin:
@@ -92,8 +100,7 @@ class Registry:
         self._start()
         if name not in self._dialects:
             self.discover()
-        found = self._dialects.get(name)
-        return load(found.path) if isinstance(found, Lazy) else found
+        return _loaded(self._dialects.get(name))
 
     def op(self, name: str) -> type[Op] | None:
         """The class of the op called `name`."""
@@ -105,8 +112,7 @@ class Registry:
         self._start()
         if name not in self._passes:
             self.discover()
-        found = self._passes.get(name)
-        return load(found.path) if isinstance(found, Lazy) else found
+        return _loaded(self._passes.get(name))
 
     def is_built_in(self, dialect: str) -> bool:
         """Whether `dialect` comes with the library. This looks for no plugin."""
@@ -127,7 +133,7 @@ class Registry:
     def plugin_passes(self) -> list[type[Pass]]:
         """The passes of the plugins that are loaded so far, without the built-in ones."""
         added = (found for found in self._passes.values() if found not in load(_BUILT_IN).passes)
-        return [load(found.path) if isinstance(found, Lazy) else found for found in added]
+        return [_loaded(found) for found in added]
 
     @property
     def spellings(self) -> Spellings:
@@ -149,11 +155,10 @@ def load_plugin(plugin: Plugin | str | PathLike[str]) -> None:
 
 
 def _import_plugin(where: str) -> Plugin:
-    module, _, name = (where, "", "") if where.endswith(".py") else where.partition(":")
+    is_file = where.endswith(".py")
+    module, _, name = (where, "", "") if is_file else where.partition(":")
     try:
-        namespace = (
-            _run_file(module) if where.endswith(".py") else vars(importlib.import_module(module))
-        )
+        namespace = _run_file(where) if is_file else vars(importlib.import_module(module))
     except Exception as error:
         problem = f"{type(error).__name__}: {error}"
         message = f"cannot load the plugin '{where}': {problem}"

@@ -38,11 +38,10 @@ def check_passes(
     Unless `allow_unchecked` is set, whatever could not be checked fails the test too.
     """
     __tracebackhide__ = True
-    module = (
-        program
-        if isinstance(program, ModuleOp)
-        else parse(_source(program), allow_unregistered=True)
-    )
+    if isinstance(program, ModuleOp):
+        module = program
+    else:
+        module = parse(_source(program), allow_unregistered=True)
     pipeline = PassManager(*steps)
     with checking(pipeline, module, inputs, seed, tolerance) as report:
         pipeline.run(module)

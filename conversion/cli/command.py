@@ -9,9 +9,9 @@ from time import perf_counter
 from conversion import __version__
 from conversion.cli.files import CHUNK_MARKER, read_source, split_source, write_output
 from conversion.cli.flags import COMMAND, CommandLine
-from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic, IRError
+from conversion.ir.file_info import NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.ir.locations import Source
 from conversion.lazy import load
 from conversion.legalize.config import trace_conversions
@@ -170,8 +170,7 @@ class _Job:
 
     def _report_timing(self) -> None:
         total = sum(self.seconds.values())
-        print(
-            f"Execution time report\n  Total Execution Time: {total:.4f} seconds", file=sys.stderr
-        )
+        print("Execution time report", file=sys.stderr)
+        print(f"  Total Execution Time: {total:.4f} seconds", file=sys.stderr)
         for stage, seconds in self.seconds.items():
             print(f"  {seconds:8.4f} ({seconds / total:6.1%})  {stage}", file=sys.stderr)

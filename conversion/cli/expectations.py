@@ -35,9 +35,8 @@ class _Expectation(NamedTuple):
 
 
 def _expectations(source: Source) -> Iterator[_Expectation]:
-    comments = {
-        i: m for i, line in enumerate(source.text.split("\n")) if (m := _COMMENT.search(line))
-    }
+    lines = enumerate(source.text.split("\n"))
+    comments = {index: found for index, line in lines if (found := _COMMENT.search(line))}
     for index, comment in comments.items():
         severity, is_pattern, where, text = comment.groups()
         target = index + (int(where) if where and where[0] in "+-" else 0)

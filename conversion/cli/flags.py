@@ -3,8 +3,9 @@
 import sys
 from collections.abc import Sequence
 
-from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE, ModuleOp
+from conversion.ir.builtin import ModuleOp
 from conversion.ir.diagnostics import did_you_mean
+from conversion.ir.file_info import NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.passes.base import Pass
 from conversion.passes.manager import PassManager, make_pass, pass_named
 from conversion.passes.options import OptionError, Options, option
@@ -55,8 +56,14 @@ class Flags(Options):
 
 
 _REPEATABLE = {"mlir-print-ir-before", "mlir-print-ir-after"}
-_VALUE_MAY_FOLLOW = _REPEATABLE | {"o", "syntax", "pass-pipeline", "load-plugin"}
-_VALUE_MAY_FOLLOW |= {"mlir-elide-elementsattrs-if-larger"}
+_VALUE_MAY_FOLLOW = {
+    "o",
+    "syntax",
+    "pass-pipeline",
+    "load-plugin",
+    "mlir-elide-elementsattrs-if-larger",
+    *_REPEATABLE,
+}
 _WHEN_ALONE = {"help": "", "run": "main"}
 _OTHER_NAMES = {
     "h": "help",

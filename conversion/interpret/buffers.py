@@ -35,9 +35,8 @@ def _laid_out(shape: Sizes, layout: StridedLayout, gap: int) -> tuple[Sizes, int
     for dimension in reversed(range(len(shape))):
         if layout.strides[dimension] is None:
             strides[dimension] = sum(_reach(shape, strides)) + 1 + gap
-    return tuple(strides), _reach(shape, strides)[
-        0
-    ] + gap if layout.offset is None else layout.offset
+    before, _ = _reach(shape, strides)
+    return tuple(strides), before + gap if layout.offset is None else layout.offset
 
 
 class Buffer:

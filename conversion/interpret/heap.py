@@ -124,8 +124,6 @@ class Heap:
             return None
         first, *others = self.live
         problem = f"this buffer of {count(first.size, 'byte')} is never freed"
-        return Fault(
-            FaultKind.LEAK,
-            problem + (f", nor are {len(others)} more" if others else ""),
-            first.origin,
-        )
+        if others:
+            problem += f", nor are {len(others)} more"
+        return Fault(FaultKind.LEAK, problem, first.origin)

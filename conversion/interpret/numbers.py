@@ -25,6 +25,7 @@ from conversion.ir.types import (
     IntegerType,
     VectorType,
     byte_size,
+    width_of,
 )
 
 Array = NDArray[Any]  # Any: the element type is the program's, and known only as it runs
@@ -58,11 +59,6 @@ def dtype_of(element: Type) -> DType:
         raise CannotRun(f"NumPy cannot hold elements of type {element}")
     dtype: DType = np.dtype(kind)
     return dtype
-
-
-def width_of(element: Type) -> int:
-    """The bits of an integer, an index or a float."""
-    return element.width if isinstance(element, IntegerType | FloatType) else 64
 
 
 def _is_unsigned(element: Type) -> bool:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from conversion.ir.base import Attribute, Type
 from conversion.ir.floats import literal_value, to_literal
-from conversion.ir.types import F64, I1, I64, FloatType, IntegerType
+from conversion.ir.types import F64, I1, I64, FloatType, IntegerType, width_of
 
 
 class UnitAttr(Attribute):
@@ -26,7 +26,7 @@ class IntegerAttr(Attribute):
 
 def wrap(value: int, type_: Type) -> int:
     """The low bits of `value`, read as `IntegerAttr` reads them."""
-    width = type_.width if isinstance(type_, IntegerType) else 64
+    width = width_of(type_)
     unsigned = type_ is I1 or (isinstance(type_, IntegerType) and type_.signedness == "u")
     lowest = 0 if unsigned or not width else -(1 << (width - 1))
     return (value - lowest) % (1 << width) + lowest

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from enum import Enum
 from functools import cache
-from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Any, Union, get_args, get_origin
+from types import NoneType
+from typing import TYPE_CHECKING, Any, get_args, get_origin
 
 from conversion._typing import Generic, TypeVar
 from conversion.ir.attributes import (
@@ -25,6 +25,7 @@ from conversion.ir.attributes import (
 from conversion.ir.base import Attribute, Type
 from conversion.ir.layouts import Shape
 from conversion.ir.types import F64, I1, I64
+from conversion.records import alternatives
 
 if TYPE_CHECKING:
     from conversion.text.attribute_parser import AttributeParser
@@ -360,11 +361,6 @@ class DialectFlags(Codec[str]):
     def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
         assert isinstance(attribute, OpaqueAttr)
         return f"<{self.decode(attribute)}>"
-
-
-def alternatives(hint: object) -> tuple[object, ...]:
-    """The members of a union, or the one type that `hint` is."""
-    return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
 
 
 _SIMPLE: dict[object, Codec[Any]] = {  # Any: each holds another kind of value

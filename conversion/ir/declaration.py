@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, NoReturn, get_args, get_origin
 from conversion._typing import TypeVar
 from conversion.ir.attributes import DenseArrayAttr
 from conversion.ir.base import Attribute, Type
-from conversion.ir.codecs import Codec, Sizes, Unit, alternatives, codec_for
+from conversion.ir.codecs import Codec, Sizes, Unit, codec_for
 from conversion.ir.fields import Effect, Field, Specifier
 from conversion.ir.format import Element, Format, flatten, variables
 from conversion.ir.types import I32, INDEX, IndexType
-from conversion.records import REQUIRED, own_annotations
+from conversion.records import REQUIRED, alternatives, own_annotations
 
 if TYPE_CHECKING:
     from conversion.ir.core import Op

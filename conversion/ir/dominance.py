@@ -19,6 +19,11 @@ def ordered_blocks(region: Region) -> Sequence[Block]:
     return list(dict.fromkeys([*reachable_blocks(region), *region.blocks]))
 
 
+def ops_of(region: Region) -> list[Op]:
+    """The ops directly in `region`, each after those that dominate it."""
+    return [op for block in ordered_blocks(region) for op in block]
+
+
 def predecessors(blocks: Sequence[Block]) -> dict[Block, list[Block]]:
     """For each block, those among `blocks` that branch to it."""
     sources: dict[Block, list[Block]] = {block: [] for block in blocks}
@@ -40,9 +45,8 @@ class DominatorTree:
         while changed:
             changed = False
             for index, block in enumerate(self.blocks[1:], 1):
-                parent, *others = sorted(
-                    (rank[s] for s in sources[block] if rank[s] in parents), reverse=True
-                )
+                settled = (rank[source] for source in sources[block] if rank[source] in parents)
+                parent, *others = sorted(settled, reverse=True)
                 for other in others:
                     while parent != other:
                         parent, other = parents[max(parent, other)], min(parent, other)
@@ -78,15 +82,12 @@ class Dominance:
     def is_available(self, value: Value, at: Op) -> bool:
         """Whether `value` is defined on every path to `at`."""
         home = value.block
+        region = home.parent
         for op in at.ancestors():
             if op.parent is home:
                 return isinstance(value.owner, Block) or value.owner.is_before(op)
-            if (
-                op.parent is not None
-                and home.parent is not None
-                and op.parent.parent is home.parent
-            ):
-                return self.tree(home.parent).dominates(home, op.parent)
+            if region is not None and op.parent is not None and op.parent.parent is region:
+                return self.tree(region).dominates(home, op.parent)
         return False
 
 

@@ -38,9 +38,8 @@ class DenseElementsAttr(ElementsAttr):
     @staticmethod
     def of(type_: ShapedType, values: Sequence[int | float]) -> "DenseElementsAttr":
         """The attribute with `values` in row-major order, or with one value everywhere."""
-        return DenseElementsAttr(
-            type_, nest([scalar_literal(value, type_.element) for value in values], type_)
-        )
+        literals = [scalar_literal(value, type_.element) for value in values]
+        return DenseElementsAttr(type_, nest(literals, type_))
 
     @property
     def is_hex(self) -> bool:

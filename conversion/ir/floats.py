@@ -1,7 +1,6 @@
 """The float formats, and their literals."""
 
 import math
-import struct
 from typing import NamedTuple
 
 from conversion.ir.types import FloatType
@@ -54,11 +53,11 @@ def from_bits(bits: int, type_: FloatType) -> float:
     if type_.width == 80:  # its leading one is stored
         fraction = fraction * 2 % (1 << fraction_bits)
     top = exponent == (1 << exponent_bits) - 1
+    is_all_ones = top and fraction == (1 << fraction_bits) - 1
+    is_negative_zero = sign and not magnitude
     if specials == "ieee" and top:
         value = math.nan if fraction else math.inf
-    elif (specials == "top" and top and fraction == (1 << fraction_bits) - 1) or (
-        specials == "negative zero" and sign and not magnitude
-    ):
+    elif (specials == "top" and is_all_ones) or (specials == "negative zero" and is_negative_zero):
         value = math.nan
     elif exponent - bias > 1023:
         value = math.inf
@@ -119,7 +118,7 @@ def _special_literal(value: float, type_: FloatType) -> str:
         stored_one = type_.width == 80
         bits |= stored_one << (fraction_bits - 1)
         bits |= math.isnan(value) << (fraction_bits - 1 - stored_one)
-        bits |= (struct.pack(">d", value)[0] >> 7) << magnitude_bits
+        bits |= (math.copysign(1, value) < 0) << magnitude_bits
     else:
         bits = 1 << magnitude_bits if specials == "negative zero" else (1 << magnitude_bits) - 1
     return f"0x{bits:0{-(-type_.width // 4)}X}"

@@ -189,6 +189,11 @@ def compatible_shapes(a: Type, b: Type) -> bool:
     return a.rank == b.rank and all(x == y or None in (x, y) for x, y in pairs)
 
 
+def width_of(element: Type) -> int:
+    """The bits of an integer, an index or a float."""
+    return element.width if isinstance(element, IntegerType | FloatType) else 64
+
+
 def byte_size(type_: Type) -> int | None:
     """The bytes that a value's elements take in memory, or None if that is not known."""
     if isinstance(type_, IndexType):

@@ -34,9 +34,9 @@ class Adaptor:
         """The values, however many, that an operand has become."""
         op = self.op
         if op not in old.users and not any(op in user.ancestors() for user in old.users):
-            why = (
-                ", which it does not use" if op.is_live else " after the op was replaced or erased"
-            )
+            why = " after the op was replaced or erased"
+            if op.is_live:
+                why = ", which it does not use"
             raise ValueError(f"the adaptor of '{op.name}' was asked for {old}{why}")
         return self.rewriter.remap(old, self.converter)
 

@@ -1,25 +1,14 @@
-"""The settings of a conversion, and what it reports when it fails."""
+"""The settings of a conversion."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Literal, TextIO
 
 from conversion.ir.core import Op
-from conversion.ir.diagnostics import Diagnostic, IRError
+from conversion.legalize.errors import Attempt
 from conversion.records import Record
 from conversion.rewrite.journal import Listener
-from conversion.rewrite.patterns import Pattern
-
-
-class Attempt(Record):
-    """A pattern that did not legalize an op, and why."""
-
-    pattern: Pattern
-    reason: str
-
-    def __str__(self) -> str:
-        return f"{self.pattern.name} (benefit {self.pattern.benefit}): {self.reason}"
 
 
 class ConversionConfig(Record):
@@ -37,22 +26,6 @@ class ConversionConfig(Record):
     """Is told of every edit, once the conversion has succeeded."""
     on_failure: Callable[[Op, Attempt], None] | None = None
     """Is called for each pattern that fails."""
-
-
-class ConversionError(IRError):
-    """An op could not be legalized. The IR is as it was."""
-
-    def __init__(
-        self,
-        message: str,
-        op: Op,
-        attempts: Sequence[Attempt] = (),
-        *,
-        notes: Sequence[Diagnostic] = (),
-        help: str = "",
-    ) -> None:
-        super().__init__(message, op.origin, notes=notes, help=help)
-        self.op, self.attempts = op, attempts
 
 
 TRACE: ContextVar[TextIO | None] = ContextVar("trace", default=None)

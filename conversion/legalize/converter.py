@@ -168,10 +168,9 @@ class TypeConverter(Generic[_A_co]):
         if isinstance(subject, Block | Region):
             parts = subject.arguments if isinstance(subject, Block) else subject.blocks
             return all(map(self.is_legal, parts))
+        type_ = subject.type if isinstance(subject, Value) else subject
         try:
-            return self.convert(subject) == (
-                subject.type if isinstance(subject, Value) else subject,
-            )
+            return self.convert(subject) == (type_,)
         except MatchFailure:
             return False
 

@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from conversion.ir.core import Op
-from conversion.ir.diagnostics import Diagnostic, IRError
-from conversion.legalize.config import TRACE, Attempt, ConversionConfig, ConversionError
-from conversion.legalize.rewriter import ConversionPatternRewriter, ops_of
+from conversion.ir.diagnostics import IRError
+from conversion.ir.dominance import ops_of
+from conversion.legalize.config import TRACE, ConversionConfig
+from conversion.legalize.errors import Attempt, ConversionError, not_legalized
+from conversion.legalize.rewriter import ConversionPatternRewriter
 from conversion.legalize.target import ConversionTarget
 from conversion.rewrite.greedy import fold
 from conversion.rewrite.journal import transaction
@@ -218,17 +220,19 @@ class _Driver:
             if op.is_live and not self.target.legality(op):
                 attempts = self._legalize(op)
                 if attempts is not None:
-                    verdict = "illegal" if self.target.is_illegal(op) else "not marked legal"
-                    why = (
-                        f"failed in {attempts[0].pattern.name} ({attempts[0].reason})"
-                        if attempts
-                        else "has no pattern"
-                    )
-                    if op is root and all(tried.reason is _CYCLE for tried in attempts):
-                        return f"'{op.name}' is still {verdict} after it"
-                    verb = "left" if op is root or op in self._original else "produced"
-                    return f"{verb} '{op.name}', which is {verdict} and {why}"
+                    return self._blame(op, attempts, root)
         return ""
+
+    def _blame(self, op: Op, attempts: list[Attempt], root: Op) -> str:
+        """Why the pattern on `root` fails, given that `op` could not be legalized after it."""
+        verdict = "illegal" if self.target.is_illegal(op) else "not marked legal"
+        if op is root and all(tried.reason is _CYCLE for tried in attempts):
+            return f"'{op.name}' is still {verdict} after it"
+        why = "has no pattern"
+        if attempts:
+            why = f"failed in {attempts[0].pattern.name} ({attempts[0].reason})"
+        verb = "left" if op is root or op in self._original else "produced"
+        return f"{verb} '{op.name}', which is {verdict} and {why}"
 
     def _failed(self, op: Op, mark: int, reason: str) -> str:
         self._log(f"-> failed: {reason}")
@@ -256,23 +260,7 @@ class _Driver:
         return max((self._distances[kind] for kind in pattern.generates), default=0)
 
     def _error(self, op: Op, attempts: list[Attempt]) -> ConversionError:
-        who = f"pass '{self.journal.label}'" if self.journal.label else "the target"
-        verdict = f"marks '{op.name}' illegal"
-        if not self.target.is_illegal(op):
-            verdict = f"does not mark '{op.name}' legal"
-        tried = {0: "no pattern matches it", 1: "1 pattern was tried:"}
-        lines = [
-            f"{who} {verdict}; {tried.get(len(attempts), f'{len(attempts)} patterns were tried:')}"
-        ]
-        lines += (f"  {number}. {attempt}" for number, attempt in enumerate(attempts, 1))
-        return ConversionError(
-            f"failed to legalize operation '{op.name}'",
-            op,
-            attempts,
-            notes=[Diagnostic("note", "\n".join(lines))],
-            help=f"add a pattern that handles this '{op.name}',"
-            " or mark it legal in the ConversionTarget",
-        )
+        return not_legalized(op, attempts, self.target.is_illegal(op), self.journal.label)
 
     def _log(self, line: str) -> None:
         if self._trace:

@@ -10,11 +10,12 @@ from conversion.ir.base import Type
 from conversion.ir.builtin import UnrealizedConversionCastOp
 from conversion.ir.core import Block, Op, Region, Value, home_of, types_of
 from conversion.ir.diagnostics import Diagnostic, IRError
-from conversion.ir.dominance import common_anchor, insertion_anchor, ordered_blocks
+from conversion.ir.dominance import common_anchor, insertion_anchor, ops_of, ordered_blocks
 from conversion.ir.locations import Location
 from conversion.legalize.adaptor import Adaptor
-from conversion.legalize.config import ConversionConfig, ConversionError
+from conversion.legalize.config import ConversionConfig
 from conversion.legalize.converter import SignatureConversion, TypeConverter
+from conversion.legalize.errors import ConversionError
 from conversion.rewrite.patterns import MatchFailure
 from conversion.rewrite.rewriter import Rewriter
 
@@ -122,9 +123,8 @@ class ConversionPatternRewriter(Rewriter):
         """Converts the arguments of every block; those of the first as `entry` says, if given."""
         for block in region.blocks:
             given = entry if block is region.entry else None
-            self.apply_signature_conversion(
-                block, given or converter.convert_block_signature(block)
-            )
+            signature = given or converter.convert_block_signature(block)
+            self.apply_signature_conversion(block, signature)
 
     def legalize(self, subject: Op | Sequence[Op] | Region) -> None:
         """Converts ops, or those of a region, and all inside them, before the pattern goes on.
@@ -254,8 +254,3 @@ def _latest_home(values: Sequence[Value]) -> Block | None:
         return len(list(block.parent_op.ancestors())), ordered_blocks(block.parent).index(block)
 
     return max(homes, key=rank)
-
-
-def ops_of(region: Region) -> list[Op]:
-    """The ops directly in `region`, each after those that dominate it."""
-    return [op for block in ordered_blocks(region) for op in block]

@@ -72,7 +72,9 @@ class PassManager:
                 self.steps.append(make_pass(step.lstrip("-")))
             else:
                 parsed = PassManager.parse(step)
-                is_nested = parsed.anchor not in ("any", "builtin.module") or step[:4] == "any("
+                is_nested = parsed.anchor not in ("any", "builtin.module") or step.startswith(
+                    "any("
+                )
                 self.steps += [parsed] if is_nested else parsed.steps
 
     def nest(self, anchor: str | type[Op]) -> "PassManager":
@@ -99,11 +101,9 @@ class PassManager:
         steps: list[Pass | PassManager] = []
         for step in self.steps:
             last = steps[-1] if steps else None
-            merged = (
-                last.merged_with(step)
-                if isinstance(last, Pass) and isinstance(step, Pass)
-                else None
-            )
+            merged = None
+            if isinstance(last, Pass) and isinstance(step, Pass):
+                merged = last.merged_with(step)
             if merged is None:
                 steps.append(step)
             else:

@@ -7,9 +7,8 @@ from types import NoneType
 from typing import Any, ClassVar, Literal, get_args, get_origin
 
 from conversion._typing import Self, TypeVar, dataclass_transform
-from conversion.ir.codecs import alternatives
 from conversion.ir.diagnostics import IRError, did_you_mean
-from conversion.records import REQUIRED, Frozen
+from conversion.records import REQUIRED, Frozen, alternatives
 
 _X = TypeVar("_X")
 

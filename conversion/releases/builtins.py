@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from conversion.ir.affine import AffineExpr
 from conversion.ir.attributes import DenseArrayAttr, DictAttr, DistinctAttr, IntegerAttr
 from conversion.ir.base import Parametric
-from conversion.ir.builtin import OLDEST_RELEASE
+from conversion.ir.file_info import OLDEST_RELEASE
 from conversion.ir.layouts import StridedLayout
 from conversion.ir.types import FloatType, MemRefType, TensorType, VectorType
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from conversion._typing import TypeVar
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builder import Builder
-from conversion.ir.builtin import FileInfo
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.declaration import SEGMENTS
 from conversion.ir.diagnostics import IRError
+from conversion.ir.file_info import FileInfo
 from conversion.registry import REGISTRY
 
 _Op = TypeVar("_Op", bound=Op)

@@ -4,11 +4,12 @@ from typing import Any
 
 from conversion.ir.attributes import DictAttr
 from conversion.ir.base import Attribute
-from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE, ModuleOp, UnregisteredOp
+from conversion.ir.builtin import ModuleOp, UnregisteredOp
 from conversion.ir.codecs import Codec
 from conversion.ir.core import Block, Op
 from conversion.ir.declaration import SEGMENTS, SEGMENTS_CODEC
 from conversion.ir.diagnostics import VerifyError
+from conversion.ir.file_info import NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.ir.verifier import check_declared
 from conversion.releases.editor import Editor
 from conversion.releases.table import (
@@ -71,9 +72,8 @@ class Upgrade:
             return
         kind = type(op)
         if kind not in self._readers:
-            self._readers[kind] = [
-                rule for cls, rule in self.table.readers if issubclass(kind, cls)
-            ]
+            rows = self.table.readers
+            self._readers[kind] = [rule for base, rule in rows if issubclass(kind, base)]
         for rule in self._readers[kind]:
             if op.parent is not None:
                 rule(op, self.editor)

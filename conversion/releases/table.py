@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from conversion._typing import TypeVar
 from conversion.ir.attributes import DictAttr
-from conversion.ir.builtin import NEWEST_RELEASE, OLDEST_RELEASE, ModuleOp
+from conversion.ir.builtin import ModuleOp
 from conversion.ir.codecs import Codec
 from conversion.ir.core import Op
+from conversion.ir.file_info import NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.lazy import load
 from conversion.releases.editor import Editor, class_named
 

@@ -4,17 +4,15 @@ from collections.abc import Iterator
 from functools import cache
 
 from conversion.ir.base import Parametric
-from conversion.ir.builtin import (
+from conversion.ir.builtin import ModuleOp, UnregisteredOp, file_of
+from conversion.ir.core import Block, Op, Value
+from conversion.ir.declaration import SEGMENTS, Declaration
+from conversion.ir.file_info import (
     FIRST_RELEASE_WITH_PROPERTIES,
     NEWEST_RELEASE,
     OLDEST_RELEASE,
     FileInfo,
-    ModuleOp,
-    UnregisteredOp,
-    file_of,
 )
-from conversion.ir.core import Block, Op, Value
-from conversion.ir.declaration import SEGMENTS, Declaration
 from conversion.releases.builtins import Availability
 from conversion.releases.editor import Editor
 from conversion.releases.reading import codec_of, misfit, recoded
@@ -205,9 +203,8 @@ def _mentioned(op: Op) -> Iterator[Parametric]:
     """The op's types, and the attributes that are written as they are stored."""
     yield from (value.type for value in (*op.operands, *op.results))
     for key, attribute in op.attributes.items():
-        if key != SEGMENTS and not (
-            key in op.declaration.inherent and hasattr(attribute, "element")
-        ):
+        is_declared_array = key in op.declaration.inherent and hasattr(attribute, "element")
+        if key != SEGMENTS and not is_declared_array:
             yield attribute
 
 

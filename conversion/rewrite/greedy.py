@@ -62,12 +62,16 @@ def apply_patterns_greedily(root: Op, patterns: RewritePatternSet) -> bool:
             if worklist.pending:
                 op, _ = worklist.pending.popitem()
                 is_inside = op.is_live and op is not root
-                if not is_inside or not (step := _rewrite(op, patterns, rewriter)):
+                step = _rewrite(op, patterns, rewriter) if is_inside else ""
+                if not step:
                     continue
-            elif not (step := _apply_first(sweeps, op := root, rewriter)):
-                return len(journal) > start
+            else:
+                op, step = root, _apply_first(sweeps, root, rewriter)
+                if not step:
+                    return len(journal) > start
             journal.tell(worklist, mark)
-            if (budget := budget - 1) < 0:
+            budget -= 1
+            if budget < 0:
                 problem = f"rewriting does not converge: '{step}' still applies to '{op.name}'"
                 raise IRError(problem, op.origin, help="do two patterns undo each other?")
 

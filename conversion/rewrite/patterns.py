@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, get_args, get_origin
 
 from conversion._typing import Generic, Self, TypeVar
-from conversion.ir.codecs import alternatives
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import IRError
-from conversion.records import Record
+from conversion.records import Record, alternatives
 from conversion.rewrite.rewriter import Rewriter
 
 _Op = TypeVar("_Op", bound=Op)

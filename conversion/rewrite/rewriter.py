@@ -62,10 +62,10 @@ class Rewriter(Builder):
 
     def erase_op(self, op: Op) -> None:
         """Erases an op whose results are unused, and everything in it."""
-        if any(
-            user.ancestor_in(op.block) is not op for value in op.results for user in value.users
-        ):
-            raise ValueError(f"'{op.name}' cannot be erased while its results are used")
+        for value in op.results:
+            for user in value.users:
+                if user.ancestor_in(op.block) is not op:
+                    raise ValueError(f"'{op.name}' cannot be erased while its results are used")
         self._erase(op)
 
     def _erase(self, op: Op) -> None:

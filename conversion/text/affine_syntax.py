@@ -14,6 +14,7 @@ from conversion.ir.affine import (
 )
 from conversion.text.scanner import Scanner
 
+_DIGITS = tuple("0123456789")
 _PRODUCTS = ("*", "floordiv", "ceildiv", "mod")
 
 
@@ -38,9 +39,7 @@ def parse_expression(scanner: Scanner, variable: Callable[[], AffineExpr]) -> Af
             return inner
         if scanner.accept("-"):
             return negated(scanner.nested(atom))
-        return (
-            AffineConstant(scanner.integer()) if scanner.peek(tuple("0123456789")) else variable()
-        )
+        return AffineConstant(scanner.integer()) if scanner.peek(_DIGITS) else variable()
 
     def term() -> AffineExpr:
         lhs = atom()
@@ -110,6 +109,10 @@ def parse_set(scanner: Scanner) -> IntegerSet:
     return IntegerSet(dims, symbols, tuple(scanner.delimited("(", constraint, ")")))
 
 
+def _is_negation(expr: AffineBinary) -> bool:
+    return expr.operator == "*" and expr.rhs is AffineConstant(-1)
+
+
 def _plain_variable(leaf: AffineDim | AffineSymbol) -> str:
     return f"{'d' if isinstance(leaf, AffineDim) else 's'}{leaf.position}"
 
@@ -127,18 +130,14 @@ def spell_expression(
     def term(expr: AffineExpr) -> str:
         if not isinstance(expr, AffineBinary):
             return atom(expr)
-        if expr.operator == "*" and expr.rhs is AffineConstant(-1):
+        if _is_negation(expr):
             return f"-{atom(expr.lhs)}"
         return f"{atom(expr.lhs)} {expr.operator} {atom(expr.rhs)}"
 
     def addend(expr: AffineExpr) -> str:
         if isinstance(expr, AffineConstant) and expr.value < 0:
             return f" - {-expr.value}"
-        if (
-            isinstance(expr, AffineBinary)
-            and expr.operator == "*"
-            and expr.rhs is AffineConstant(-1)
-        ):
+        if isinstance(expr, AffineBinary) and _is_negation(expr):
             return f" - {term(expr.lhs)}"
         return f" + {term(expr)}"
 

@@ -175,9 +175,7 @@ class Writer:
         if kind == "group":
             anchor, write = self._declaration.fields[text], self._sequence(children)
             return lambda p, op: write(p, op) if _is_present(op, anchor) else ""
-        if kind == "variable" and isinstance(
-            getattr(self._declaration.fields[text], "codec", 0), Unit
-        ):
+        if kind == "variable" and _is_flag(self._declaration.fields[text]):
             return ""
         space = " " if self._wants_space or not self._after_punctuation else ""
         self._wants_space, self._after_punctuation = True, False
@@ -194,9 +192,8 @@ class Writer:
             return lambda p, op: p.values(op.operands)
         if kind in _BRACKETS:
             dynamic, static = variables(children)
-            return lambda p, op: p.mixed(
-                getattr(op, dynamic), getattr(op, static), *_BRACKETS[kind]
-            )
+            brackets = _BRACKETS[kind]
+            return lambda p, op: p.mixed(getattr(op, dynamic), getattr(op, static), *brackets)
         if kind == "variable":
             return _write_field(self._declaration.fields[text])
         first, *others = map(self._declaration.named_by, children)
@@ -221,6 +218,10 @@ def _write_field(field: Declared) -> Write:
     if field.role == "region":
         return lambda p, op: ", ".join(map(p.region, field.items(op)))
     return lambda p, op: ", ".join(map(p.successor, field.items(op)))
+
+
+def _is_flag(field: Declared) -> bool:
+    return field.role == "attribute" and isinstance(field.codec, Unit)
 
 
 def _is_present(op: Op, field: Declared) -> bool:

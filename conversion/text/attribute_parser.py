@@ -18,14 +18,14 @@ from conversion.ir.attributes import (
     TypeAttr,
 )
 from conversion.ir.base import Attribute, Parametric, Type
-from conversion.ir.builtin import (
+from conversion.ir.codecs import codec_for
+from conversion.ir.elements import ELIDED, ELIDED_BYTES, DenseResourceAttr, Resource
+from conversion.ir.file_info import (
     FIRST_RELEASE_WITH_RESOURCES,
     FIRST_RELEASE_WITH_STRIDED,
     LAST_RELEASE_WITH_TYPE_KEYWORD,
     OLDEST_RELEASE,
 )
-from conversion.ir.codecs import codec_for
-from conversion.ir.elements import ELIDED, ELIDED_BYTES, DenseResourceAttr, Resource
 from conversion.ir.layouts import Size, StridedLayout
 from conversion.ir.locations import (
     CallSiteLocation,
@@ -89,11 +89,9 @@ class AttributeParser(TypeParser):
         if (word := self.next_word()) in _BY_KEYWORD:
             self.word()
             return _BY_KEYWORD[word](self)
-        return (
-            TypeAttr(self.type())
-            if word or self.peek(("(", "!"))
-            else self.expected("an attribute")
-        )
+        if not word and not self.peek(("(", "!")):
+            self.expected("an attribute")
+        return TypeAttr(self.type())
 
     def _type_suffix(self) -> Type | None:
         type_ = self.type() if self.accept(":") else None

@@ -8,13 +8,6 @@ from conversion.ir import attributes as attrs
 from conversion.ir import locations, types
 from conversion.ir.affine import AffineExpr, AffineMap, IntegerSet
 from conversion.ir.base import Attribute, Parametric, Type
-from conversion.ir.builtin import (
-    FIRST_RELEASE_WITH_RESOURCES,
-    FIRST_RELEASE_WITH_STRIDED,
-    LAST_RELEASE_WITH_TYPE_KEYWORD,
-    NEWEST_RELEASE,
-    FileInfo,
-)
 from conversion.ir.codecs import codec_for
 from conversion.ir.elements import (
     ELIDED,
@@ -24,6 +17,13 @@ from conversion.ir.elements import (
     ElementsAttr,
     Resource,
     SparseElementsAttr,
+)
+from conversion.ir.file_info import (
+    FIRST_RELEASE_WITH_RESOURCES,
+    FIRST_RELEASE_WITH_STRIDED,
+    LAST_RELEASE_WITH_TYPE_KEYWORD,
+    NEWEST_RELEASE,
+    FileInfo,
 )
 from conversion.ir.layouts import Size, StridedLayout
 from conversion.ir.types import Container
@@ -245,17 +245,16 @@ class AttributePrinter:
         return f"strided<[{', '.join(map(_size, layout.strides))}]{offset}>"
 
     def _dense_array(self, array: attrs.DenseArrayAttr) -> str:
-        is_boolean = array.element is types.I1
-        items = ", ".join(
-            ("true" if v else "false") if is_boolean else str(v) for v in array.values
-        )
+        if array.element is types.I1:
+            items = ", ".join("true" if value else "false" for value in array.values)
+        else:
+            items = ", ".join(map(str, array.values))
         return f"array<{self.type(array.element)}{': ' if items else ''}{items}>"
 
     def _distinct_attribute(self, item: attrs.DistinctAttr) -> str:
         number = self._distinct.setdefault(item, len(self._distinct))
-        return (
-            f"distinct[{number}]<{'' if item.value is attrs.UNIT else self.attribute(item.value)}>"
-        )
+        value = "" if item.value is attrs.UNIT else self.attribute(item.value)
+        return f"distinct[{number}]<{value}>"
 
     def _bare_location(self, item: locations.Location) -> str:
         if isinstance(item, locations.FileLocation):

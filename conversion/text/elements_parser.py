@@ -23,6 +23,7 @@ from conversion.ir.types import (
     IntegerType,
     ShapedType,
     TensorType,
+    width_of,
 )
 from conversion.ir.weights import has_shape
 from conversion.text.scanner import STRING, token
@@ -55,7 +56,7 @@ def to_number(parser: TypeParser, literal: str, type_: Type, start: int) -> Inte
     value = parser.to_integer(literal, start)
     wrapped = wrap(value, type_)
     signless = isinstance(type_, IntegerType) and not type_.signedness
-    width = type_.width if isinstance(type_, IntegerType) else 64
+    width = width_of(type_)
     if wrapped != value and not (signless and -(1 << width) <= 2 * value < 2 << width):
         raise parser.error(f"the integer is out of range for {type_}", start)
     return IntegerAttr(wrapped, type_)
@@ -147,9 +148,8 @@ def _parse_literal(
     fits = tuple(shape) == type_.shape or not shape or (flat and prod(shape) == type_.count)
     if not fits and (found or type_.count):
         sizes = ", ".join(map(str, shape))
-        raise parser.error(
-            f"the literal has the shape [{sizes}], which is not that of {type_}", start
-        )
+        problem = f"the literal has the shape [{sizes}], which is not that of {type_}"
+        raise parser.error(problem, start)
     if not parser.peek((closing, ">")):
         parser.expected(f"'{closing}'")
     literals = [_scalar(parser, text, type_.element, at) for text, at in found]
@@ -187,6 +187,6 @@ def _scalar(parser: TypeParser, text: str, element: Type, start: int) -> str:
     if text[0] in '("':
         raise parser.error(f"expected a value of type {element}", start)
     number = to_number(parser, text, element, start)
-    return (
-        number.literal if isinstance(number, FloatAttr) else scalar_literal(number.value, element)
-    )
+    if isinstance(number, FloatAttr):
+        return number.literal
+    return scalar_literal(number.value, element)

@@ -6,15 +6,10 @@ from os import PathLike, fspath
 
 from conversion.ir.attributes import DictAttr
 from conversion.ir.base import Attribute, Type
-from conversion.ir.builtin import (
-    FIRST_RELEASE_WITH_PROPERTIES,
-    NEWEST_RELEASE,
-    OLDEST_RELEASE,
-    ModuleOp,
-    UnregisteredOp,
-)
+from conversion.ir.builtin import ModuleOp, UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.diagnostics import ParseError, VerifyError, count
+from conversion.ir.file_info import FIRST_RELEASE_WITH_PROPERTIES, NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.ir.layouts import Size
 from conversion.ir.locations import Origin, Source
 from conversion.ir.traits import IsolatedFromAbove, SingleBlock, Terminator

@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import itemgetter
 from typing import TextIO
 
-from conversion.ir.builtin import NEWEST_RELEASE, UnregisteredOp, file_of
+from conversion.ir.builtin import UnregisteredOp, file_of
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.declaration import SEGMENTS
+from conversion.ir.file_info import NEWEST_RELEASE
 from conversion.ir.layouts import Size
 from conversion.ir.locations import UnknownLocation
 from conversion.ir.traits import SingleBlock
@@ -251,21 +252,15 @@ class Printer(AttributePrinter):
         return f"{text} : {self.function_type(operands, results)}"
 
     def _write_region(self, op: Op, region: Region, indent: str, arguments: bool) -> None:
-        out, names = self._out, self._names.values
+        out, names, location = self._out, self._names.values, self._argument_location
         is_custom = self._is_custom(op)
         out.append("{\n")
         for index, block in enumerate(region.blocks):
             is_bare_and_empty = not is_custom and block.first is None
             if index or (arguments and block.arguments) or is_bare_and_empty:
-                listed = ", ".join(
-                    [
-                        f"{names[a]}: {self.type(a.type)}{self._argument_location(a)}"
-                        for a in block.arguments
-                    ]
-                )
-                out.append(
-                    f"{indent}^bb{index}({listed}):\n" if listed else f"{indent}^bb{index}:\n"
-                )
+                listed = [f"{names[a]}: {self.type(a.type)}{location(a)}" for a in block.arguments]
+                label = f"^bb{index}({', '.join(listed)})" if listed else f"^bb{index}"
+                out.append(f"{indent}{label}:\n")
             omitted = _implied_terminator(op, block) if is_custom else None
             self._write_ops(block, indent + "  ", op.default_dialect, omitted)
         out.append(indent + "}")

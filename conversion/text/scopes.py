@@ -49,9 +49,8 @@ class ValueScope:
                 if stand_in.type is not value.type:
                     raise self._mismatch(name, stand_in.type, value.type, used_at)
                 for user in list(stand_in.users):
-                    user.assign_operands(
-                        tuple(value if v is stand_in else v for v in user.operands)
-                    )
+                    operands = tuple(value if v is stand_in else v for v in user.operands)
+                    user.assign_operands(operands)
 
     def forget_since(self, size: int) -> None:
         """Ends a region: drops the names defined since there were `size` of them."""

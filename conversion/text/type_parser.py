@@ -9,8 +9,8 @@ from conversion._typing import TypeVar
 from conversion.ir.affine import AffineMap
 from conversion.ir.attributes import DictAttr, IntegerAttr, OpaqueAttr, StringAttr
 from conversion.ir.base import Attribute, Parametric, Type
-from conversion.ir.builtin import FIRST_RELEASE_WITH_STRIDED, OLDEST_RELEASE, FileInfo
 from conversion.ir.diagnostics import did_you_mean
+from conversion.ir.file_info import FIRST_RELEASE_WITH_STRIDED, OLDEST_RELEASE, FileInfo
 from conversion.ir.floats import FORMATS
 from conversion.ir.layouts import Size, StridedLayout
 from conversion.ir.locations import Source
@@ -194,7 +194,7 @@ class TypeParser(Scanner):
             raise self.error("invalid dimension", start)
         return tuple(None if size == "?" else int(size) for size in sizes)
 
-    def _element(self, container: str, *forbidden: "Any") -> Type:  # Any: `type` is a method here
+    def _element(self, container: str, *forbidden: "builtins.type[Type]") -> Type:
         start, element = self.position, self.type()
         if isinstance(element, (FunctionType, TupleType, NoneType, TensorLike, *forbidden)):
             raise self.error(f"invalid {container} element type", start)

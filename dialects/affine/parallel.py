@@ -123,8 +123,7 @@ class ParallelOp(
         if set(self.steps) - {1}:
             text += f" step ({', '.join(map(str, self.steps))})"
         if self.reductions:
-            kinds = ", ".join(
-                f'"{self.kinds.words[self.kinds.encode(k)]}"' for k in self.reductions
-            )
+            words = (self.kinds.words[self.kinds.encode(kind)] for kind in self.reductions)
+            kinds = ", ".join(f'"{word}"' for word in words)
             text += f" reduce ({kinds}){self.print_results(printer)}"
         return f"{text} {printer.region(self.body, arguments=False)}"

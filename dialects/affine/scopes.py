@@ -38,9 +38,8 @@ def check_scopes(op: AppliesMaps, are_all_dimensions: bool = False) -> None:
             is_dimension = are_all_dimensions or position < function.dims
             if not _is_valid(value, is_dimension):
                 role = "dimension" if is_dimension else "symbol"
-                raise op.error(
-                    f"cannot use operand #{op.operands.index(value)} as an affine {role}"
-                )
+                index = op.operands.index(value)
+                raise op.error(f"cannot use operand #{index} as an affine {role}")
 
 
 def _is_valid(start: Value, is_dimension: bool) -> bool:

@@ -5,10 +5,9 @@ import operator
 from collections.abc import Callable
 
 from conversion.ir.attributes import FloatAttr, IntegerAttr
-from conversion.ir.base import Type
 from conversion.ir.core import Op, Value
 from conversion.ir.traits import constant_int
-from conversion.ir.types import BF16, F16, F32, F64, I1, FloatType, IntegerType
+from conversion.ir.types import BF16, F16, F32, F64, I1, FloatType, width_of
 from conversion.rewrite.patterns import RewritePatternSet, rewrite_pattern
 from conversion.rewrite.rewriter import Rewriter
 from dialects.arith import ops
@@ -52,15 +51,11 @@ _SHIFTS = (ops.ShLIOp, ops.ShRSIOp, ops.ShRUIOp)
 _EXACT_IN_PYTHON = (F16, BF16, F32, F64)
 
 
-def _width(type_: Type) -> int:
-    return type_.width if isinstance(type_, IntegerType) else 64
-
-
 def _integer(value: Value, is_signed: bool = True) -> int | None:
     known = constant_int(value)
     if known is None:
         return None
-    modulus = 1 << _width(value.type)
+    modulus = 1 << width_of(value.type)
     lowest = -(modulus // 2) if is_signed else 0
     return (known - lowest) % modulus + lowest
 
@@ -83,7 +78,7 @@ def fold_integers(op: ops.IntegerBinaryOp, rewriter: Rewriter) -> None:
     a, b = _integer(op.lhs, is_signed), _integer(op.rhs, is_signed)
     if compute is None or a is None or b is None:
         return
-    if isinstance(op, _SHIFTS) and not 0 <= b < _width(op.result.type):
+    if isinstance(op, _SHIFTS) and not 0 <= b < width_of(op.result.type):
         return
     try:
         number = compute(a, b)
@@ -124,7 +119,7 @@ def fold_integer_cast(
         _become(op, known, rewriter)
     elif isinstance(inner, ops.ExtSIOp | ops.ExtUIOp | ops.IndexCastOp | ops.IndexCastUIOp):
         is_scalar = not hasattr(op.result.type, "element")
-        loses_nothing = is_scalar and _width(op.input.type) >= _width(op.result.type)
+        loses_nothing = is_scalar and width_of(op.input.type) >= width_of(op.result.type)
         if inner.input.type is op.result.type and loses_nothing:
             rewriter.replace_op(op, [inner.input])
 

@@ -19,11 +19,10 @@ from conversion.interpret.numbers import (
     signed,
     stored,
     unsigned,
-    width_of,
 )
 from conversion.ir.base import Type
 from conversion.ir.core import Op
-from conversion.ir.types import I1, element_of
+from conversion.ir.types import I1, element_of, width_of
 from dialects.arith import ops
 
 
@@ -33,9 +32,12 @@ def _element(op: Op) -> Type:
 
 def _extreme(pick: np.ufunc, zero_sign: np.ufunc) -> Function:
     """NumPy's maximum or minimum, but with -0 below +0."""
-    return lambda a, b: np.where(
-        a == b, np.where(zero_sign(np.signbit(a), np.signbit(b)), -abs(a), abs(a)), pick(a, b)
-    )
+
+    def extreme(a: Array, b: Array) -> Array:
+        if_equal = np.where(zero_sign(np.signbit(a), np.signbit(b)), -abs(a), abs(a))
+        return np.where(a == b, if_equal, pick(a, b))
+
+    return extreme
 
 
 def _unchanged(values: Array) -> Array:

@@ -92,11 +92,8 @@ class ConstantOp(
             return "cst"
         if value.type is I1:
             return "true" if value.value else "false"
-        return (
-            f"c{value.value}"
-            if value.type is INDEX
-            else f"c{value.value}_i{getattr(value.type, 'width', '')}"
-        )
+        suffix = "" if value.type is INDEX else f"_i{getattr(value.type, 'width', '')}"
+        return f"c{value.value}{suffix}"
 
     def verify_signature(self) -> None:
         type_ = self.result.type
@@ -294,9 +291,8 @@ class _Scaling(Elementwise, effects=Effect.NONE):
 
 def _check_scaling(op: _Scaling, width_change: str) -> None:
     check_same_shape(op, op.input.type, op.scale.type)
-    check_type(
-        op, "the result", op.result.type, with_element(op.input.type, element_of(op.result.type))
-    )
+    wanted = with_element(op.input.type, element_of(op.result.type))
+    check_type(op, "the result", op.result.type, wanted)
     _check_widths(op, width_change)
 
 

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from conversion.ir.base import Type
 from conversion.ir.core import Block, Op, Region, Value, expect
+from conversion.ir.dominance import ops_of
 from conversion.ir.traits import BranchLike, CallLike, ChoiceLike, LoopLike, ReturnLike, Terminator
 from conversion.ir.types import AnyMemRef, MemRefType
 from conversion.legalize.converter import SignatureConversion
 from conversion.legalize.patterns import OpConversionPattern, conversion_pattern
-from conversion.legalize.rewriter import ConversionPatternRewriter, ops_of
+from conversion.legalize.rewriter import ConversionPatternRewriter
 from dialects.bufferization.buffers import (
     as_buffer,
     is_window_of,

@@ -158,25 +158,26 @@ class SwitchOp(
 
         parser.expect("[", "default")
         default, names, types = edge()
-        flag_type, values, edges = state.types["flag"][0], [], []
+        state.set_operands("default_values", names, types)
+        state.set_operands("case_operands", [], [])
+        state.successors = {"default_dest": [default], "case_dests": []}
+        flag_type, values, sizes = state.types["flag"][0], [], []
         while parser.accept(","):
             values.append(IntegerAttr.wrapping(parser.integer(), flag_type).value)
-            edges.append(edge())
+            block, names, types = edge()
+            state.successors["case_dests"].append(block)
+            state.operands["case_operands"] += names
+            state.types["case_operands"] += types
+            sizes.append(len(names))
         parser.expect("]")
-        state.successors = {"default_dest": [default], "case_dests": [e[0] for e in edges]}
-        state.set_operands("default_values", names, types)
-        state.set_operands(
-            "case_operands", [n for e in edges for n in e[1]], [t for e in edges for t in e[2]]
-        )
-        state.set_attribute("case_operand_segments", [len(e[1]) for e in edges])
+        state.set_attribute("case_operand_segments", sizes)
         if values:
             vector = VectorType((len(values),), flag_type)
             state.set_attribute("case_values", DenseElementsAttr.of(vector, values))
 
     def print_cases(self, printer: Printer) -> str:
-        rows = zip(
-            ["default", *self.cases], self.successors, self.successor_operands(), strict=True
-        )
+        labels = ["default", *self.cases]
+        rows = zip(labels, self.successors, self.successor_operands(), strict=True)
         lines = (
             f"{printer.newline()}  {label}: {printer.successor(block)}"
             + (f"({printer.typed_values(values)})" if values else "")

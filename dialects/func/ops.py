@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
 from conversion.ir.base import Type
-from conversion.ir.builtin import OLDEST_RELEASE
 from conversion.ir.codecs import SymbolName, SymbolReference
 from conversion.ir.core import Op
 from conversion.ir.dialect import Dialect, ops_in
@@ -19,6 +18,7 @@ from conversion.ir.fields import (
     attr,
     flag,
 )
+from conversion.ir.file_info import OLDEST_RELEASE
 from conversion.ir.symbols import Symbols
 from conversion.ir.traits import CallLike, FunctionLike, ReturnLike
 from conversion.ir.types import FunctionType
@@ -27,6 +27,7 @@ from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import Argument, OpState
 from dialects.checks import VISIBILITIES, check_visibility
+from dialects.directives import VALUES_FORMAT
 
 _IN_SIGNATURE = ("sym_name", "function_type", "arg_attrs", "res_attrs")
 
@@ -80,12 +81,10 @@ class FuncOp(FunctionLike, name="func.func", format="custom<function>($body)"):
         inputs = parser.delimited("(", parameter, ")")
         results: list[tuple[Type, DictAttr]] = []
         if parser.accept("->"):
-            is_list = parser.peek("(")
-            results = (
-                parser.delimited("(", attributed_type, ")")
-                if is_list
-                else [(parser.type(), NO_ATTRIBUTES)]
-            )
+            if parser.peek("("):
+                results = parser.delimited("(", attributed_type, ")")
+            else:
+                results = [(parser.type(), NO_ATTRIBUTES)]
         signature = FunctionType(tuple(t for t, _ in inputs), tuple(t for t, _ in results))
         state.set_attribute("function_type", signature)
         for field, items in ("arg_attrs", inputs), ("res_attrs", results):
@@ -100,16 +99,12 @@ class FuncOp(FunctionLike, name="func.func", format="custom<function>($body)"):
 
     def print_function(self, printer: Printer) -> str:
         def suffixes(given: Sequence[DictAttr] | None, types: Sequence[Type]) -> list[str]:
-            return [
-                f" {printer.dictionary(a)}" if a else ""
-                for a in given or [NO_ATTRIBUTES] * len(types)
-            ]
+            given = given or [NO_ATTRIBUTES] * len(types)
+            return [f" {printer.dictionary(entries)}" if entries else "" for entries in given]
 
         inputs, results = self.function_type.inputs, self.function_type.results
-        after_inputs, after_results = (
-            suffixes(self.arg_attrs, inputs),
-            suffixes(self.res_attrs, results),
-        )
+        after_inputs = suffixes(self.arg_attrs, inputs)
+        after_results = suffixes(self.res_attrs, results)
         if self.is_declaration:
             parameters = [printer.type(t) + s for t, s in zip(inputs, after_inputs, strict=True)]
         else:
@@ -124,17 +119,12 @@ class FuncOp(FunctionLike, name="func.func", format="custom<function>($body)"):
             text += f" -> {printer.result_types(results)}"
         elided = [*_IN_SIGNATURE, *(["sym_visibility"] if has_keyword else [])]
         text += printer.attribute_dict(self, elided, keyword=True)
-        return (
-            text if self.is_declaration else f"{text} {printer.region(self.body, arguments=False)}"
-        )
+        if self.is_declaration:
+            return text
+        return f"{text} {printer.region(self.body, arguments=False)}"
 
 
-class ReturnOp(
-    ReturnLike,
-    name="func.return",
-    effects=Effect.NONE,
-    format="attr-dict ($values^ `:` type($values))?",
-):
+class ReturnOp(ReturnLike, name="func.return", effects=Effect.NONE, format=VALUES_FORMAT):
     """Leaves the function with its results."""
 
     values: Operands[Type]

@@ -2,8 +2,7 @@
 
 from conversion.interpret import Interpreter, meaning
 from conversion.interpret.meanings import same_meaning
-from conversion.interpret.numbers import width_of
-from conversion.ir.types import INDEX
+from conversion.ir.types import INDEX, width_of
 from dialects.arith.ops import ARITH
 from dialects.index import ops
 

@@ -57,9 +57,8 @@ def _untiled_indices(
 ) -> list[Array]:
     """For each element of the packed tensor, where it lies in the plain one."""
     order = op.outer_dims_perm or range(len(plain))
-    tiles = dict(
-        zip(op.inner_dims_pos, run.sizes(op.static_inner_tiles, op.inner_tiles), strict=True)
-    )
+    tile_sizes = run.sizes(op.static_inner_tiles, op.inner_tiles)
+    tiles = dict(zip(op.inner_dims_pos, tile_sizes, strict=True))
     if min(tiles.values(), default=1) < 1:
         raise Fault(FaultKind.SHAPE, f"the tile sizes {list(tiles.values())} must be positive")
     counts = [-(-plain[d] // tiles.get(d, 1)) for d in order]

@@ -71,20 +71,17 @@ class LoopNest:
             for position, operand in enumerate(self.operands)
             if position >= self.inputs and isinstance(operand, Buffer)
         ]
-        captured = [
-            v for op in self.body.entry for v in op.operands if isinstance(v.type, BufferLike)
-        ]
+        used = (value for op in self.body.entry for value in op.operands)
+        captured = [value for value in used if isinstance(value.type, BufferLike)]
         for position, output in outputs:
-            if output.may_overlap_itself or any(
-                map(output.overlaps, map(self.run.buffer, captured))
-            ):
+            if output.may_overlap_itself:
+                return False
+            if any(output.overlaps(self.run.buffer(value)) for value in captured):
                 return False
             for other, operand in enumerate(self.operands):
                 if other != position and isinstance(operand, Buffer) and output.overlaps(operand):
-                    is_same = (
-                        output.is_same_view(operand) and self.maps[other] is self.maps[position]
-                    )
-                    if steps or not is_same:
+                    has_same_map = self.maps[other] is self.maps[position]
+                    if steps or not (has_same_map and output.is_same_view(operand)):
                         return False
         return True
 

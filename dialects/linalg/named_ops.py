@@ -1,6 +1,6 @@
 """The structured ops whose body follows from their name."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from conversion.ir.affine import AffineMap
@@ -20,7 +20,7 @@ from conversion.text.state import OpState
 from dialects.checks import (
     check_type,
 )
-from dialects.linalg import named, rules
+from dialects.linalg import named_table, rules
 from dialects.linalg.structured import (
     OPERANDS_FORMAT,
     SegmentedOp,
@@ -39,7 +39,7 @@ class NamedOp(SegmentedOp, format=_NAMED):
     function: ClassVar[str] = ""
     """The scalar function that an elementwise op applies, or that a pooling op combines with."""
     indexing: ClassVar[str] = ""
-    """The row of the table in `named`, if the op has one."""
+    """The row of `named_table`, if the op has one."""
 
     def maps(self) -> Sequence[AffineMap]:
         rank = rank_of(self.operands[-1])
@@ -48,9 +48,9 @@ class NamedOp(SegmentedOp, format=_NAMED):
 
     def arity(self) -> int:
         """How many inputs the op takes."""
-        return (
-            self.indexing.count(",") + 1 if self.indexing else named.ARITIES.get(self.function, 1)
-        )
+        if self.indexing:
+            return self.indexing.count(",") + 1
+        return named_table.ARITIES.get(self.function, 1)
 
     def verify_signature(self) -> None:
         if (self.input_count, len(self.outs)) != (self.arity(), 1):
@@ -93,16 +93,14 @@ class _WithMaps(NamedOp, format=f"custom<maps>($indexing_maps) {_NAMED}"):
 
     def to_generic(self) -> Op:
         shown = super().to_generic()
-        shown.attributes = shown.attributes.updated(
-            {"indexing_maps": ArrayAttr(tuple(self.maps()))}
-        )
+        maps = ArrayAttr(tuple(self.maps()))
+        shown.attributes = shown.attributes.updated({"indexing_maps": maps})
         return shown
 
     def from_generic(self) -> None:
         super().from_generic()
-        if self.operands and self.attributes.get("indexing_maps") is ArrayAttr(
-            tuple(self.default_maps())
-        ):
+        given = self.attributes.get("indexing_maps")
+        if self.operands and given is ArrayAttr(tuple(self.default_maps())):
             self.attributes = self.attributes.updated({"indexing_maps": None})
 
     @classmethod
@@ -124,7 +122,9 @@ class ElementwiseOp(
 ):
     """Applies a named scalar function; the maps may broadcast or transpose the inputs."""
 
-    kind: Attr[str] = attr(codec=DialectEnum("linalg.elementwise_kind", " ".join(named.FUNCTIONS)))
+    kind: Attr[str] = attr(
+        codec=DialectEnum("linalg.elementwise_kind", " ".join(named_table.FUNCTIONS))
+    )
 
     def default_maps(self) -> Sequence[AffineMap]:
         return [AffineMap.identity(rank_of(self.operands[-1]))] * len(self.operands)
@@ -138,7 +138,7 @@ class ElementwiseOp(
         return f" kind={printer.attribute(self.attributes['kind'])}"
 
     def arity(self) -> int:
-        return named.FUNCTIONS[self.kind]
+        return named_table.FUNCTIONS[self.kind]
 
 
 class ContractOp(_WithMaps, name="linalg.contract"):
@@ -201,24 +201,24 @@ class PoolingOp(ConvolutionOp):
         return index != 1
 
 
-def _rows() -> list[tuple[str, type[Op], dict[str, str]]]:
-    rows: list[tuple[str, type[Op], dict[str, str]]] = [
-        (name, NamedOp, {"function": name}) for name in named.ARITIES
-    ]
-    tables = (named.MATMULS, named.CONTRACTIONS, named.CONVOLUTIONS)
-    for table, family in zip(tables, (ContractOp, FixedContractionOp, ConvolutionOp), strict=True):
-        rows += ((name, family, {"indexing": indexing}) for name, indexing in table.items())
-    for layout, (indexing, functions) in named.POOLINGS.items():
+def _named_ops() -> Iterator[tuple[str, type[NamedOp]]]:
+    def row(name: str, family: type[NamedOp], **members: str) -> tuple[str, type[NamedOp]]:
+        title = f"{name.title().replace('_', '')}Op"
+        return name, type(title, (family,), {"name": f"linalg.{name}", **members})
+
+    for name in named_table.ARITIES:
+        yield row(name, NamedOp, function=name)
+    for name, indexing in named_table.MATMULS.items():
+        yield row(name, ContractOp, indexing=indexing)
+    for name, indexing in named_table.CONTRACTIONS.items():
+        yield row(name, FixedContractionOp, indexing=indexing)
+    for name, indexing in named_table.CONVOLUTIONS.items():
+        yield row(name, ConvolutionOp, indexing=indexing)
+    for layout, (indexing, functions) in named_table.POOLINGS.items():
         for function in functions.split():
-            members = {"indexing": indexing, "function": function}
-            rows.append((f"pooling_{layout}_{function}", PoolingOp, members))
-    return rows
+            name = f"pooling_{layout}_{function}"
+            yield row(name, PoolingOp, indexing=indexing, function=function)
 
 
-NAMED_OPS: dict[str, type[NamedOp]] = {
-    name: type(
-        f"{name.title().replace('_', '')}Op", (family,), members | {"name": f"linalg.{name}"}
-    )
-    for name, family, members in _rows()
-}
+NAMED_OPS = dict(_named_ops())
 """The classes of the ops in the table, by their name without the prefix."""

@@ -123,9 +123,8 @@ class GenericOp(
 
     def verify_signature(self) -> None:
         loops = len(self.iterator_types)
-        self.require(
-            all(m.dims == loops for m in self.maps()), "needs an iterator type for each loop"
-        )
+        fits = all(indexing.dims == loops for indexing in self.maps())
+        self.require(fits, "needs an iterator type for each loop")
         super().verify_signature()
 
 
@@ -134,29 +133,28 @@ class _WithCombiner(_WithBody):
 
     @classmethod
     def parse_short_body(cls, parser: Parser, state: OpState) -> None:
-        if parser.accept("{"):
-            start, kind = parser.position, REGISTRY.op(parser.word())
-            if kind is None:
-                raise parser.error("expected the name of an op", start)
-            attributes = kind.declaration.defaults | dict(
-                parser.dictionary() if parser.peek("{") else {}
-            )
-            parser.expect("}")
+        if not parser.accept("{"):
             cls.parse_operands(parser, state)
-            block = Block(
-                scalar_type(t) for f in cls.declaration.operands for t in state.types[f.name]
-            )
-            if not block.arguments:
-                parser.expected("operands")
-            *inputs, output = block.arguments
-            operands = inputs if cls is MapOp else [output, *inputs]
-            block.insert(payload := kind.create(operands, [output.type], attributes))
-            block.insert(YieldOp(payload.results))
-            for op in block:
-                op.origin = parser.origin(start)
-            state.regions["body"] = [Region(block)]
-        else:
-            cls.parse_operands(parser, state)
+            return
+        start, kind = parser.position, REGISTRY.op(parser.word())
+        if kind is None:
+            raise parser.error("expected the name of an op", start)
+        attributes = dict(kind.declaration.defaults)
+        if parser.peek("{"):
+            attributes.update(parser.dictionary())
+        parser.expect("}")
+        cls.parse_operands(parser, state)
+        _, types = state.flat_operands()
+        block = Block(map(scalar_type, types))
+        if not block.arguments:
+            parser.expected("operands")
+        *inputs, output = block.arguments
+        operands = inputs if cls is MapOp else [output, *inputs]
+        block.insert(payload := kind.create(operands, [output.type], attributes))
+        block.insert(YieldOp(payload.results))
+        for op in block:
+            op.origin = parser.origin(start)
+        state.regions["body"] = [Region(block)]
 
     def print_short_body(self, printer: Printer) -> str:
         return self.print_operands(printer)
@@ -164,18 +162,16 @@ class _WithCombiner(_WithBody):
     @classmethod
     def parse_body(cls, parser: Parser, state: OpState) -> None:
         if "body" not in state.regions:
-            state.regions["body"] = [
-                parser.region(state, parser.delimited("(", parser.argument, ")"))
-            ]
+            arguments = parser.delimited("(", parser.argument, ")")
+            state.regions["body"] = [parser.region(state, arguments)]
 
     def print_body(self, printer: Printer) -> str:
         arguments = ", ".join(map(printer.argument, self.regions[0].entry.arguments))
         return f" ({arguments}) {printer.region(self.regions[0], arguments=False)}"
 
     def argument_hints(self, region: Region) -> Sequence[str]:
-        return ["in"] * self.input_count + ["init"] * (
-            len(region.entry.arguments) - self.input_count
-        )
+        inputs = self.input_count
+        return ["in"] * inputs + ["init"] * (len(region.entry.arguments) - inputs)
 
 
 class MapOp(

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from conversion.ir.affine import AffineConstant, AffineDim, AffineExpr, AffineMap
 from conversion.ir.base import Type
-from conversion.ir.builtin import OLDEST_RELEASE
 from conversion.ir.core import Op, Region, Value
 from conversion.ir.declaration import SEGMENTS
 from conversion.ir.fields import Effect, Operands, Results, result
+from conversion.ir.file_info import OLDEST_RELEASE
 from conversion.ir.traits import AnyLayout, ReturnLike, SingleBlock
 from conversion.ir.types import MemRefType, ShapedType, TensorType
 from conversion.ir.verifier import check_types
@@ -89,9 +89,9 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
 
     def scalar_body(self) -> Region:
         """What an iteration computes. A named op builds it anew for each call."""
-        region: Region = (
-            self.regions[0] if self.regions else load("dialects.linalg.bodies:build")(self)
-        )
+        if self.regions:
+            return self.regions[0]
+        region: Region = load("dialects.linalg.bodies:build")(self)
         return region
 
     def uses_element(self, index: int) -> bool:
@@ -103,9 +103,8 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
     def operand_effects(self) -> Sequence[Effect]:
         inputs = self.input_count
         written = range(inputs, len(self.operands))
-        return [Effect.READ] * inputs + [
-            _READ_WRITE if self.uses_element(i) else Effect.WRITE for i in written
-        ]
+        on_outputs = [_READ_WRITE if self.uses_element(i) else Effect.WRITE for i in written]
+        return [Effect.READ] * inputs + on_outputs
 
     def to_generic(self) -> Op:
         if self.regions:
@@ -140,10 +139,9 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
 
     def print_operands(self, printer: Printer) -> str:
         has_init = printer.release == OLDEST_RELEASE and self.results
-        lists = (("ins", self.ins), ("init" if has_init else "outs", self.outs))
-        return "".join(
-            f" {word}({printer.typed_values(values)})" for word, values in lists if values
-        )
+        lists = ("ins", self.ins), ("init" if has_init else "outs", self.outs)
+        pieces = [f" {word}({printer.typed_values(values)})" for word, values in lists if values]
+        return "".join(pieces)
 
     @classmethod
     def parse_results(cls, parser: Parser, state: OpState) -> None:
@@ -187,7 +185,7 @@ def scalar_type(type_: Type) -> Type:
 def maps_from_letters(
     indexing: str, strides: tuple[int, ...] = (), dilations: tuple[int, ...] = ()
 ) -> tuple[AffineMap, ...]:
-    """The maps that a row of the table in `named` spells."""
+    """The maps that a row of `named_table` spells."""
     order, _, indexing = indexing.rpartition(":")
     inputs, _, output = indexing.rpartition("->")
     operands = [*inputs.replace("-", "").split(","), output]

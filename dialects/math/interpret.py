@@ -7,10 +7,10 @@ import numpy as np
 
 from conversion.interpret import Array, Data, Interpreter, meaning
 from conversion.interpret.elementwise import Function, apply, elementwise
-from conversion.interpret.numbers import as_is, precise, signed, unsigned, width_of
+from conversion.interpret.numbers import as_is, precise, signed, unsigned
 from conversion.ir.core import Op
 from conversion.ir.floats import FORMATS
-from conversion.ir.types import FloatType, element_of
+from conversion.ir.types import FloatType, element_of, width_of
 
 _IN_NUMPY = """
     cbrt ceil copysign cos cosh exp exp2 expm1 floor log log10 log1p log2 sin sinh sqrt tan tanh

@@ -44,7 +44,7 @@ from dialects.checks import (
     check_same_shape,
     check_yield,
 )
-from dialects.directives import SOURCE_TO_RESULT
+from dialects.directives import SOURCE_TO_RESULT, VALUES_FORMAT
 from dialects.memref import rules
 from dialects.memref.views import CastOp as CastOp
 from dialects.memref.views import CollapseShapeOp as CollapseShapeOp
@@ -84,9 +84,8 @@ class AllocaOp(_Allocation, name="memref.alloca"):
     result_name = "alloca"
 
     def verify(self) -> None:
-        is_scoped = any(
-            op.has_recursive_effects or isinstance(op, FunctionLike) for op in self.ancestors()
-        )
+        around = self.ancestors()
+        is_scoped = any(op.has_recursive_effects or isinstance(op, FunctionLike) for op in around)
         self.require(is_scoped, "must be in a function")
 
 
@@ -255,10 +254,7 @@ class GetGlobalOp(
 
 
 class AllocaScopeReturnOp(
-    ReturnLike,
-    name="memref.alloca_scope.return",
-    effects=Effect.NONE,
-    format="attr-dict ($values^ `:` type($values))?",
+    ReturnLike, name="memref.alloca_scope.return", effects=Effect.NONE, format=VALUES_FORMAT
 ):
     """Ends an `alloca_scope` with its results."""
 

@@ -1,8 +1,9 @@
-"""The rules that reshapes of tensors and of buffers share."""
+"""The syntax and rules that reshapes of tensors and of buffers share."""
 
 from collections.abc import Sized
 
 from conversion.ir.base import Type
+from conversion.ir.codecs import ArrayOf, Integer
 from conversion.ir.constraints import is_integral
 from conversion.ir.core import Op
 from conversion.ir.layouts import Shape, product
@@ -11,6 +12,10 @@ from dialects.checks import check_dynamic, check_same_element
 
 Reassociation = tuple[tuple[int, ...], ...]
 """For each dimension of the narrower type, the dimensions of the wider that make it up."""
+
+REASSOCIATION = ArrayOf(ArrayOf(Integer()))
+OUTPUT_SHAPE = "`output_shape` mixed($output_shape, $static_output_shape)"
+RESHAPE_TYPES = "attr-dict `:` type($source) `into` type($result)"
 
 
 def check_groups(op: Op, groups: Reassociation, narrow: ShapedType, wide: ShapedType) -> None:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from conversion.ir.affine import AffineMap
 from conversion.ir.attributes import UNIT
-from conversion.ir.builtin import FIRST_RELEASE_WITH_STRIDED, predates
+from conversion.ir.builtin import predates
 from conversion.ir.core import Op
 from conversion.ir.elements import ElementsAttr
+from conversion.ir.file_info import FIRST_RELEASE_WITH_STRIDED
 from conversion.ir.layouts import Shape, StridedLayout
 from conversion.ir.types import I8, AnyMemRef, MemRefType, compatible_shapes
 from dialects.checks import (

@@ -66,11 +66,10 @@ def collapsed_type(
         is_known = wide[-1] == group[0] or source.shape[wide[-1]] is not None
         strides.append(layout.strides[wide[-1]] if is_known else None)
         for outer, inner in pairwise(wide):
-            actual, wanted = (
-                layout.strides[outer],
-                times(layout.strides[inner], source.shape[inner]),
-            )
-            if strict if None in (actual, wanted) else actual != wanted:
+            actual = layout.strides[outer]
+            wanted = times(layout.strides[inner], source.shape[inner])
+            may_have_gap = strict if None in (actual, wanted) else actual != wanted
+            if may_have_gap:
                 return None
     return _view(source, shape, StridedLayout(tuple(strides), layout.offset))
 
@@ -88,9 +87,9 @@ def is_gapless(type_: MemRefType) -> bool:
         return type_.layout is None
     dense = StridedLayout.contiguous(type_.shape).strides
     steps = zip(type_.shape, type_.strided.strides, dense, strict=True)
-    return dense[-1:] == type_.strided.strides[-1:] and all(
-        size == 1 or (stride is not None and stride == wanted) for size, stride, wanted in steps
-    )
+    if dense[-1:] != type_.strided.strides[-1:]:
+        return False
+    return all(size == 1 or (have is not None and have == want) for size, have, want in steps)
 
 
 def is_safe_cast(source: AnyMemRef, target: AnyMemRef) -> bool:

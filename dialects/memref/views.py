@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from conversion.ir.affine import AffineMap
-from conversion.ir.codecs import ArrayOf, Integer
 from conversion.ir.core import Value
 from conversion.ir.fields import (
     Attr,
@@ -27,12 +26,9 @@ from conversion.text.printer import Printer
 from conversion.text.state import OpState
 from dialects.directives import SOURCE_TO_RESULT
 from dialects.memref import rules
+from dialects.memref.reshapes import OUTPUT_SHAPE, REASSOCIATION, RESHAPE_TYPES
 from dialects.memref.view_types import Reassociation
 from dialects.memref.windows import WINDOW_FORMAT, Windowed
-
-REASSOCIATION = ArrayOf(ArrayOf(Integer()))
-OUTPUT_SHAPE = "`output_shape` mixed($output_shape, $static_output_shape)"
-RESHAPE_TYPES = "attr-dict `:` type($source) `into` type($result)"
 
 
 class _Cast(ViewLike, effects=Effect.NONE, format=f"$source {SOURCE_TO_RESULT}"):

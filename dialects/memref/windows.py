@@ -1,6 +1,6 @@
 """Offsets, sizes and strides, each an integer or a value, as slicing ops hold them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from conversion._typing import Self
@@ -25,7 +25,7 @@ _FIRST_RELEASE_WITH_EXACT_SIZES = 14
 _MIXED = Sizes(dynamic=True)
 
 
-def mix(static: Shape, dynamic: Sequence[Value]) -> tuple[Index, ...]:
+def mix(static: Shape, dynamic: Iterable[Value]) -> tuple[Index, ...]:
     """The list that an op keeps as an attribute and, for each None in that, an operand."""
     values = iter(dynamic)
     return tuple([next(values) if size is None else size for size in static])
@@ -64,9 +64,8 @@ class Windowed(Op):
         encoded = (_MIXED.encode(static_part(part)) for part in window)
         attributes = dict(zip(_STATIC_KEYS, encoded, strict=True))
         attributes[SEGMENTS] = segment_sizes((*[1] * len(operands), *map(len, dynamic)))
-        return cls.create(
-            [*operands, *dynamic[0], *dynamic[1], *dynamic[2]], result_types, attributes
-        )
+        offsets, sizes, strides = dynamic
+        return cls.create([*operands, *offsets, *sizes, *strides], result_types, attributes)
 
     @property
     def static_window(self) -> list[Shape]:
@@ -77,12 +76,7 @@ class Windowed(Op):
     def window(self) -> Window:
         """The offsets, sizes and strides."""
         values = iter(self.operands[len(self.declaration.operands) - 3 :])
-        return Window(
-            *[
-                tuple([next(values) if n is None else n for n in part])
-                for part in self.static_window
-            ]
-        )
+        return Window(*[mix(part, values) for part in self.static_window])
 
     def check_lists(self, offsets: int, rank: int) -> None:
         """Checks how many offsets there are, and how many sizes and strides."""

@@ -1,11 +1,11 @@
 """Affine loops and indices."""
 
 from conversion.ir.affine import AffineMap
-from conversion.ir.builtin import OLDEST_RELEASE
 from conversion.ir.codecs import Sizes
 from conversion.ir.core import Op
 from conversion.ir.declaration import SEGMENTS, segment_sizes
 from conversion.ir.fields import Operand, Operands, Results
+from conversion.ir.file_info import OLDEST_RELEASE
 from conversion.ir.types import IndexType
 from conversion.releases.editor import Editor
 from conversion.releases.table import OlderForm, Use

@@ -7,11 +7,11 @@ from conversion.ir.affine import AffineMap
 from conversion.ir.attributes import StringAttr
 from conversion.ir.base import Type
 from conversion.ir.builder import Builder
-from conversion.ir.builtin import OLDEST_RELEASE
 from conversion.ir.codecs import ArrayOf, Keywords
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.declaration import SEGMENTS, segment_sizes
 from conversion.ir.fields import Attr, Operands, attr
+from conversion.ir.file_info import OLDEST_RELEASE
 from conversion.ir.types import INDEX, FloatType, IntegerType, MemRefType, TensorType
 from conversion.releases.editor import Editor
 from conversion.releases.reading import misfit

@@ -12,7 +12,7 @@ from conversion.ir.fields import Attr, Operand, Result, attr
 from conversion.ir.types import I64, MemRefType, TensorType
 from conversion.releases.editor import Editor
 from conversion.releases.table import AsRead, OlderForm, Use
-from dialects.linalg import named, winograd
+from dialects.linalg import named_table, winograd
 from dialects.linalg import ops as linalg
 from dialects.linalg.bodies import Scalars
 from dialects.linalg.structured import StructuredOp, maps_from_letters, scalar_type
@@ -77,9 +77,8 @@ for today, suffix, since, until, indexing in [
 ]:
     members = {"name": f"linalg.{today}_{suffix}", "indexing": indexing}
     members |= {"casts": "cast_unsigned", "cast": "cast_unsigned"} if suffix == "unsigned" else {}
-    SPELLINGS.form(f"linalg.{today}", until, since, use=Use.BESIDES)(
-        type("Variant", (_Variant,), members)
-    )
+    variant = type("Variant", (_Variant,), members)
+    SPELLINGS.form(f"linalg.{today}", until, since, use=Use.BESIDES)(variant)
 
 
 class _Retired(StructuredOp, OlderForm):
@@ -139,7 +138,9 @@ class _Elemwise(linalg.NamedOp, _Retired):
 @SPELLINGS.form("linalg.generic", 20, 15, use=Use.AS_READ)
 class ElemwiseUnaryOp(_Elemwise, name="linalg.elemwise_unary"):
     fun: Attr[str] = attr(
-        default="exp", kw_only=True, codec=DialectEnum("linalg.unary_fn", " ".join(named.UNARY))
+        default="exp",
+        kw_only=True,
+        codec=DialectEnum("linalg.unary_fn", " ".join(named_table.UNARY)),
     )
 
 
@@ -148,7 +149,7 @@ class ElemwiseBinaryOp(_Elemwise, name="linalg.elemwise_binary"):
     fun: Attr[str] = attr(
         default="add",
         kw_only=True,
-        codec=DialectEnum("linalg.binary_fn", " ".join(named.BINARY_FUNCTIONS)),
+        codec=DialectEnum("linalg.binary_fn", " ".join(named_table.BINARY_FUNCTIONS)),
     )
 
 

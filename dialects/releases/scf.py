@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from conversion.ir.base import Attribute, Type
-from conversion.ir.builtin import OLDEST_RELEASE
 from conversion.ir.core import Op, Region, Value, expect
 from conversion.ir.fields import Attr, Operand, Operands, OwnedRegion, Results, attr
+from conversion.ir.file_info import OLDEST_RELEASE
 from conversion.ir.traits import SingleBlock
 from conversion.ir.types import INDEX, IndexType, TensorType
 from conversion.releases.editor import Editor

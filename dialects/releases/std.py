@@ -2,10 +2,11 @@
 
 from conversion.ir.attributes import StringAttr
 from conversion.ir.base import Attribute
-from conversion.ir.builtin import OLDEST_RELEASE, ModuleOp
+from conversion.ir.builtin import ModuleOp
 from conversion.ir.codecs import ArrayOf, Integer, Keywords, numbered
 from conversion.ir.core import Op
 from conversion.ir.fields import Attr, Operand, attr
+from conversion.ir.file_info import OLDEST_RELEASE
 from conversion.ir.types import I32, MemRefType
 from conversion.releases.editor import Editor
 from conversion.releases.table import OlderForm, Use

@@ -34,9 +34,8 @@ from dialects.arith.ops import ConstantOp, DivSIOp
 from dialects.directives import SOURCE_TO_RESULT
 from dialects.linalg.ops import YieldOp
 from dialects.memref import ops as memref
-from dialects.memref.reshapes import check_groups
+from dialects.memref.reshapes import REASSOCIATION, RESHAPE_TYPES, check_groups
 from dialects.memref.view_types import Reassociation
-from dialects.memref.views import REASSOCIATION, RESHAPE_TYPES
 from dialects.memref.windows import Index
 from dialects.releases.table import SPELLINGS
 from dialects.tensor import ops as tensor

@@ -3,10 +3,10 @@
 from conversion.ir.affine import AffineMap
 from conversion.ir.attributes import OpaqueAttr, StringAttr
 from conversion.ir.base import Attribute, Type
-from conversion.ir.builtin import OLDEST_RELEASE
 from conversion.ir.codecs import ArrayOf, Boolean, DialectEnum, Keywords
 from conversion.ir.core import Op, Value, expect
 from conversion.ir.fields import Attr, Operand, OptionalOperand, Result, attr, operand, same_type_as
+from conversion.ir.file_info import OLDEST_RELEASE
 from conversion.ir.types import INDEX, IndexType, IntegerType, VectorType, element_of
 from conversion.releases.editor import Editor
 from conversion.releases.table import OlderForm, Use
@@ -18,7 +18,7 @@ from dialects.arith.ops import IndexCastOp
 from dialects.releases.table import SPELLINGS
 from dialects.vector import arithmetic, lanes
 from dialects.vector.ops import TransferOp
-from dialects.vector.shapes import axes, vector_of
+from dialects.vector.shapes import axes, vector_or_scalar
 
 
 @SPELLINGS.form("vector.extract", 17)
@@ -41,7 +41,7 @@ class ExtractOp(
     def parse_type(cls, parser: Parser, state: OpState) -> None:
         source = parser.type_of(VectorType)
         rest = axes(source)[len(state.attribute("position")) :]
-        part = vector_of(rest, source.element) if rest else source.element
+        part = vector_or_scalar(rest, source.element)
         state.types |= {"source": [source], "result": [part]}
 
     def print_type(self, printer: Printer) -> str:

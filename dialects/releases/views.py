@@ -1,9 +1,9 @@
 """Views and slices, whose rules have grown stricter."""
 
 from conversion.ir.affine import AffineMap
-from conversion.ir.builtin import FIRST_RELEASE_WITH_STRIDED, OLDEST_RELEASE
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import VerifyError
+from conversion.ir.file_info import FIRST_RELEASE_WITH_STRIDED, OLDEST_RELEASE
 from conversion.ir.layouts import StridedLayout
 from conversion.ir.types import MemRefType
 from conversion.releases.editor import Editor

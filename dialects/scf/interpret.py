@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from conversion.interpret import Data, Fault, FaultKind, Interpreter, meaning
-from conversion.interpret.numbers import width_of
 from conversion.ir.base import Type
 from conversion.ir.traits import LoopLike
-from conversion.ir.types import INDEX
+from conversion.ir.types import INDEX, width_of
 from dialects.scf import ops
 
 

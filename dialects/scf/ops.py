@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from conversion.ir.base import Attribute, Type
 from conversion.ir.constraints import INTEGRAL
-from conversion.ir.core import Op, Value
+from conversion.ir.core import Op, Value, types_of
 from conversion.ir.dialect import Dialect, ops_in
 from conversion.ir.fields import (
     Attr,
@@ -52,9 +52,7 @@ class YieldOp(ReturnLike, name="scf.yield", effects=Effect.NONE, format=VALUES_F
 
     def verify(self) -> None:
         if isinstance(loop := self.parent_op, WhileOp):
-            check_types(
-                self, "yields", self.operands, [v.type for v in loop.inits], "the loop takes"
-            )
+            check_types(self, "yields", self.operands, types_of(loop.inits), "the loop takes")
         else:
             check_yield(self, ForOp.name, IfOp.name, IndexSwitchOp.name, ExecuteRegionOp.name)
 
@@ -222,17 +220,13 @@ class WhileOp(
         signature = parser.function_type()
         state.set_operands("inits", values, list(signature.inputs))
         state.types["outputs"] = list(signature.results)
-        state.regions["before"] = [
-            parser.region(state, parser.named_arguments(names, signature.inputs))
-        ]
+        arguments = parser.named_arguments(names, signature.inputs)
+        state.regions["before"] = [parser.region(state, arguments)]
 
     def print_head(self, printer: Printer) -> str:
-        text = (
-            f" {printer.assignments(self.before.entry.arguments, self.inits)}" if self.inits else ""
-        )
-        signature = printer.function_type(
-            [v.type for v in self.inits], [v.type for v in self.results]
-        )
+        arguments = self.before.entry.arguments
+        text = f" {printer.assignments(arguments, self.inits)}" if self.inits else ""
+        signature = printer.function_type(types_of(self.inits), types_of(self.results))
         return f"{text} : {signature} {printer.region(self.before, arguments=False)}"
 
     def verify(self) -> None:
@@ -392,9 +386,8 @@ class ForallOp(
         if self.is_normalized:
             text += f" in {bounds('upper_bounds')}"
         else:
-            text += (
-                f" = {bounds('lower_bounds')} to {bounds('upper_bounds')} step {bounds('steps')}"
-            )
+            text += f" = {bounds('lower_bounds')} to {bounds('upper_bounds')}"
+            text += f" step {bounds('steps')}"
         text += print_carried(printer, "shared_outs", self.shared_arguments, self.shared_outs)
         return f"{text} {printer.region(self.body, arguments=False)}"
 

@@ -87,9 +87,10 @@ def fold_insert_slice(op: ops.InsertSliceOp, rewriter: Rewriter) -> None:
     maker = op.source.owner
     if is_whole(op, op.source, op.dest):
         rewriter.replace_op(op, [op.source])
-    elif isinstance(maker, ops.ExtractSliceOp) and (maker.source, maker.window) == (
-        op.dest,
-        op.window,
+    elif (
+        isinstance(maker, ops.ExtractSliceOp)
+        and maker.source is op.dest
+        and maker.window == op.window
     ):
         rewriter.replace_op(op, [op.dest])
 

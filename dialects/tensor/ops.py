@@ -33,9 +33,15 @@ from dialects.checks import (
     check_same_shape,
 )
 from dialects.directives import SOURCE_TO_RESULT
-from dialects.memref.reshapes import check_groups, check_output_shape, check_reshape
+from dialects.memref.reshapes import (
+    OUTPUT_SHAPE,
+    REASSOCIATION,
+    RESHAPE_TYPES,
+    check_groups,
+    check_output_shape,
+    check_reshape,
+)
 from dialects.memref.view_types import Reassociation
-from dialects.memref.views import OUTPUT_SHAPE, REASSOCIATION, RESHAPE_TYPES
 from dialects.memref.windows import WINDOW_FORMAT, Windowed
 from dialects.tensor import rules
 
@@ -375,9 +381,8 @@ class GatherOp(
     unique: Attr[bool] = flag(default=False)
 
     def verify_signature(self) -> None:
-        rules.check_slices(
-            self, self.source.type, self.indices.type, self.gather_dims, self.result.type
-        )
+        whole, slices = self.source.type, self.result.type
+        rules.check_slices(self, whole, self.indices.type, self.gather_dims, slices)
 
 
 class ScatterOp(
@@ -398,9 +403,8 @@ class ScatterOp(
     unique: Attr[bool] = flag(default=False)
 
     def verify_signature(self) -> None:
-        rules.check_slices(
-            self, self.dest.type, self.indices.type, self.scatter_dims, self.source.type
-        )
+        whole, slices = self.dest.type, self.source.type
+        rules.check_slices(self, whole, self.indices.type, self.scatter_dims, slices)
         self.require(self.unique, "must promise `unique` coordinates")
 
 

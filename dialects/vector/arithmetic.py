@@ -24,7 +24,7 @@ from dialects.arith.ops import FASTMATH, FASTMATH_FORMAT
 from dialects.checks import check_same_element, check_type
 from dialects.directives import parse_traits, print_traits
 from dialects.vector.ops import Maskable
-from dialects.vector.shapes import NOT_RANK_0, Axis, axes, vector_of
+from dialects.vector.shapes import NOT_RANK_0, Axis, axes, vector_of, vector_or_scalar
 
 COMBINING_KINDS = DialectEnum(
     "vector.kind", "add mul minui minsi minnumf maxui maxsi maxnumf and or xor minimumf maximumf"
@@ -39,10 +39,6 @@ def _check_kind(op: Op, kind: str, element: Type) -> None:
         allowed = allowed[2:] if kind.endswith("f") else allowed[:2]
     if not isinstance(element, allowed):
         raise op.error(f"cannot apply '{kind}' to {element}")
-
-
-def _shaped(dimensions: list[Axis], element: Type) -> Type:
-    return vector_of(dimensions, element) if dimensions else element
 
 
 class FMAOp(
@@ -195,7 +191,7 @@ class MultiDimReductionOp(
     def verify_signature(self) -> None:
         source = self.source.type
         kept = [axis for d, axis in enumerate(axes(source)) if d not in self.reduction_dims]
-        check_type(self, "the result", self.result.type, _shaped(kept, source.element))
+        check_type(self, "the result", self.result.type, vector_or_scalar(kept, source.element))
 
 
 class ScanOp(

@@ -21,14 +21,20 @@ from conversion.ir.fields import (
     same_type_as,
 )
 from conversion.ir.layouts import Shape
-from conversion.ir.types import INDEX, FloatType, IndexType, IntegerType, VectorType, element_of
+from conversion.ir.types import (
+    INDEX,
+    IndexType,
+    VectorType,
+    element_of,
+    width_of,
+)
 from conversion.limits import MAX_RESULTS
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
 from dialects.checks import check_dynamic, check_permutation, check_same_element, check_type
 from dialects.directives import SOURCE_TO_RESULT
-from dialects.vector.shapes import MASK, NOT_RANK_0, Axis, axes, vector_of
+from dialects.vector.shapes import MASK, NOT_RANK_0, Axis, axes, vector_of, vector_or_scalar
 
 POISON = -1
 """A position that stands for a lane whose value must not be relied on."""
@@ -164,9 +170,8 @@ class BitCastOp(_Recast, name="vector.bitcast"):
 
     def verify_signature(self) -> None:
         def rows(vector: VectorType) -> tuple[Shape, int, int]:
-            is_sized = isinstance(vector.element, IntegerType | FloatType)
-            width = getattr(vector.element, "width", 0) if is_sized else 64
-            return vector.shape[:-1], vector.rank, width * (axes(vector) or [Axis(1)])[-1].size
+            last = (axes(vector) or [Axis(1)])[-1]
+            return vector.shape[:-1], vector.rank, width_of(vector.element) * last.size
 
         if rows(self.source.type) != rows(self.result.type):
             raise self.error(f"cannot take the bits of {self.source.type} as {self.result.type}")
@@ -215,8 +220,7 @@ class ExtractOp(
         _check_position(self, source, part, self.static_position, self.dynamic_position)
         rest = axes(source)[len(self.static_position) :]
         if rest or part is not VectorType((1,), source.element):
-            wanted = vector_of(rest, source.element) if rest else source.element
-            check_type(self, "the result", part, wanted)
+            check_type(self, "the result", part, vector_or_scalar(rest, source.element))
 
 
 class InsertOp(

@@ -50,9 +50,14 @@ from dialects.vector.shapes import axes, vector_of
 Storage = TensorType | MemRefType
 
 
+def _transfer_rank(base: ShapedType, vector: VectorType) -> int:
+    """How many dimensions of the vector are not those of the base's own elements."""
+    return vector.rank - (base.element.rank if isinstance(base.element, VectorType) else 0)
+
+
 def _minor_identity(base: ShapedType, vector: VectorType) -> AffineMap:
     """The map of a transfer along the last dimensions."""
-    rank = vector.rank - (base.element.rank if isinstance(base.element, VectorType) else 0)
+    rank = _transfer_rank(base, vector)
     if base.rank == 0 and vector.shape == (1,) and rank:
         return AffineMap(0, 0, (AffineConstant(0),))
     return AffineMap.projection(base.rank, range(max(base.rank - rank, 0), base.rank))
@@ -73,7 +78,7 @@ def _row_bits(type_: Type) -> int:
 
 
 def _check_written(op: Op, base: Storage) -> None:
-    check_types(op, "returns", op.results, [base] * isinstance(base, TensorType), "writes")
+    check_types(op, "returns", op.results, [base] if isinstance(base, TensorType) else [], "writes")
 
 
 def _check_lanes(op: "GatherOp | ScatterOp", data: VectorType) -> None:
@@ -81,9 +86,8 @@ def _check_lanes(op: "GatherOp | ScatterOp", data: VectorType) -> None:
     check_indices(op, op.base.type, op.offsets)
     check_same_element(op, op.base.type, data)
     check_type(op, "the mask", op.mask.type, data.replace(element=I1))
-    fits = op.indices.type.shape == data.shape and isinstance(
-        op.indices.type.element, IntegerType | IndexType
-    )
+    positions = op.indices.type
+    fits = positions.shape == data.shape and isinstance(positions.element, IntegerType | IndexType)
     op.require(fits, "needs an integer position for each lane")
 
 
@@ -110,9 +114,8 @@ class TransferOp(Maskable):
         parser.attribute_dict(state)
         parser.expect(":")
         start, types = parser.position, parser.types()
-        base, vector = (
-            (types if cls is TransferReadOp else types[::-1]) if len(types) == 2 else (None, None)
-        )
+        in_order = types if cls is TransferReadOp else types[::-1]
+        base, vector = in_order if len(types) == 2 else (None, None)
         if not isinstance(base, Storage) or not isinstance(vector, VectorType):
             raise parser.error("expected a ranked tensor or memref type, and a vector type", start)
         order = state.attributes.setdefault("permutation_map", _minor_identity(base, vector))
@@ -128,8 +131,9 @@ class TransferOp(Maskable):
     def print_tail(self, printer: Printer) -> str:
         assert isinstance(self, TransferReadOp | TransferWriteOp)
         base, vector = self.base.type, self.vector.type
-        elided = ["permutation_map"] * (self.permutation_map is _minor_identity(base, vector))
-        elided += ["in_bounds"] * (not any(self.in_bounds))
+        elided = [] if any(self.in_bounds) else ["in_bounds"]
+        if self.permutation_map is _minor_identity(base, vector):
+            elided.append("permutation_map")
         types = [base, vector] if isinstance(self, TransferReadOp) else [vector, base]
         return f"{printer.attribute_dict(self, elided)} : {printer.types(types)}"
 
@@ -137,7 +141,7 @@ class TransferOp(Maskable):
         assert isinstance(self, TransferReadOp | TransferWriteOp)
         base, vector, order = self.base.type, self.vector.type, self.permutation_map
         check_indices(self, base, self.indices)
-        rank = vector.rank - (base.element.rank if isinstance(base.element, VectorType) else 0)
+        rank = _transfer_rank(base, vector)
         fits = (order.dims, order.symbols, len(order.results)) == (base.rank, 0, rank)
         self.require(fits, "needs a permutation_map from the base's dimensions to the vector's")
         self.require(len(self.in_bounds) == rank, "needs an entry of in_bounds for each dimension")

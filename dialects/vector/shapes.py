@@ -29,3 +29,8 @@ def vector_of(dimensions: Sequence[Axis], element: Type) -> VectorType:
     """The vector with these dimensions."""
     scalable = tuple(d for d, axis in enumerate(dimensions) if axis.scalable)
     return VectorType(tuple(axis.size for axis in dimensions), element, scalable)
+
+
+def vector_or_scalar(dimensions: Sequence[Axis], element: Type) -> Type:
+    """As `vector_of`, but with no dimensions it is the element itself."""
+    return vector_of(dimensions, element) if dimensions else element

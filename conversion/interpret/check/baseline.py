@@ -25,13 +25,8 @@ class CheckFailure(IRError):
     def __init__(
         self, label: str, function: str, inputs: Sequence[Array], found: Diagnostic
     ) -> None:
-        listed = [
-            Diagnostic(
-                "note",
-                f"argument {i} is {np.array2string(array, 80, separator=', ', threshold=64)}",
-            )
-            for i, array in enumerate(inputs)
-        ]
+        shown = (np.array2string(array, 80, separator=", ", threshold=64) for array in inputs)
+        listed = [Diagnostic("note", f"argument {i} is {text}") for i, text in enumerate(shown)]
         message = f"pass '{label}' {found.message}"
         super().__init__(message, found.origin, notes=[*found.notes, *listed])
         self.pass_name, self.function, self.inputs = label, function, inputs
@@ -103,9 +98,8 @@ class Baseline:
             reason = problem.diagnostic.message
             if isinstance(problem, Fault):
                 reason = f"it is undefined on every input that was tried ({reason})"
-            self._cannot_check(
-                name, " in full" if trials else "", reason, problem.diagnostic.origin
-            )
+            when = " in full" if trials else ""
+            self._cannot_check(name, when, reason, problem.diagnostic.origin)
         return trials
 
     def check(

@@ -80,9 +80,8 @@ class Trial:
 
         for number, (was, now) in enumerate(zip_longest(self.lines, observed.lines), 1):
             if was != now:
-                raise Difference(
-                    f"line {number} of what is printed: it is {now!r}, but was {was!r}"
-                )
+                what = f"line {number} of what is printed"
+                raise Difference(f"{what}: it is {now!r}, but was {was!r}")
         for position, was_held in self.buffers.items():
             parts, type_ = arguments[match.arguments[position]], self.signature.inputs[position]
             _compare(f"what argument {position} ends as", was_held, parts, type_, rules)
@@ -90,9 +89,8 @@ class Trial:
         for position, (place, expected) in enumerate(zip(match.results, self.results, strict=True)):
             if place is not None:
                 parts = (arguments if place.is_argument else results)[place.span]
-                _compare(
-                    f"result {position}", expected, parts, self.signature.results[position], rules
-                )
+                type_ = self.signature.results[position]
+                _compare(f"result {position}", expected, parts, type_, rules)
             elif not any(np.array_equal(expected.values, each.values) for each in arguments):
                 lost.append(position)
         if rules.frees_memory:
@@ -114,10 +112,8 @@ def _compare(what: str, was: Data, parts: Sequence[Data], type_: Type, rules: Ru
         raise Difference(f"{what}: its sizes are {list(now.shape)}, but were {list(was.shape)}")
     a, b = now.values, was.values
     is_same = (a == b) | ((a != a) & (b != b))
-    if rules.tolerance and a.dtype.kind not in "biu":
-        is_same |= np.isclose(
-            a.astype(complex), b.astype(complex), rules.tolerance, rules.tolerance
-        )
+    if (tolerance := rules.tolerance) and a.dtype.kind not in "biu":
+        is_same |= np.isclose(a.astype(complex), b.astype(complex), tolerance, tolerance)
     differing = np.argwhere((~is_same | now.mask()) & ~was.mask())
     if len(differing):
         first = tuple(differing[0].tolist())

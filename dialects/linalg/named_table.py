@@ -72,21 +72,12 @@ POOLINGS = {
 }
 """For each layout, the indexing and the functions that combine a window."""
 
+# fmt: off
 UNARY = [
-    "exp",
-    "log",
-    "abs",
-    "ceil",
-    "floor",
-    "negf",
-    "reciprocal",
-    "round",
-    "sqrt",
-    "rsqrt",
-    "square",
-    "tanh",
-    "erf",
+    "exp", "log", "abs", "ceil", "floor", "negf", "reciprocal", "round", "sqrt", "rsqrt", "square",
+    "tanh", "erf",
 ]
+# fmt: on
 BINARY = ["add", "sub", "mul", "div", "div_unsigned", "max", "min", "powf"]
 ARITIES = dict.fromkeys(UNARY, 1) | dict.fromkeys(BINARY, 2) | {"select": 3}
 """The elementwise ops, each named after its scalar function."""
