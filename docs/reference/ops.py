@@ -6,6 +6,7 @@ from inspect import signature
 
 import conversion
 from conversion import Op, Type
+from conversion.ir.core.constructors import constructor_of
 from conversion.registry import REGISTRY
 from dialects.linalg import NAMED_OPS
 from docs.reference.markup import about, code, table
@@ -41,7 +42,7 @@ def _op(kind):
 
 
 def _constructor(kind):
-    _self, *parameters = signature(kind.declaration.constructor()).parameters.values()
+    _self, *parameters = signature(constructor_of(kind.declaration)).parameters.values()
     names = (each.name if each.default is each.empty else f"{each.name}=…" for each in parameters)
     return f"`{_import_path(kind)}({', '.join(names)})`"
 

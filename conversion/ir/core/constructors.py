@@ -20,13 +20,14 @@ def give_constructor(cls: type[Op]) -> None:
     """Generates the constructor when it is first called, which for most classes is never."""
 
     def first_call(self: Op, *args: object, **named: object) -> None:
-        cls.__init__ = constructor = _generate(cls.declaration)  # type: ignore[method-assign]  # generated
+        cls.__init__ = constructor = constructor_of(cls.declaration)  # type: ignore[method-assign]  # generated
         constructor(self, *args, **named)
 
     cls.__init__ = first_call  # type: ignore[method-assign]  # generated
 
 
-def _generate(declaration: Declaration) -> Callable[..., None]:
+def constructor_of(declaration: Declaration) -> Callable[..., None]:
+    """The `__init__` that takes the declared fields."""
     scope: dict[str, object] = {
         "DictAttr": DictAttr,
         "NO_ATTRIBUTES": NO_ATTRIBUTES,
