@@ -12,6 +12,7 @@ from conversion.text.printer import Printer
 from conversion.text.state import Argument, OpState
 
 SOURCE_TO_RESULT = "attr-dict `:` type($source) `to` type($result)"
+FUNCTIONAL_TYPES = "attr-dict `:` functional-type(operands, results)"
 VALUES_FORMAT = "attr-dict ($values^ `:` type($values))?"
 
 

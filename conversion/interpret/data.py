@@ -134,10 +134,10 @@ def check_same_shape(a: Sizes, b: Sizes) -> None:
 
 def check_shape(shape: Sizes, type_: ShapedType) -> None:
     """Raises a fault unless a value with those sizes can have that type."""
-    if shape != type_.shape and (
-        len(shape) != type_.rank
-        or any(want not in (None, have) for have, want in zip(shape, type_.shape, strict=True))
-    ):
+    if shape == type_.shape:
+        return
+    pairs = zip(shape, type_.shape, strict=False)
+    if len(shape) != type_.rank or any(want not in (None, have) for have, want in pairs):
         raise Fault(FaultKind.SHAPE, f"a value with the sizes {list(shape)} is no {type_}")
 
 

@@ -20,13 +20,7 @@ from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.diagnostics import count
 from conversion.ir.symbols import Symbols
 from conversion.ir.traits import BranchLike, FunctionLike, Terminator
-from conversion.ir.types import (
-    AnyMemRef,
-    MemRefType,
-    ShapedType,
-    VectorType,
-    element_of,
-)
+from conversion.ir.types import AnyMemRef, MemRefType, ShapedType, VectorType, element_of
 
 _X = TypeVar("_X")
 

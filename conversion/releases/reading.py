@@ -12,15 +12,7 @@ from conversion.ir.diagnostics import VerifyError
 from conversion.ir.file_info import NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.ir.verifier import check_declared
 from conversion.releases.editor import Editor
-from conversion.releases.table import (
-    AsRead,
-    Form,
-    OlderForm,
-    Rule,
-    Spellings,
-    Use,
-    matches,
-)
+from conversion.releases.table import AsRead, Form, OlderForm, Rule, Spellings, Use, matches
 
 
 def codec_of(op: Op, key: str) -> Codec[Any] | None:  # Any: the value of the field

@@ -86,9 +86,8 @@ class Scanner:
     def _seems_cut_off(self) -> bool:
         text, position = self.text, self.position
         is_last_token = len(text) - position < _LONGEST_TOKEN and len(text[position:].split()) <= 1
-        return is_last_token and any(
-            text.count(a) > text.count(b) for a, b in (("{", "}"), ("(", ")"))
-        )
+        brackets = ("{", "}"), ("(", ")")
+        return is_last_token and any(text.count(a) > text.count(b) for a, b in brackets)
 
     def origin(self, position: int) -> Origin:
         """The origin for an op that the text implies at `position`."""

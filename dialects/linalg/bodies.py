@@ -6,15 +6,7 @@ from conversion.ir.attributes import FloatAttr, IntegerAttr
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builder import Builder
 from conversion.ir.core import Block, Region, Value
-from conversion.ir.types import (
-    F64,
-    I1,
-    I32,
-    INDEX,
-    ComplexType,
-    FloatType,
-    IntegerType,
-)
+from conversion.ir.types import F64, I1, I32, INDEX, ComplexType, FloatType, IntegerType
 from conversion.registry import REGISTRY
 from dialects.arith.ops import ConstantOp, SelectOp
 from dialects.linalg import ops

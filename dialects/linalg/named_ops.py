@@ -9,17 +9,12 @@ from conversion.ir.codecs import DialectEnum
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import count
 from conversion.ir.elements import DenseElementsAttr
-from conversion.ir.fields import (
-    Attr,
-    attr,
-)
+from conversion.ir.fields import Attr, attr
 from conversion.ir.types import I64, TensorType
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
-from dialects.checks import (
-    check_type,
-)
+from dialects.checks import check_type
 from dialects.linalg import named_table, rules
 from dialects.linalg.structured import (
     OPERANDS_FORMAT,

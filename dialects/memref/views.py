@@ -4,27 +4,16 @@ from collections.abc import Sequence
 
 from conversion.ir.affine import AffineMap
 from conversion.ir.core import Value
-from conversion.ir.fields import (
-    Attr,
-    Effect,
-    Operand,
-    Operands,
-    Result,
-    Results,
-    attr,
-    operand,
-)
+from conversion.ir.fields import Attr, Effect, Operand, Operands, Result, Results, attr, operand
 from conversion.ir.layouts import Shape
-from conversion.ir.traits import (
-    ViewLike,
-)
+from conversion.ir.traits import ViewLike
 from conversion.ir.types import INDEX, AnyMemRef, IndexType, MemRefType
 from conversion.ir.verifier import check_types
 from conversion.text.affine_syntax import parse_map, spell_map
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
 from conversion.text.state import OpState
-from dialects.directives import SOURCE_TO_RESULT
+from dialects.directives import FUNCTIONAL_TYPES, SOURCE_TO_RESULT
 from dialects.memref import rules
 from dialects.memref.reshapes import OUTPUT_SHAPE, REASSOCIATION, RESHAPE_TYPES
 from dialects.memref.view_types import Reassociation
@@ -148,7 +137,7 @@ class ExpandShapeOp(
 class ReshapeOp(
     ViewLike,
     name="memref.reshape",
-    format="$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
+    format=f"$source `(` $shape `)` {FUNCTIONAL_TYPES}",
 ):
     """A view of a contiguous buffer, with the sizes that another buffer holds."""
 

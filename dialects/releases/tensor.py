@@ -20,14 +20,7 @@ from conversion.ir.fields import (
     result,
 )
 from conversion.ir.layouts import Shape
-from conversion.ir.types import (
-    INDEX,
-    IndexType,
-    ShapedType,
-    TensorType,
-    VectorType,
-    element_of,
-)
+from conversion.ir.types import INDEX, IndexType, ShapedType, TensorType, VectorType, element_of
 from conversion.releases.editor import Editor, class_named
 from conversion.releases.table import OlderForm, Use
 from dialects.arith.ops import ConstantOp, DivSIOp

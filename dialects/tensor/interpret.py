@@ -18,12 +18,7 @@ from conversion.ir.core import Region, Value
 from conversion.ir.types import INDEX
 from dialects.arith import ops as arith
 from dialects.memref import ops as memref
-from dialects.memref.interpret import (
-    check_expansion,
-    collapsed_shape,
-    window_of,
-    without_dropped,
-)
+from dialects.memref.interpret import check_expansion, collapsed_shape, window_of, without_dropped
 from dialects.tensor import ops
 
 same_meaning(ops.BitcastOp, arith.BitcastOp)

@@ -1,4 +1,4 @@
-"""Making, slicing and reshaping tensors."""
+"""Making, reading and reshaping tensors."""
 
 from collections.abc import Sequence
 
@@ -32,7 +32,7 @@ from dialects.checks import (
     check_same_element,
     check_same_shape,
 )
-from dialects.directives import SOURCE_TO_RESULT
+from dialects.directives import FUNCTIONAL_TYPES, SOURCE_TO_RESULT
 from dialects.memref.reshapes import (
     OUTPUT_SHAPE,
     REASSOCIATION,
@@ -42,10 +42,13 @@ from dialects.memref.reshapes import (
     check_reshape,
 )
 from dialects.memref.view_types import Reassociation
-from dialects.memref.windows import WINDOW_FORMAT, Windowed
 from dialects.tensor import rules
-
-_FUNCTIONAL = "attr-dict `:` functional-type(operands, results)"
+from dialects.tensor.slices import ExtractSliceOp as ExtractSliceOp
+from dialects.tensor.slices import GatherOp as GatherOp
+from dialects.tensor.slices import InsertSliceOp as InsertSliceOp
+from dialects.tensor.slices import ParallelInsertSliceOp as ParallelInsertSliceOp
+from dialects.tensor.slices import ScatterOp as ScatterOp
+from dialects.tensor.slices import SliceInsertion as SliceInsertion
 
 
 class _Pure(Op, effects=Effect.NONE):
@@ -158,7 +161,9 @@ class PadOp(
         rules.check_pad(self)
 
 
-class ConcatOp(_Pure, name="tensor.concat", format=f"`dim` `(` $dim `)` $inputs {_FUNCTIONAL}"):
+class ConcatOp(
+    _Pure, name="tensor.concat", format=f"`dim` `(` $dim `)` $inputs {FUNCTIONAL_TYPES}"
+):
     """The inputs, one after another along a dimension."""
 
     result_name = "concat"
@@ -289,7 +294,7 @@ class ExpandShapeOp(
         check_output_shape(self, self.static_output_shape, self.output_shape, self.result.type)
 
 
-class ReshapeOp(_Pure, name="tensor.reshape", format=f"$source `(` $shape `)` {_FUNCTIONAL}"):
+class ReshapeOp(_Pure, name="tensor.reshape", format=f"$source `(` $shape `)` {FUNCTIONAL_TYPES}"):
     """The same elements, with the sizes that another tensor holds."""
 
     result_name = "reshape"
@@ -302,110 +307,6 @@ class ReshapeOp(_Pure, name="tensor.reshape", format=f"$source `(` $shape `)` {_
         check_reshape(self, self.source.type, self.shape.type, self.result.type)
         counts = {getattr(value.type, "count", None) for value in (self.source, self.result)}
         self.require(len(counts - {None}) <= 1, "must keep the number of elements")
-
-
-class ExtractSliceOp(
-    _Pure,
-    Windowed,
-    name="tensor.extract_slice",
-    format=f"$source `` {WINDOW_FORMAT} {SOURCE_TO_RESULT}",
-):
-    """A window of a tensor. Dimensions of size 1 may be left out."""
-
-    result_name = "extracted_slice"
-
-    source: Operand[TensorType]
-    offsets: Operands[IndexType]
-    sizes: Operands[IndexType]
-    strides: Operands[IndexType]
-    static_offsets: Attr[Shape]
-    static_sizes: Attr[Shape]
-    static_strides: Attr[Shape]
-    result: Result[TensorType]
-
-    def verify_signature(self) -> None:
-        self.check_window(self.source.type, self.result.type)
-
-
-class SliceInsertion(
-    Windowed,
-    format=f"$source `into` $dest `` {WINDOW_FORMAT}"
-    " attr-dict `:` type($source) `into` type($dest)",
-):
-    """Puts a tensor in a window of another."""
-
-    source: Operand[TensorType]
-    dest: Operand[TensorType]
-    offsets: Operands[IndexType]
-    sizes: Operands[IndexType]
-    strides: Operands[IndexType]
-    static_offsets: Attr[Shape]
-    static_sizes: Attr[Shape]
-    static_strides: Attr[Shape]
-
-    def verify_signature(self) -> None:
-        self.check_window(self.dest.type, self.source.type)
-
-
-class InsertSliceOp(SliceInsertion, name="tensor.insert_slice", effects=Effect.NONE):
-    """The destination with a window replaced."""
-
-    result_name = "inserted_slice"
-
-    result: Result[TensorType] = same_type_as("dest")
-
-
-class ParallelInsertSliceOp(
-    SliceInsertion, name="tensor.parallel_insert_slice", effects=Effect.NONE
-):
-    """One thread's part of a result of `scf.forall`."""
-
-    def verify(self) -> None:
-        check_parent(self, "scf.forall.in_parallel")
-
-
-class GatherOp(
-    _Pure,
-    name="tensor.gather",
-    format="$source `[` $indices `]` `gather_dims` `(` $gather_dims `)`"
-    f" (`unique` $unique^)? {_FUNCTIONAL}",
-):
-    """The slices of the source at the given coordinates."""
-
-    result_name = "gather"
-
-    source: Operand[TensorType]
-    indices: Operand[TensorType]
-    gather_dims: Attr[tuple[int, ...]]
-    result: Result[TensorType]
-    unique: Attr[bool] = flag(default=False)
-
-    def verify_signature(self) -> None:
-        whole, slices = self.source.type, self.result.type
-        rules.check_slices(self, whole, self.indices.type, self.gather_dims, slices)
-
-
-class ScatterOp(
-    _Pure,
-    name="tensor.scatter",
-    format="$source `into` $dest `[` $indices `]` `scatter_dims` `(` $scatter_dims `)`"
-    f" (`unique` $unique^)? {_FUNCTIONAL}",
-):
-    """The destination with the slices at the given coordinates replaced."""
-
-    result_name = "scatter"
-
-    source: Operand[TensorType]
-    dest: Operand[TensorType]
-    indices: Operand[TensorType]
-    scatter_dims: Attr[tuple[int, ...]]
-    result: Result[TensorType] = same_type_as("dest")
-    unique: Attr[bool] = flag(default=False)
-
-    def verify_signature(self) -> None:
-        whole, slices = self.dest.type, self.source.type
-        rules.check_slices(self, whole, self.indices.type, self.scatter_dims, slices)
-        self.require(self.unique, "must promise `unique` coordinates")
 
 
 TENSOR = Dialect(

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from conversion.ir.constraints import is_integral
 from conversion.ir.core import Op, Region
 from conversion.ir.layouts import plus
 from conversion.ir.types import INDEX, TensorType
@@ -51,19 +49,3 @@ def check_concat(op: ConcatOp) -> None:
             sizes = [reduce(plus, sizes)]
         if len({*sizes, given} - {None}) > 1:
             raise op.error(f"has sizes that disagree in dimension {dimension}")
-
-
-def check_slices(
-    op: Op, whole: TensorType, indices: TensorType, dimensions: Sequence[int], slices: TensorType
-) -> None:
-    """Checks the slices of `whole` that a gather or a scatter has coordinates for."""
-    check_dimensions(op, "its list", dimensions, whole.rank)
-    op.require(dimensions and sorted(dimensions) == list(dimensions), "needs dimensions in order")
-    fits = is_integral(indices.element) and indices.shape[-1:] == (len(dimensions),)
-    op.require(fits, "needs integer coordinates, one for each dimension that it lists")
-    check_same_element(op, whole, slices)
-    with_ones = [1 if d in dimensions else size for d, size in enumerate(whole.shape)]
-    without = [size for d, size in enumerate(whole.shape) if d not in dimensions]
-    wanted = [(*indices.shape[:-1], *sizes) for sizes in (with_ones, without)]
-    if slices.shape not in wanted:
-        raise op.error(f"expects the slices to be {slices.replace(shape=wanted[0])}")

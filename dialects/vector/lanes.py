@@ -21,13 +21,7 @@ from conversion.ir.fields import (
     same_type_as,
 )
 from conversion.ir.layouts import Shape
-from conversion.ir.types import (
-    INDEX,
-    IndexType,
-    VectorType,
-    element_of,
-    width_of,
-)
+from conversion.ir.types import INDEX, IndexType, VectorType, element_of, width_of
 from conversion.limits import MAX_RESULTS
 from conversion.text.parser import Parser
 from conversion.text.printer import Printer
