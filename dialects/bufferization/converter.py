@@ -256,10 +256,11 @@ class BufferizeTypeConverter(TypeConverter[BufferAdaptor]):
     def materialize_source(
         self, builder: Builder, old: Value, new: Sequence[Value]
     ) -> Value | None:
-        """A `to_tensor` that is made again keeps its promises."""
+        """A `to_tensor` that is made again is not writable: converted ops now use its buffer."""
         original = old.owner
         if isinstance(original, ToTensorOp) and self.plan.snapshots.get(original, True) is None:
-            return builder.insert(ToTensorOp.create(new, [old.type], original.attributes)).result
+            promises = original.attributes.updated({"writable": None})
+            return builder.insert(ToTensorOp.create(new, [old.type], promises)).result
         return super().materialize_source(builder, old, new)
 
 

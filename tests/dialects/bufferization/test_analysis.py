@@ -260,3 +260,19 @@ def test_a_tensor_is_read_for_as_long_as_its_read_only_buffer_is():
       return %y : i32
     }"""
     assert Outcome(text, "bufferize").copies == 1
+
+
+def test_a_later_pass_does_not_write_a_buffer_that_an_earlier_one_reads():
+    text = """
+    func.func @f(%x: i32) -> (i32, i32) {
+      %c0 = arith.constant 0 : index
+      %m = memref.alloc() : !m
+      linalg.fill ins(%x : i32) outs(%m : !m)
+      %t = bufferization.to_tensor %m restrict writable : !m to !t
+      %twice = linalg.add ins(%t, %t : !t, !t) outs(%t : !t) -> !t
+      %y = tensor.extract %t[%c0] : !t
+      %z = tensor.extract %twice[%c0] : !t
+      return %y, %z : i32, i32
+    }"""
+    half = Outcome(text, "tensor-bufferize").text
+    assert Outcome(half, "linalg-bufferize").allocations == 2
