@@ -1,6 +1,7 @@
 """What happens to a buffer, found by following the uses of it and of its views."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from conversion.ir.core import Block, Op, Value
 from conversion.ir.fields import Effect
@@ -17,7 +18,13 @@ from conversion.ir.traits import (
 from conversion.ir.types import BufferLike
 from dialects.bufferization.call_graph import CallGraph
 from dialects.bufferization.ops import ToTensorOp
-from dialects.memref.ops import ExtractAlignedPointerAsIndexOp, GetGlobalOp, GlobalOp, StoreOp
+from dialects.memref.ops import (
+    ExtractAlignedPointerAsIndexOp,
+    GetGlobalOp,
+    GlobalOp,
+    StoreOp,
+    ViewOp,
+)
 
 _FLOWS = (ReturnLike, BranchLike, LoopLike, SelectLike)
 KEEPERS = (ToTensorOp, StoreOp, ExtractAlignedPointerAsIndexOp)
@@ -158,6 +165,12 @@ class Memory:
     def is_private(self, base: Value) -> bool:
         """Whether the `usage` of `base` lists every op that may change its memory."""
         return (is_allocation(base) and not self.usage(base).escapes) or self.is_constant(base)
+
+    @cached_property
+    def has_travelling_views(self) -> bool:
+        """Whether two buffers that are passed on may share an allocation but not its address."""
+        views = (op for function in self.calls.calls for op in function.find(ViewOp))
+        return any(self.usage(op.result).flows for op in views)
 
     def is_tame(self, call: Op) -> bool:
         """Whether the callee neither frees nor holds on to the buffers that it is given."""

@@ -59,7 +59,7 @@ class _Function:
         self.is_flagged = not (self.faces_outside or self.convention.by_address)
         liveness = Liveness(Moves(self.references, self.existing), self.existing.pinned)
         self.ownership = Ownership(liveness, self._initial_duty)
-        self.writer = FreeWriter(liveness, self.ownership, options)
+        self.writer = FreeWriter(liveness, self.ownership, conventions.memory, options)
         self.transfers = {
             op: Transfer(liveness, Edge(op), list(filter(is_buffer, op.operands)))
             for op in self.function.returns()
@@ -111,6 +111,9 @@ class _Function:
             if duty is None and is_buffer(result) and convention.by_address:
                 around = *call.call_arguments, *call.results[: result.index]
                 writer.flags[result] = writer.build.negation(self._is_nameable(result, around))
+                if any(map(is_buffer, call.results[: result.index])) and writer.may_hide(result):
+                    writer.flags[result] = False
+                    writer.give_up(call)
             elif duty is None and is_buffer(result):
                 writer.flags[result] = rewriter.add_result(call, I1)
         assert rewriter.anchor is not None and rewriter.anchor.previous is not None

@@ -15,6 +15,7 @@ from dialects.bufferization.memory.liveness import Liveness
 from dialects.bufferization.memory.ownership import Ownership, Transfer
 from dialects.bufferization.memory.references import Edge, Merge, is_buffer
 from dialects.bufferization.options import BufferizationOptions
+from dialects.bufferization.usage import Memory
 from dialects.cf.ops import BranchOp
 
 _DEEPEST_SELECT = 3
@@ -24,10 +25,14 @@ class FreeWriter:
     """Frees each owner where it dies, and passes on the flags of those that are not static."""
 
     def __init__(
-        self, liveness: Liveness, ownership: Ownership, options: BufferizationOptions
+        self,
+        liveness: Liveness,
+        ownership: Ownership,
+        memory: Memory,
+        options: BufferizationOptions,
     ) -> None:
         self.liveness, self.ownership, self.references = liveness, ownership, liveness.references
-        self.rewriter = Rewriter()
+        self.memory, self.rewriter = memory, Rewriter()
         self.build = ConditionBuilder(self.rewriter, options, "func.return")
         self.flags: dict[Value, Condition] = {}
         """For each owner whose duty is not static, the value that holds it."""
@@ -104,8 +109,21 @@ class FreeWriter:
                         )
                     left[owner] = build.both(left[owner], build.negation(is_passed))
         for owner, duty in left.items():
-            build.free_if(duty, owner)
+            if duty is not False and owner in claims and self.may_hide(owner):
+                self.give_up(self.rewriter.anchor or self.references.timeline.root)
+            else:
+                build.free_if(duty, owner)
         return [duty if sure is None else sure for duty, sure in zip(duties, known, strict=True)]
+
+    def may_hide(self, root: Value) -> bool:
+        """Whether another buffer may be in the allocation of `root`, and no address tell so."""
+        return root in self.references.shared and self.memory.has_travelling_views
+
+    def give_up(self, op: Op) -> None:
+        """Says that a buffer leaks, because to free it might be wrong."""
+        emit(
+            Diagnostic("warning", f"a buffer that '{op.name}' passes on is never freed", op.origin)
+        )
 
     def _is(self, root: Value, owner: Value, depth: int) -> Condition:
         """Whether `root` is the allocation of `owner`."""
@@ -170,8 +188,4 @@ class FreeWriter:
         lost |= set.union(*edges) - set.intersection(*edges) if edges else set()
         self._free([root for root in transfer.leaving if root not in lost], op, is_after=False)
         if any(self.duty(root) is not False for root in lost):
-            emit(
-                Diagnostic(
-                    "warning", f"a buffer that '{op.name}' passes on is never freed", op.origin
-                )
-            )
+            self.give_up(op)

@@ -245,3 +245,24 @@ def test_a_result_is_copied_whatever_its_strides(offset, stride, layout):
       return %r : {view}
     }}"""
     assert Outcome(text, FREE).copies == 1
+
+
+def test_a_view_whose_allocation_is_out_of_sight_is_never_freed_early(capsys):
+    halves = """
+    func.func private @halves(%x: i32) -> (!m, !m) {
+      %c0 = arith.constant 0 : index
+      %c16 = arith.constant 16 : index
+      %bytes = memref.alloc() : memref<32xi8>
+      %low = memref.view %bytes[%c0][] : memref<32xi8> to !m
+      %high = memref.view %bytes[%c16][] : memref<32xi8> to !m
+      linalg.fill ins(%x : i32) outs(%low : !m)
+      linalg.fill ins(%x : i32) outs(%high : !m)
+      return %low, %high : !m, !m
+    }"""
+    both = "%low, %last = func.call @halves(%x) : (i32) -> (!m, !m)"
+    assert Outcome(function(both, halves), FREE).frees > 0
+    only_one = f"%last = scf.execute_region -> !m {{\n{both}\nscf.yield %last : !m\n}}"
+    module = parsed(function(only_one, halves))
+    c.run_passes(module, FREE)
+    assert c.call(module, "f", [0] * 4, 7, True) == [7]
+    assert "'scf.yield' passes on is never freed" in capsys.readouterr().err
