@@ -41,9 +41,8 @@ class BufferizeConstant(OpConversionPattern[ConstantOp, BufferAdaptor]):
             name = table.fresh_name(f"__constant_{sizes}{_element_name(type_.element)}")
             contents = op.value.replace(type=type_.tensor_type())
             definition = table[name] = GlobalOp(name, type_, contents, "private", True, alignment)
-            converter.globals[key] = rewriter.at_start(table.owner.regions[0].entry).insert(
-                definition
-            )
+            rewriter.at_start(table.owner.regions[0].entry).insert(definition)
+            converter.globals[key] = definition
         rewriter.before(op).replace_op(op, GetGlobalOp(definition.sym_name, type_))
 
 

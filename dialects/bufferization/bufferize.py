@@ -1,13 +1,14 @@
 """Bufferizes the bufferization dialect's own ops."""
 
+from conversion.ir.core import Value
 from conversion.ir.types import AnyMemRef, MemRefType
 from conversion.legalize.patterns import conversion_pattern
 from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
 from conversion.rewrite.patterns import RewritePatternSet
 from dialects.bufferization.analysis.boundaries import relies_on_contiguity
 from dialects.bufferization.buffers import as_buffer, without_casts
-from dialects.bufferization.converter import UNANALYZED, BufferAdaptor, BufferizeTypeConverter
-from dialects.bufferization.copies import Cause
+from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
+from dialects.bufferization.copies import ASKED_FOR, UNANALYZED, WRONG_LAYOUT
 from dialects.bufferization.effects import Recipe, TensorEffects, is_tensor, tensor_effects
 from dialects.bufferization.ops import (
     AllocTensorOp,
@@ -23,10 +24,9 @@ from dialects.bufferization.passes import BufferizePass
 @conversion_pattern
 def bufferize_to_tensor(op: ToTensorOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
     cause = adaptor.plan.snapshots.get(op, None if op.restrict else UNANALYZED)
-    is_copied = cause is not None and isinstance(op.buffer.type, AnyMemRef)
-    buffer = (
-        adaptor.buffers.duplicate(as_buffer(op.buffer), cause) if cause and is_copied else op.buffer
-    )
+    buffer: Value = op.buffer
+    if cause is not None and isinstance(buffer.type, AnyMemRef):
+        buffer = adaptor.buffers.duplicate(as_buffer(buffer), cause)
     rewriter.replace_op(op, [buffer])
 
 
@@ -41,10 +41,9 @@ def bufferize_to_buffer(op: ToBufferOp, adaptor: BufferAdaptor, rewriter: Rewrit
     buffer = adaptor.writable(op.tensor) if is_written else adaptor[op.tensor]
     if isinstance(wanted := op.result.type, AnyMemRef):
         known = without_casts(buffer).type
-        if relies_on_contiguity(op) and not (
-            isinstance(known, MemRefType) and known.layout is None
-        ):
-            buffer = adaptor.buffers.duplicate_as(as_buffer(buffer), wanted, Cause("layout"))
+        is_contiguous = isinstance(known, MemRefType) and known.layout is None
+        if not is_contiguous and relies_on_contiguity(op):
+            buffer = adaptor.buffers.duplicate_as(as_buffer(buffer), wanted, WRONG_LAYOUT)
         buffer = adaptor.buffers.convert(as_buffer(buffer), wanted)
     rewriter.replace_op(op, [buffer])
 
@@ -79,7 +78,7 @@ def bufferize_alloc_tensor(op: AllocTensorOp, adaptor: BufferAdaptor, rewriter: 
     else:
         buffers, source = adaptor.buffers, adaptor[op.copy]
         new = buffers.allocate_like(source, op.memory_space or source.type.memory_space)
-        rewriter.replace_op(op, [buffers.copy_into(source, new, Cause("asked for"))])
+        rewriter.replace_op(op, [buffers.copy_into(source, new, ASKED_FOR)])
 
 
 @tensor_effects
@@ -94,7 +93,7 @@ def bufferize_materialize(
 ) -> None:
     source, dest = adaptor[op.source], adaptor.writable(op.dest) if is_tensor(op.dest) else op.dest
     if without_casts(source) is not without_casts(dest):
-        adaptor.buffers.copy(as_buffer(source), as_buffer(dest), Cause("asked for"))
+        adaptor.buffers.copy(as_buffer(source), as_buffer(dest), ASKED_FOR)
     rewriter.replace_op(op, [dest] if op.results else [])
 
 

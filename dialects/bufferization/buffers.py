@@ -11,7 +11,7 @@ from conversion.ir.layouts import StridedLayout
 from conversion.ir.traits import FunctionLike
 from conversion.ir.types import INDEX, AnyMemRef, BufferLike, MemRefType, UnrankedMemRefType
 from dialects.arith.ops import MaxSIOp
-from dialects.bufferization.copies import Cause, CopyNote
+from dialects.bufferization.copies import WRONG_LAYOUT, Cause, CopyNote
 from dialects.bufferization.indices import IndexBuilder, window_key
 from dialects.bufferization.options import BufferizationOptions
 from dialects.memref import ops as memref
@@ -20,16 +20,12 @@ from dialects.memref.windows import Index, Window, static_part
 
 Buffer = Value[AnyMemRef]
 
-WRONG_LAYOUT = Cause("layout")
-
 
 def as_buffer(value: Value) -> Buffer:
     """`value`, which must be a memref."""
-    return (
-        expect(value, MemRefType)
-        if isinstance(value.type, MemRefType)
-        else expect(value, UnrankedMemRefType)
-    )
+    if isinstance(value.type, MemRefType):
+        return expect(value, MemRefType)
+    return expect(value, UnrankedMemRefType)
 
 
 def without_casts(buffer: Value) -> Value:
@@ -121,11 +117,8 @@ class BufferBuilder(IndexBuilder):
 
     def copy(self, source: Buffer, target: Buffer, cause: Cause) -> None:
         """Copies all elements, and notes why."""
-        builder = self.builder
-        origin, builder.origin = (
-            builder.origin,
-            builder.origin.noting(CopyNote(self.op_name, cause)),
-        )
+        builder, origin = self.builder, self.builder.origin
+        builder.origin = origin.noting(CopyNote(self.op_name, cause))
         if self.options.copy is None:
             builder.insert(memref.CopyOp(source, target))
         else:
@@ -233,8 +226,6 @@ class BufferBuilder(IndexBuilder):
 
 def with_dynamic_layout(type_: Type) -> Type:
     """The type that buffers of that shape and any strides can be cast to."""
-    return (
-        type_.with_layout(StridedLayout.dynamic(type_.rank))
-        if isinstance(type_, MemRefType)
-        else type_
-    )
+    if not isinstance(type_, MemRefType):
+        return type_
+    return type_.with_layout(StridedLayout.dynamic(type_.rank))

@@ -16,8 +16,8 @@ from dialects.bufferization.buffers import (
     with_dynamic_layout,
     without_casts,
 )
-from dialects.bufferization.converter import UNANALYZED, BufferAdaptor
-from dialects.bufferization.copies import Cause
+from dialects.bufferization.converter import BufferAdaptor
+from dialects.bufferization.copies import UNANALYZED, WRONG_LAYOUT, Cause
 from dialects.bufferization.effects import Commit, is_tensor
 from dialects.memref.view_types import joined_type
 
@@ -67,10 +67,10 @@ class BufferizeChoice(OpConversionPattern[ChoiceLike, BufferAdaptor]):
             buffers = [values[result.index] for values in returned]
             if is_tensor(result) and len(set(buffers)) == 1 and not _is_inside(buffers[0], op):
                 known[result] = buffers[0]
+            elif is_tensor(result):
+                types[result.index] = common_type(result, buffers, adaptor)
             else:
-                types[result.index] = (
-                    common_type(result, buffers, adaptor) if is_tensor(result) else result.type
-                )
+                types[result.index] = result.type
         for end, values in zip(exits, returned, strict=True):
             inner = adaptor.of(end)
             rewriter.set_operands(end, [converted(values[i], t, inner) for i, t in types.items()])
@@ -119,18 +119,15 @@ class BufferizeLoop(OpConversionPattern[LoopLike, BufferAdaptor]):
             arriving = passed_on(end.forwarded, inner)
             is_last = region is op.regions[-1]
             types = first_types if is_last else [value.type for value in arriving]
-            carried = self._carried(
-                slots[0 if is_last else index + 1], arriving, types, homes, inner
-            )
+            receivers = slots[0 if is_last else index + 1]
+            carried = self._carried(receivers, arriving, types, homes, inner)
             rewriter.set_operands(end, [*end.operands[: end.control_operands], *carried])
         controls = op.operands[: len(op.operands) - len(homes)]
         regions = [rewriter.take_region(region) for region in op.regions]
-        results = iter(
-            rewriter.at(op).insert(op.carrying(controls, initial, result_types, regions)).results
-        )
-        rewriter.replace_op(
-            op, [homes[fixed[v]] if v in fixed else next(results) for v in slots[-1]]
-        )
+        loop = rewriter.at(op).insert(op.carrying(controls, initial, result_types, regions))
+        results = iter(loop.results)
+        final = [homes[fixed[value]] if value in fixed else next(results) for value in slots[-1]]
+        rewriter.replace_op(op, final)
 
     @staticmethod
     def _carried(
@@ -147,7 +144,7 @@ class BufferizeLoop(OpConversionPattern[LoopLike, BufferAdaptor]):
             if home is None:
                 carried.append(converted(value, type_, adaptor))
             elif without_casts(value) is not without_casts(homes[home]):
-                adaptor.buffers.copy(as_buffer(value), as_buffer(homes[home]), Cause("layout"))
+                adaptor.buffers.copy(as_buffer(value), as_buffer(homes[home]), WRONG_LAYOUT)
         return carried
 
 
@@ -186,15 +183,13 @@ def commit_all(commits: Sequence[Commit], end: Op, adaptor: BufferAdaptor) -> bo
     for by, tensor, argument, window in commits:
         inner = adaptor.of(by)
         adaptor.rewriter.before(end)
-        source, target = (
-            expect(inner[tensor], MemRefType),
-            expect(adaptor.rewriter.lookup(argument)[0], MemRefType),
-        )
-        if (
-            is_window_of(source, target, window)
-            if window
-            else without_casts(source) is without_casts(target)
-        ):
+        source = expect(inner[tensor], MemRefType)
+        target = expect(adaptor.rewriter.lookup(argument)[0], MemRefType)
+        if window:
+            is_there = is_window_of(source, target, window)
+        else:
+            is_there = without_casts(source) is without_casts(target)
+        if is_there:
             continue
         writes = [write for write in adaptor.plan.writes_of(by) if write.tensor is tensor]
         if cause := next((w.cause for w in writes if w.cause), None) if writes else UNANALYZED:

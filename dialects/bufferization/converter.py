@@ -23,13 +23,12 @@ from conversion.ir.types import (
     MemRefType,
     TensorLike,
     TensorType,
-    UnrankedMemRefType,
     VectorType,
 )
 from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.converter import TypeConverter
 from dialects.bufferization.buffers import BufferBuilder, as_buffer, with_dynamic_layout
-from dialects.bufferization.copies import Cause
+from dialects.bufferization.copies import UNANALYZED
 from dialects.bufferization.effects import Cure, TensorEffects, Write, declaration_for
 from dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from dialects.bufferization.options import BufferizationOptions
@@ -42,8 +41,6 @@ _T = TypeVar("_T", bound=Type)
 _Kept = TypeVar(
     "_Kept", bound=IndexType | IntegerType | FloatType | ComplexType | VectorType | AnyMemRef
 )
-
-UNANALYZED = Cause("no analysis")
 
 
 class BufferAdaptor(Adaptor):
@@ -236,17 +233,15 @@ class BufferizeTypeConverter(TypeConverter[BufferAdaptor]):
 
     def accepts(self, values: Sequence[Value], wanted: Sequence[Type]) -> bool:
         """A buffer of any layout and memory space will do for a tensor."""
-        if len(values) == len(wanted) == 1 and isinstance(
-            wanted[0], MemRefType | UnrankedMemRefType
-        ):
+        if len(values) == len(wanted) == 1 and isinstance(wanted[0], AnyMemRef):
             return isinstance(values[0].type, BufferLike)
         return super().accepts(values, wanted)
 
     def _to_buffer(
         self,
         builder: Builder,
-        tensor: Value[TensorLike[Any]],
-        wanted: Sequence[Type],  # Any: as above
+        tensor: Value[TensorLike[Any]],  # Any: as above
+        wanted: Sequence[Type],
     ) -> Sequence[Value] | None:
         type_ = self.boundary_type(tensor.type, self.options.unknown_layout)
         if not isinstance(type_, BufferLike):
@@ -266,8 +261,8 @@ class BufferizeTypeConverter(TypeConverter[BufferAdaptor]):
 
 def _to_tensor(
     builder: Builder,
-    type_: TensorLike[Any],
-    buffers: Sequence[Value],  # Any: as above
+    type_: TensorLike[Any],  # Any: as above
+    buffers: Sequence[Value],
 ) -> Value[TensorLike[Any]] | None:
     if len(buffers) != 1 or not isinstance(buffers[0].type, BufferLike):
         return None

@@ -31,6 +31,11 @@ class Cause(NamedTuple):
     origin: Origin | None = None
 
 
+ASKED_FOR = Cause("asked for")
+UNANALYZED = Cause("no analysis")
+WRONG_LAYOUT = Cause("layout")
+
+
 class CopyNote(NamedTuple):
     """The `note` in the origin of a copy."""
 

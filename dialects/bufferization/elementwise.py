@@ -14,7 +14,7 @@ from dialects.arith.ops import BitcastOp
 from dialects.bufferization.buffers import as_buffer
 from dialects.bufferization.control_flow import common_type, converted
 from dialects.bufferization.converter import BufferAdaptor
-from dialects.bufferization.copies import Cause
+from dialects.bufferization.copies import WRONG_LAYOUT
 from dialects.bufferization.effects import Alias, TensorEffects, is_tensor, tensor_effects
 from dialects.linalg.ops import GenericOp, YieldOp
 from dialects.memref.windows import dynamic_part
@@ -59,9 +59,8 @@ def bufferize_elementwise(op: Elementwise, adaptor: BufferAdaptor, rewriter: Rew
     else:
         space = like.type.memory_space
         pairs = [buffers.allocate_flat(like, element_of(r.type), space) for r in op.results]
-        _apply(
-            op, [_flattened(buffer, adaptor) for buffer in inputs], [f for f, _ in pairs], rewriter
-        )
+        flat_inputs = [_flattened(buffer, adaptor) for buffer in inputs]
+        _apply(op, flat_inputs, [flat for flat, _ in pairs], rewriter)
         results = [shaped for _, shaped in pairs]
     rewriter.replace_op(op, results)
 
@@ -71,7 +70,7 @@ def _flattened(unranked: Value, adaptor: BufferAdaptor) -> Value:
     flat, shaped = adaptor.buffers.allocate_flat(
         source, source.type.element, source.type.memory_space
     )
-    adaptor.buffers.copy(source, shaped, Cause("layout"))
+    adaptor.buffers.copy(source, shaped, WRONG_LAYOUT)
     return flat
 
 
@@ -89,16 +88,12 @@ def _apply(op: Op, inputs: Sequence[Value], outputs: Sequence[Value], rewriter: 
         rewriter.at_end(body)
         elements, types = body.arguments[: len(inputs)], [buffer.type.element for buffer in written]
         if isinstance(op, tensor.BitcastOp):
-            cast = rewriter.insert(
-                BitcastOp(
-                    _as(elements[0], _signless(elements[0].type), rewriter), _signless(types[0])
-                )
-            )
+            bits = _as(elements[0], _signless(elements[0].type), rewriter)
+            cast = rewriter.insert(BitcastOp(bits, _signless(types[0])))
             rewriter.insert(YieldOp([_as(cast.result, types[0], rewriter)]))
         else:
-            rewriter.insert(
-                YieldOp(rewriter.insert(op.create(elements, types, op.attributes)).results)
-            )
+            scalar = rewriter.insert(op.create(elements, types, op.attributes))
+            rewriter.insert(YieldOp(scalar.results))
 
 
 def _signless(type_: Type) -> Type:

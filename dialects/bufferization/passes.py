@@ -15,25 +15,9 @@ from dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from dialects.bufferization.options import BufferizationOptions
 from dialects.bufferization.tensors import holds_tensors
 
-_PASS_OF_DIALECT = {
-    **{
-        name: name
-        for name in [
-            "affine",
-            "arith",
-            "bufferization",
-            "func",
-            "linalg",
-            "scf",
-            "shape",
-            "tensor",
-            "vector",
-        ]
-    },
-    "math": "arith",
-    "cf": "func",
-    "memref": "scf",
-}
+_WITH_OWN_PASS = "affine arith bufferization func linalg scf shape tensor vector"
+_PASS_OF_DIALECT = {name: name for name in _WITH_OWN_PASS.split()}
+_PASS_OF_DIALECT |= {"math": "arith", "cf": "func", "memref": "scf"}
 _MOST_NOTES = 10
 
 
@@ -71,9 +55,8 @@ class _Together(Pass):
         return ",".join(step.label for step in self.passes)
 
     def merged_with(self, following: Pass) -> Pass | None:
-        if isinstance(following, BufferizePass) and not isinstance(
-            self.passes[-1], FinalizingBufferize
-        ):
+        is_final = isinstance(self.passes[-1], FinalizingBufferize)
+        if isinstance(following, BufferizePass) and not is_final:
             return _Together(passes=(*self.passes, following))
         return None
 

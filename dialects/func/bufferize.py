@@ -18,7 +18,8 @@ from dialects.bufferization.control_flow import (
     legalize_body,
     passed_on,
 )
-from dialects.bufferization.converter import UNANALYZED, BufferAdaptor, BufferizeTypeConverter
+from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
+from dialects.bufferization.copies import UNANALYZED
 from dialects.bufferization.effects import is_tensor
 from dialects.bufferization.passes import BufferizePass
 from dialects.func.ops import ConstantOp
@@ -103,11 +104,9 @@ def bufferize_call(op: CallLike, adaptor: BufferAdaptor, rewriter: Rewriter) -> 
     converter, name = adaptor.converter, op.callee_name
     callee = None if name is None else converter.symbols.lookup(op, name)
     leading = [adaptor[op.operands[0]]] if name is None else []
-    signature = (
-        _signature(callee, converter)
-        if isinstance(callee, FunctionLike)
-        else next((v.type for v in leading), None)
-    )
+    signature = leading[0].type if leading else None
+    if isinstance(callee, FunctionLike):
+        signature = _signature(callee, converter)
     if not isinstance(signature, FunctionType):
         raise MatchFailure("its callee is unknown")
     converter.has_function_values |= any(

@@ -41,9 +41,8 @@ def bufferize_shape_of(op: ShapeOfOp, adaptor: BufferAdaptor, rewriter: Rewriter
             rewriter.insert(StoreOp(buffers.value(size or 0), sizes, [buffers.value(dimension)]))
     elif rank != 0:
         position = buffers.loop_over([rank])
-        rewriter.insert(
-            StoreOp(rewriter.insert(DimOp(as_buffer(source), *position)).result, sizes, position)
-        )
+        measured = rewriter.insert(DimOp(as_buffer(source), *position)).result
+        rewriter.insert(StoreOp(measured, sizes, position))
     rewriter.replace_op(op, [sizes])
 
 

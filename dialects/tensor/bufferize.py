@@ -12,7 +12,7 @@ from dialects.bufferization.buffers import (
     without_casts,
 )
 from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
-from dialects.bufferization.copies import Cause
+from dialects.bufferization.copies import WRONG_LAYOUT, Cause
 from dialects.bufferization.effects import TensorEffects, tensor_effects
 from dialects.bufferization.elementwise import bufferize_elementwise
 from dialects.bufferization.ops import ToBufferOp
@@ -107,10 +107,9 @@ def bufferize_collapse_shape(
     if original := _before_reshaping(source, op.result):
         rewriter.replace_op(op, [original])
         return
-    while not (
-        type_ := source.type.strided and collapsed_type(source.type, op.reassociation, shape)
-    ):
-        source = adaptor.buffers.duplicate(source, Cause("layout"))
+    source = _strided(source, adaptor)
+    while not (type_ := collapsed_type(source.type, op.reassociation, shape)):
+        source = adaptor.buffers.duplicate(source, WRONG_LAYOUT)
     rewriter.replace_op(op, memref.CollapseShapeOp.create([source], [type_], op.attributes))
 
 
@@ -143,7 +142,7 @@ def bufferize_reshape(op: ops.ReshapeOp, adaptor: BufferAdaptor, rewriter: Rewri
         source = buffers.convert(source, source.type.with_layout(None))
     else:
         if not isinstance(source.owner, memref.ReshapeOp):
-            source = buffers.duplicate(source, Cause("layout"))
+            source = buffers.duplicate(source, WRONG_LAYOUT)
         if isinstance(source.owner, memref.ReshapeOp):  # MLIR cannot lower an unranked source
             source = source.owner.source
     if shape.type.count is None:  # MLIR's lowering then takes the sizes to be contiguous
@@ -154,7 +153,7 @@ def bufferize_reshape(op: ops.ReshapeOp, adaptor: BufferAdaptor, rewriter: Rewri
 
 def _strided(buffer: Value[MemRefType], adaptor: BufferAdaptor) -> Value[MemRefType]:
     """Views need strides, which a tiled layout has none of."""
-    return buffer if buffer.type.strided else adaptor.buffers.duplicate(buffer, Cause("layout"))
+    return buffer if buffer.type.strided else adaptor.buffers.duplicate(buffer, WRONG_LAYOUT)
 
 
 def _window(
@@ -196,9 +195,8 @@ def bufferize_insert_slice(
 ) -> None:
     source, dest = adaptor[op.source], _strided(adaptor.writable(op.dest), adaptor)
     if not is_window_of(source, dest, op.window):
-        adaptor.buffers.copy(
-            source, rewriter.insert(_window(op, dest, op.source)).result, Cause("inserted")
-        )
+        place = rewriter.insert(_window(op, dest, op.source)).result
+        adaptor.buffers.copy(source, place, Cause("inserted"))
     rewriter.replace_op(op, [dest])
 
 

@@ -37,9 +37,8 @@ class EmptyEliminationStep(PostAnalysisStep):
         assert write.result is not None and isinstance(write.result.owner, Op)
         writer, empty = write.result.owner, write.tensor
         end = anchor.ancestor_in(writer.block)
-        if end is not (
-            anchor.parent_op if isinstance(anchor, ops.ParallelInsertSliceOp) else anchor
-        ):
+        is_parallel = isinstance(anchor, ops.ParallelInsertSliceOp)
+        if end is not (anchor.parent_op if is_parallel else anchor):
             return
         new = self.rewrite(anchor)
         value = new if isinstance(new, Value) else new.results[0]

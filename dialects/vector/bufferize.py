@@ -8,9 +8,10 @@ from conversion.ir.types import MemRefType
 from conversion.legalize.patterns import conversion_pattern
 from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
 from conversion.rewrite.patterns import RewritePatternSet
-from dialects.bufferization.buffers import WRONG_LAYOUT, without_casts
+from dialects.bufferization.buffers import without_casts
 from dialects.bufferization.control_flow import BufferizeChoice
 from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
+from dialects.bufferization.copies import WRONG_LAYOUT
 from dialects.bufferization.effects import TensorEffects, tensor_effects
 from dialects.bufferization.passes import BufferizePass
 from dialects.memref.view_types import is_gapless

@@ -58,12 +58,9 @@ class Boundaries:
             changes = self._changes[base]
         else:
             changes = self._shared_changes
-        index = bisect_left(
-            changes, self.timeline.start[since], key=self.timeline.start.__getitem__
-        )
-        return next(
-            (op for op in changes[index : index + 1] if self.timeline.start[op] <= until), None
-        )
+        start = self.timeline.start
+        index = bisect_left(changes, start[since], key=start.__getitem__)
+        return next((op for op in changes[index : index + 1] if start[op] <= until), None)
 
     def why_copy(self, op: ToTensorOp, last: Read) -> Cause | None:
         """Why the tensor needs its own copy, if it does. Its `last` read may outlast its op."""

@@ -28,6 +28,7 @@ from dialects.bufferization.tensors import holds_tensors, is_opaque, reject_spar
 from dialects.bufferization.timeline import Timeline
 from dialects.tensor.ops import DimOp
 
+_STRUCTURAL = (FunctionLike, ChoiceLike, LoopLike)
 _MAY_HOLD_TENSORS = (TensorLike, FunctionType)
 
 
@@ -84,9 +85,7 @@ class Collected:
         self._file_reads(op, effects)
 
     def _is_converted(self, op: Op) -> bool:
-        if isinstance(op, ReturnLike) and isinstance(
-            op.parent_op, FunctionLike | ChoiceLike | LoopLike
-        ):
+        if isinstance(op, ReturnLike) and isinstance(op.parent_op, _STRUCTURAL):
             return op.parent_op in self.plan.converted
         if isinstance(op, ToBufferOp | WaitForBufferizationOp):
             return self._has_buffer(op.operands[0]) and self._has_pattern(op)
@@ -197,6 +196,6 @@ def _touches_tensors(op: Op) -> bool:
 
 def _counts(op: Op, value: Value) -> bool:
     """Outside the func dialect, function values are retyped after the conversion."""
-    return isinstance(value.type, TensorLike) or (
-        op.dialect == "func" and holds_tensors(value.type)
-    )
+    if isinstance(value.type, TensorLike):
+        return True
+    return op.dialect == "func" and holds_tensors(value.type)

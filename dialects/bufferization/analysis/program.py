@@ -12,7 +12,7 @@ from dialects.bufferization.analysis.state import HANDED_OVER, State, argument_b
 from dialects.bufferization.analysis.summaries import Returned, Summary, is_writable, worst_case
 from dialects.bufferization.analysis.writes import Decider
 from dialects.bufferization.call_graph import CallGraph
-from dialects.bufferization.copies import Cause
+from dialects.bufferization.copies import UNANALYZED, Cause
 from dialects.bufferization.effects import Cure, is_tensor
 from dialects.bufferization.options import BufferizationOptions
 from dialects.bufferization.plan import BufferPlan
@@ -20,7 +20,6 @@ from dialects.bufferization.tensors import holds_tensors, reject_sparse
 from dialects.bufferization.timeline import FOREVER, Timeline
 from dialects.bufferization.usage import Memory
 
-_UNANALYZED = Cause("no analysis")
 _FUZZED_SHARE = 0.3
 
 
@@ -102,12 +101,9 @@ class _Program:
                 reject_sparse(unit, [argument])
                 walk.define(argument, self._argument_state(unit, argument))
             walk.region(region)
-        is_converted = isinstance(unit, FunctionLike) and unit in plan.converted
-        summary = (
-            self._summarize(unit, walk)
-            if isinstance(unit, FunctionLike) and is_converted
-            else Summary(0, 0, ())
-        )
+        summary = Summary(0, 0, ())
+        if isinstance(unit, FunctionLike) and unit in plan.converted:
+            summary = self._summarize(unit, walk)
         for op in walk.loads:
             latest = walk.states[op.result].storage.find().latest
             plan.snapshots[op] = None if latest is None else boundaries.why_copy(op, latest)
@@ -120,19 +116,16 @@ class _Program:
         options, random = self.options, self.random
         is_exempt = isinstance(unit, FunctionLike) and unit.symbol in options.unanalyzed_functions
         if options.copy_before_write or is_exempt:
-            return lambda: _UNANALYZED
-        return random and (lambda: _UNANALYZED if random.random() < _FUZZED_SHARE else None)
+            return lambda: UNANALYZED
+        return random and (lambda: UNANALYZED if random.random() < _FUZZED_SHARE else None)
 
     def _argument_state(self, unit: Op, argument: Value) -> State:
         state = fresh(0, arguments=argument_bit(argument.index))
         is_converted = unit in self.plan.converted
         layout = self.options.argument_layout if is_converted else self.options.unknown_layout
         state.is_contiguous = layout == "identity"
-        if not (
-            is_converted
-            and isinstance(unit, FunctionLike)
-            and is_writable(unit, argument.index, self.options)
-        ):
+        function = unit if is_converted and isinstance(unit, FunctionLike) else None
+        if function is None or not is_writable(function, argument.index, self.options):
             state.protection = Cause("argument", unit.name, unit.origin)
         return state
 
@@ -193,6 +186,5 @@ def _find_unneeded(walk: FunctionWalk) -> None:
         if declined.get(tensor, 0) == uses and (uses or not writes):
             plan.unneeded.add(tensor)
             for write in writes:
-                declined[write.tensor] = declined.get(write.tensor, 0) + (
-                    write.cure is Cure.IN_PLACE
-                )
+                if write.cure is Cure.IN_PLACE:
+                    declined[write.tensor] = declined.get(write.tensor, 0) + 1

@@ -196,9 +196,8 @@ class Decider:
         read = write.conflict = self._conflict(moment, write, storage, place, edge)
         if read is None:
             return None
-        return Cause(
-            "handed over" if read.moment == FOREVER else "read later", read.op.name, read.op.origin
-        )
+        is_for_good = read.moment == FOREVER
+        return Cause("handed over" if is_for_good else "read later", read.op.name, read.op.origin)
 
     def _conflict(
         self, moment: int, write: Write, storage: Storage, place: Place, edge: int
@@ -210,9 +209,9 @@ class Decider:
             try:
                 while pending:
                     read = pending.pop()
-                    if read.moment < moment or (
-                        self.exclusions and self._sets_aside(storage, read)
-                    ):
+                    if read.moment < moment:
+                        continue
+                    if self.exclusions and self._sets_aside(storage, read):
                         continue
                     harmless.append(read)
                     budget -= 1

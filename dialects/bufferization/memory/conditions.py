@@ -47,9 +47,9 @@ class ConditionBuilder(BufferBuilder):
 
     def negation(self, a: Condition) -> Condition:
         """`not a`."""
-        return (
-            not a if isinstance(a, bool) else self.builder.insert(XOrIOp(a, self.flag(True))).result
-        )
+        if isinstance(a, bool):
+            return not a
+        return self.builder.insert(XOrIOp(a, self.flag(True))).result
 
     def choice(self, condition: Value, if_true: Condition, if_false: Condition) -> Condition:
         """`if_true if condition else if_false`."""
@@ -57,9 +57,8 @@ class ConditionBuilder(BufferBuilder):
             return if_true
         if isinstance(if_true, bool) and isinstance(if_false, bool):
             return condition if if_true else self.negation(condition)
-        return self.builder.insert(
-            SelectOp(condition, self.flag(if_true), self.flag(if_false))
-        ).result
+        select = SelectOp(condition, self.flag(if_true), self.flag(if_false))
+        return self.builder.insert(select).result
 
     def address(self, buffer: Value) -> Value:
         """Where the buffer's allocation starts."""
@@ -106,6 +105,5 @@ class ConditionBuilder(BufferBuilder):
                 self.builder.at_end(region.entry)
                 values = [value for value in [arm()] if value is not None]
                 self.builder.insert(YieldOp(values))
-        return self.builder.insert(
-            IfOp(self.flag(condition), [v.type for v in values], *regions)
-        ).results
+        choice = IfOp(self.flag(condition), [value.type for value in values], *regions)
+        return self.builder.insert(choice).results

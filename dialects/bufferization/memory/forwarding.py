@@ -102,12 +102,10 @@ class _Forwarder:
                 place = place.windowed(window_key(op.window), ())
             elif isinstance(op, ops.SubViewOp):
                 place = place.windowed(window_key(op.window), ()).somewhere()
+            elif isinstance(op, ops.ReinterpretCastOp | ops.ExtractStridedMetadataOp):
+                place = Place()
             else:
-                place = (
-                    Place()
-                    if isinstance(op, ops.ReinterpretCastOp | ops.ExtractStridedMetadataOp)
-                    else place.somewhere()
-                )
+                place = place.somewhere()
             self.places[op.results[0]] = place
         return place
 
@@ -139,13 +137,10 @@ def _viewed_as(
 ) -> Value[MemRefType]:
     source = expect(view, MemRefType)
     if isinstance(reshape, ops.CollapseShapeOp):
-        return rewriter.insert(
-            ops.ExpandShapeOp(source, reshape.reassociation, (), type_.shape, type_)
-        ).result
+        expansion = ops.ExpandShapeOp(source, reshape.reassociation, (), type_.shape, type_)
+        return rewriter.insert(expansion).result
     if reshape is not None:
         return rewriter.insert(ops.CollapseShapeOp(source, reshape.reassociation, type_)).result
-    return (
-        source
-        if source.type is type_
-        else expect(rewriter.insert(ops.CastOp(source, type_)).result, MemRefType)
-    )
+    if source.type is type_:
+        return source
+    return expect(rewriter.insert(ops.CastOp(source, type_)).result, MemRefType)

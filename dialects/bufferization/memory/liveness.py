@@ -56,7 +56,8 @@ class Liveness:
                 if root in tracked and root not in live:
                     live[root] = None
                     if root.block.parent is block.parent or root in adopted:
-                        revived += [root] * (root in moves.owners)
+                        if root in moves.owners:
+                            revived.append(root)
                         roots += (*moves.borrows.get(root, ()), *self.references.siblings(root))
             return revived
 

@@ -7,14 +7,12 @@ from conversion.ir.types import MemRefType
 from conversion.rewrite.rewriter import Rewriter
 from dialects.arith.ops import MinUIOp
 from dialects.bufferization import ops
-from dialects.bufferization.copies import Cause
+from dialects.bufferization.copies import ASKED_FOR
 from dialects.bufferization.memory.conditions import Condition, ConditionBuilder
 from dialects.bufferization.options import BufferizationOptions
 from dialects.bufferization.usage import base_of
 from dialects.memref.ops import LoadOp, ReallocOp
 from dialects.memref.windows import Window
-
-_ASKED_FOR = Cause("asked for")
 
 
 def lower_for_deallocation(all_ops: Iterable[Op]) -> None:
@@ -35,7 +33,7 @@ def _builder(op: Op, alignment: int | None = None) -> tuple[Rewriter, ConditionB
 def lower_clone(op: ops.CloneOp) -> None:
     """An allocation and a copy."""
     rewriter, build = _builder(op)
-    rewriter.replace_op(op, [build.duplicate_as(op.input, op.result.type, _ASKED_FOR)])
+    rewriter.replace_op(op, [build.duplicate_as(op.input, op.result.type, ASKED_FOR)])
 
 
 def lower_dealloc(op: ops.DeallocOp) -> None:
@@ -70,7 +68,7 @@ def expand_realloc(op: ReallocOp, frees: bool) -> None:
     else:
         kept = Window.box([0], [build.binary(MinUIOp, old_size, new_size)])
     build.copy(
-        build.subview(expect(op.source, MemRefType), kept), build.subview(new, kept), _ASKED_FOR
+        build.subview(expect(op.source, MemRefType), kept), build.subview(new, kept), ASKED_FOR
     )
     if frees:
         build.deallocate(op.source)

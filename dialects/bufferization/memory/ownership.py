@@ -51,11 +51,9 @@ class Transfer:
             return [root]
 
         def choices(value: Value) -> Sequence[Value]:
-            return (
-                [*map(self._root_of, value.owner.operands[1:])]
-                if isinstance(value.owner, SelectLike)
-                else ()
-            )
+            if not isinstance(value.owner, SelectLike):
+                return ()
+            return [*map(self._root_of, value.owner.operands[1:])]
 
         leaves = [value for value in post_order([root], choices) if not choices(value)]
         contested = {owner for other in self.candidates[:position] for owner in other}
@@ -69,13 +67,10 @@ class Ownership:
         references, owners = liveness.references, liveness.moves.owners
         self.transfers: dict[Edge, Transfer] = {}
         flows: Mapping[bool, dict[Value, list[Value]]] = {True: {}, False: {}}
+        new = [root for root in owners if root in references.new]
         seeds = {
-            value: [
-                root
-                for root in owners
-                if root in references.new and initially(root) is not (not value)
-            ]
-            for value in (True, False)
+            True: [root for root in new if initially(root) is not False],
+            False: [root for root in new if initially(root) is not True],
         }
         for merge in references.merges:
             for edge, buffers in merge.edges.items():

@@ -24,9 +24,9 @@ def hoist_allocations(accesses: Accesses, out_of: tuple[type[Op], ...] = (LoopLi
         frees = accesses.of(op.result).frees
         outermost: Op = op
         sizes = [size for size in op.operands if not isinstance(size.owner, ConstantLike)]
-        while isinstance(parent := outermost.parent_op, out_of) and not isinstance(
-            parent, AllocaScopeOp
-        ):
+        while isinstance(parent := outermost.parent_op, out_of):
+            if isinstance(parent, AllocaScopeOp):
+                break
             if not all(dominance.is_available(size, parent) for size in sizes):
                 break
             outermost = parent
@@ -37,13 +37,8 @@ def hoist_allocations(accesses: Accesses, out_of: tuple[type[Op], ...] = (LoopLi
             if isinstance(size.owner, Op) and not dominance.is_available(size, outermost):
                 rewriter.move(size.owner)
         if sizes:
-            rewriter.set_operands(
-                op,
-                [
-                    *(_at_least_zero(size, rewriter) for size in op.dynamic_sizes),
-                    *op.operands[len(op.dynamic_sizes) :],
-                ],
-            )
+            clamped = [_at_least_zero(size, rewriter) for size in op.dynamic_sizes]
+            rewriter.set_operands(op, [*clamped, *op.symbols])
         rewriter.move(op)
         for free in frees:
             rewriter.erase_op(free)

@@ -18,6 +18,7 @@ from dialects.bufferization.timeline import Timeline
 from dialects.bufferization.usage import is_allocation
 
 _DEEPEST_COMPARISON = 40
+_NEVER_FREED = ("memref.alloca", "bufferization.to_buffer")
 
 
 class Origins(NamedTuple):
@@ -128,10 +129,10 @@ class References:
             if isinstance(op, CallLike):
                 arguments, origins = op.call_arguments, origins_of(op)[result.index]
                 self.refers[result] = self.roots(arguments[i] for i in sorted(origins.arguments))
-                for applies, group in zip(
-                    origins[1:], (self.new, self.outside, self.shared, self.managed), strict=True
-                ):
-                    group.update([result] * bool(applies))
+                groups = self.new, self.outside, self.shared, self.managed
+                for applies, group in zip(origins[1:], groups, strict=True):
+                    if applies:
+                        group.add(result)
             elif is_allocation(result):
                 (self.new if op.name not in _NEVER_FREED else self.outside).add(result)
             else:
@@ -278,6 +279,3 @@ class References:
             any(root in self.new and not is_kept(root) for root in reached),
             any(root in self.outside or (root in self.new and is_kept(root)) for root in reached),
         )
-
-
-_NEVER_FREED = ("memref.alloca", "bufferization.to_buffer")

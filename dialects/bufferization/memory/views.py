@@ -92,12 +92,10 @@ def _replace(
     strides = tuple(0 if axis is None else layout.strides[axis] for axis in axes)
     if order == list(range(source.type.rank)) and is_permutation:
         type_ = source.type
+    elif is_permutation:
+        type_ = permuted_type(source.type, order)
     else:
-        type_ = (
-            permuted_type(source.type, order)
-            if is_permutation
-            else target.type.with_layout(StridedLayout(strides, layout.offset))
-        )
+        type_ = target.type.with_layout(StridedLayout(strides, layout.offset))
     relayout = plan_relayout(target, type_)
     if relayout is None or any(
         not isinstance(view.owner, Op) or _precedes(view.owner, op)
@@ -109,9 +107,8 @@ def _replace(
     if not is_permutation:
         view = _repeated(source, axes, alloc, type_, rewriter)
     elif type_ is not source.type:
-        view = rewriter.insert(
-            ops.TransposeOp(source, AffineMap.projection(len(order), order), type_)
-        ).result
+        permutation = AffineMap.projection(len(order), order)
+        view = rewriter.insert(ops.TransposeOp(source, permutation, type_)).result
     rewriter.erase_op(op)
     apply_relayout(relayout, view, rewriter)
     rewriter.erase_op(alloc)

@@ -11,7 +11,12 @@ from conversion.ir.locations import Origin
 from conversion.ir.traits import CallLike, LoopLike, Terminator
 from conversion.ir.types import BufferLike, MemRefType
 from conversion.registry import REGISTRY
-from dialects.bufferization.copies import Cause, CopyNote, Reason
+from dialects.bufferization.copies import (
+    ASKED_FOR,
+    Cause,
+    CopyNote,
+    Reason,
+)
 from dialects.bufferization.reports.sizes import Size, in_units
 
 _COPYING_OPS = ("memref.copy", "linalg.copy", "bufferization.clone")
@@ -152,7 +157,7 @@ def _as_copy(op: Op) -> Copy | None:
     if not types or not (is_custom or op.name in _COPYING_OPS):
         return None
     if not isinstance(note, CopyNote):
-        note = CopyNote(op.name, Cause("asked for"))
+        note = CopyNote(op.name, ASKED_FOR)
     type_ = max(types, key=lambda type_: Size.of(type_).is_exact)
     type_ = type_.with_layout(None) if isinstance(type_, MemRefType) else type_
     return Copy(op, note.op_name, note.cause, type_, Size.of(type_))
