@@ -104,21 +104,14 @@ if TYPE_CHECKING:
     from conversion.text.printer import Printer, to_text, write
     from conversion.text.state import OpState
 else:
-    _find = lazy_exports(
-        __name__,
-        *(
-            f".ir.{name}"
-            for name in ["types", "attributes", "elements", "locations", "fields", "core"]
-        ),
-        *(
-            f".ir.{name}"
-            for name in ["affine", "traits", "diagnostics", "builtin", "builder", "dominance"]
-        ),
-        *(".ir.symbols", ".registry", ".text.parser", ".text.printer", ".ir.verifier"),
-        *(".rewrite.journal", ".rewrite.greedy", ".rewrite.patterns", ".legalize.config"),
-        *(".legalize.converter", ".legalize.driver", ".legalize.retype", ".legalize.structural"),
-        *(".passes.base", ".passes.manager", ".passes.cleanup"),
-    )
+    _HOMES = """
+        ir.types ir.attributes ir.elements ir.locations ir.fields ir.core ir.affine ir.traits
+        ir.diagnostics ir.builtin ir.builder ir.dominance ir.symbols registry text.parser
+        text.printer ir.verifier rewrite.journal rewrite.greedy rewrite.patterns legalize.config
+        legalize.converter legalize.driver legalize.retype legalize.structural passes.base
+        passes.manager passes.cleanup
+    """
+    _find = lazy_exports(__name__, *(f".{module}" for module in _HOMES.split()))
 
     def __getattr__(name: str) -> object:
         return load(f"conversion.interpret:{name}") if name in _RUNNING else _find(name)

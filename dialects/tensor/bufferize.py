@@ -6,11 +6,7 @@ from conversion.ir.types import AnyMemRef, MemRefType, TensorType, UnrankedMemRe
 from conversion.legalize.patterns import conversion_pattern
 from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
 from conversion.rewrite.patterns import RewritePatternSet
-from dialects.bufferization.buffers import (
-    as_buffer,
-    is_window_of,
-    without_casts,
-)
+from dialects.bufferization.buffers import as_buffer, is_window_of, without_casts
 from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
 from dialects.bufferization.copies import WRONG_LAYOUT, Cause
 from dialects.bufferization.effects import TensorEffects, tensor_effects

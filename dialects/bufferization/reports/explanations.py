@@ -11,12 +11,7 @@ from conversion.ir.locations import Origin
 from conversion.ir.traits import CallLike, LoopLike, Terminator
 from conversion.ir.types import BufferLike, MemRefType
 from conversion.registry import REGISTRY
-from dialects.bufferization.copies import (
-    ASKED_FOR,
-    Cause,
-    CopyNote,
-    Reason,
-)
+from dialects.bufferization.copies import ASKED_FOR, Cause, CopyNote, Reason
 from dialects.bufferization.reports.sizes import Size, in_units
 
 _COPYING_OPS = ("memref.copy", "linalg.copy", "bufferization.clone")
