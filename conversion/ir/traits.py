@@ -198,6 +198,11 @@ def constant_int(value: Value) -> int | None:
     return None
 
 
+def is_pure(op: Op) -> bool:
+    """Whether the results follow from the operands alone, with no region and no look at memory."""
+    return op.effects is Effect.NONE and not op.declaration.declares_effects and not op.regions
+
+
 def effects_of(op: Op) -> Effect | None:
     """Everything that `op` and the ops inside it do to memory, or None if that is unknown."""
     total = Effect.NONE

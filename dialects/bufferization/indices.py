@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from conversion.ir.builder import Builder
 from conversion.ir.core import Block, Op, Region, Value, expect
-from conversion.ir.fields import Effect
-from conversion.ir.traits import constant_int
+from conversion.ir.traits import constant_int, is_pure
 from conversion.ir.types import INDEX, AnyMemRef, IndexType, MemRefType
 from dialects.arith.ops import AddIOp, ConstantOp, MulIOp, SubIOp
 from dialects.memref.ops import AllocOp, DimOp
@@ -87,7 +86,7 @@ def index_key(index: Index, depth: int = _DEEPEST_COMPARISON) -> object:
     if not op.operands:
         known = constant_int(index)
         return index if known is None else known
-    if not depth or op.regions or op.effects is not Effect.NONE or op.declaration.declares_effects:
+    if not depth or not is_pure(op):
         return index
     operands = [index_key(value, depth - 1) for value in op.operands]
     return type(op), op.attributes, index.type, index.index, *operands

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from conversion.ir.core import Op, Value
-from conversion.ir.fields import Effect
+from conversion.ir.traits import is_pure
 from dialects.memref.ops import AllocOp
 
 _LONGEST_CHAIN = 32
@@ -33,6 +33,5 @@ def ops_to_hoist(values: Iterable[Value], before: Op) -> list[Op] | None:
 
 
 def _is_movable(op: Op) -> bool:
-    is_pure = op.effects is Effect.NONE and not op.declaration.declares_effects and not op.regions
     may_trap = "div" in op.name or "rem" in op.name or op.name == "tensor.extract"
-    return isinstance(op, AllocOp) or (is_pure and not may_trap)
+    return isinstance(op, AllocOp) or (is_pure(op) and not may_trap)

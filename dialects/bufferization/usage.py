@@ -30,7 +30,6 @@ _FLOWS = (ReturnLike, BranchLike, LoopLike, SelectLike)
 KEEPERS = (ToTensorOp, StoreOp, ExtractAlignedPointerAsIndexOp)
 """The ops with known effects of which `keeps_address` may hold."""
 _READ_WRITE = Effect.READ | Effect.WRITE
-READS = {effect for effect in map(Effect, range(16)) if Effect.READ in effect}
 WRITES = {effect for effect in map(Effect, range(16)) if Effect.WRITE in effect}
 FREES = {effect for effect in map(Effect, range(16)) if Effect.FREE in effect}
 
@@ -222,3 +221,9 @@ def _is_wild(op: Op) -> bool:
             if (is_freed or keeps_address(op, operand)) and not is_allocation(base_of(operand)):
                 return True
     return False
+
+
+def is_marked_manual(buffer: Value) -> bool:
+    """Whether the op that makes `buffer` says that the program frees it itself."""
+    maker = buffer.owner
+    return isinstance(maker, Op) and "bufferization.manual_deallocation" in maker.attributes

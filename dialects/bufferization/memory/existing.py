@@ -12,6 +12,7 @@ from dialects.bufferization.usage import (
     KEEPERS,
     Memory,
     is_allocation,
+    is_marked_manual,
     keeps_address,
     may_run_later,
 )
@@ -51,7 +52,7 @@ class ExistingOwnership:
         """For each op that may hold on to buffers in a way that cannot be followed, their roots."""
         self.consumed = Consumed()
         self._frees: dict[Value, list[Op]] = {}
-        self._managed = [*references.managed, *filter(_is_marked_manual, references.new)]
+        self._managed = [*references.managed, *filter(is_marked_manual, references.new)]
         self._stored: list[Value] = []
         self._readers: dict[Value, list[Op] | None] = {}
         takers = set(filter(_may_take_over, set(map(type, references.timeline.start))))
@@ -168,12 +169,6 @@ def _may_take_over(kind: type[Op]) -> bool:
     """Whether ops of the class may free a buffer or hold on to it."""
     frees = not FREES.isdisjoint(kind.declaration.operand_effects)
     return frees or kind.effects is None or issubclass(kind, (CallLike, *KEEPERS))
-
-
-def _is_marked_manual(root: Value) -> bool:
-    return (
-        isinstance(root.owner, Op) and "bufferization.manual_deallocation" in root.owner.attributes
-    )
 
 
 def _is_never_freed(root: Value) -> bool:

@@ -10,6 +10,7 @@ from conversion.rewrite.rewriter import Rewriter
 from dialects.bufferization.indices import IndexBuilder, index_key
 from dialects.bufferization.memory.accesses import Accesses
 from dialects.bufferization.memory.offsets import Request, assign_offsets
+from dialects.bufferization.usage import is_marked_manual
 from dialects.memref.ops import AllocOp, DeallocOp, ViewOp
 
 ALIGNMENT = 64
@@ -25,7 +26,7 @@ def local_allocations(
         if isinstance(op, AllocOp)
         and op.is_live
         and is_wanted(op)
-        and "bufferization.manual_deallocation" not in op.attributes
+        and not is_marked_manual(op.result)
         and accesses.is_local(op.result)
         and all(isinstance(free, DeallocOp) for free in accesses.of(op.result).frees)
     ]
