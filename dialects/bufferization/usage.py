@@ -5,6 +5,7 @@ from functools import cached_property
 
 from conversion.ir.core import Block, Op, Value
 from conversion.ir.fields import Effect
+from conversion.ir.graphs import post_order
 from conversion.ir.traits import (
     BranchLike,
     CallLike,
@@ -168,8 +169,14 @@ class Memory:
     @cached_property
     def has_travelling_views(self) -> bool:
         """Whether two buffers that are passed on may share an allocation but not its address."""
-        views = (op for function in self.calls.calls for op in function.find(ViewOp))
-        return any(self.usage(op.result).flows for op in views)
+
+        def returned_for(buffer: Value) -> list[Value]:
+            calls = (op for op in self.usage(buffer).users if isinstance(op, CallLike))
+            return [v for call in calls for v in call.results if isinstance(v.type, BufferLike)]
+
+        views = (op.results[0] for function in self.calls.calls for op in function.find(ViewOp))
+        users = (op for name in post_order(views, returned_for) for op in self.usage(name).users)
+        return any(isinstance(op, _FLOWS) for op in users)
 
     def is_tame(self, call: Op) -> bool:
         """Whether the callee neither frees nor holds on to the buffers that it is given."""

@@ -207,3 +207,26 @@ def test_a_buffer_leaves_a_loop_that_may_not_run_for_a_negative_size():
     }"""
     order = Outcome(text, "bufferize").order("memref.alloc", "scf.for")
     assert order == ["memref.alloc", "scf.for"]
+
+
+def test_a_packed_buffer_lent_to_a_call_keeps_no_other_from_being_freed():
+    text = """
+    func.func private @square(%t: !t {bufferization.writable = false}) -> !t {
+      %r = arith.muli %t, %t : !t
+      return %r : !t
+    }
+    func.func @f(%t: !t, %x: i32, %n: index) -> !t {
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %sum = arith.addi %t, %t : !t
+      %r:3 = scf.for %i = %c0 to %n step %c1
+          iter_args(%a = %sum, %b = %sum, %c = %sum) -> (!t, !t, !t) {
+        %lent = tensor.splat %x : !t
+        %unused = func.call @square(%lent) : (!t) -> !t
+        %again = tensor.splat %x : !t
+        %neither = func.call @square(%again) : (!t) -> !t
+        scf.yield %b, %b, %c : !t, !t, !t
+      }
+      return %t : !t
+    }"""
+    assert "memref.view" in Outcome(text, "bufferize").text
