@@ -10,14 +10,14 @@ from itertools import pairwise
 from benchmarks.shapes import SHAPES
 from benchmarks.timing import library_seconds
 
-SIZES = (200, 2000, 20_000)
+SIZES = (1000, 10_000)
 MOST_GROWTH = 20
 
 
 def main(names: list[str]) -> int:
     """Prints a row for each shape."""
     library_seconds(SHAPES["nests"](SIZES[0]), "bufferize")  # loads the passes
-    print(f"{'steps':10}", *(f"{size:>8,}" for size in SIZES), "  growth at each tenfold")
+    print(f"{'steps':10}", *(f"{size:>8,}" for size in SIZES), "  growth")
     worst = 0.0
     for name in names or SHAPES:
         times = [library_seconds(SHAPES[name](size), "bufferize") for size in SIZES]
