@@ -17,7 +17,6 @@ from conversion.interpret.interpreter import Interpreter
 from conversion.interpret.numbers import Array, Number
 from conversion.interpret.printing import vector_text
 from conversion.ir.attributes import FALSE, StringAttr
-from conversion.ir.base import Attribute
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import count, did_you_mean
 from conversion.ir.symbols import SymbolTable
@@ -27,13 +26,6 @@ from conversion.limits import room_for_ir
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-
-_WRITABLE = ("bufferization.writable", "linalg.inplaceable")
-
-
-def writable_marks(function: FunctionLike, position: int) -> list[Attribute | None]:
-    """What the attributes of an argument say about writing it."""
-    return [function.argument_attribute(position, key) for key in _WRITABLE]
 
 
 class Invocation:
@@ -64,7 +56,7 @@ class Invocation:
     def _is_marked_read_only(self, position: int) -> bool:
         access = self.function.argument_attribute(position, "bufferization.access")
         is_only_read = access in (StringAttr("read"), StringAttr("none"))
-        return is_only_read or FALSE in writable_marks(self.function, position)
+        return is_only_read or FALSE in self.function.writable_marks(position)
 
     def protect(self, position: int) -> None:
         """Makes it a fault to write an argument."""

@@ -106,6 +106,11 @@ class FunctionLike(SymbolOp, IsolatedFromAbove):
         entry = dictionaries.elements[index] if isinstance(dictionaries, ArrayAttr) else None
         return entry.get(name) if isinstance(entry, DictAttr) else None
 
+    def writable_marks(self, index: int) -> list[Attribute | None]:
+        """What the attributes of one argument say about writing it."""
+        names = "bufferization.writable", "linalg.inplaceable"
+        return [self.argument_attribute(index, name) for name in names]
+
     def returns(self) -> list[Op]:
         """The ops that return from the function."""
         return [b.last for b in self.regions[0].blocks if isinstance(b.last, ReturnLike)]

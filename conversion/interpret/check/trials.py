@@ -8,7 +8,7 @@ import numpy as np
 
 from conversion.interpret.buffers import Buffer
 from conversion.interpret.builtin import merge, split
-from conversion.interpret.calls import Invocation, writable_marks
+from conversion.interpret.calls import Invocation
 from conversion.interpret.check.signatures import Correspondence
 from conversion.interpret.data import Data
 from conversion.interpret.faults import Fault, FaultKind
@@ -54,7 +54,7 @@ class Trial:
     def __init__(self, function: FunctionLike, inputs: Sequence[Data], gap: int) -> None:
         self.signature, self.inputs, self.gap = function.signature_type, inputs, gap
         self.writable = [
-            isinstance(type_, AnyMemRef) or TRUE in writable_marks(function, i)
+            isinstance(type_, AnyMemRef) or TRUE in function.writable_marks(i)
             for i, type_ in enumerate(self.signature.inputs)
         ]
         observed = _Observed(function, inputs, gap)

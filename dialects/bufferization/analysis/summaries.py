@@ -9,7 +9,6 @@ from dialects.bufferization.analysis.state import argument_bit
 from dialects.bufferization.effects import Alias, Cure, TensorEffects, Write, is_tensor
 from dialects.bufferization.options import BufferizationOptions
 
-_WRITABLE_ATTRIBUTES = ("bufferization.writable", "linalg.inplaceable")
 ALL = -1
 
 
@@ -66,7 +65,7 @@ def worst_case(results: int, options: BufferizationOptions, callee: FunctionLike
 
 def marked_writable(function: FunctionLike, index: int) -> bool | None:
     """What the argument's attributes say about writing it, if anything."""
-    marks = (function.argument_attribute(index, name) for name in _WRITABLE_ATTRIBUTES)
+    marks = function.writable_marks(index)
     return next((mark is TRUE for mark in marks if mark is not None), None)
 
 
