@@ -10,12 +10,12 @@ from os import PathLike, fspath
 from os.path import dirname, join
 from typing import TYPE_CHECKING, NamedTuple
 
-from conversion._typing import TypeVar
 from conversion.ir.builtin import BUILTIN
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic, IRError
 from conversion.ir.dialect import Dialect
-from conversion.lazy import load
+from conversion.support.generics import TypeVar
+from conversion.support.lazy import load
 
 if TYPE_CHECKING:
     from conversion.passes.base import Pass
@@ -100,6 +100,11 @@ class Registry:
         self._start()
         if name not in self._dialects:
             self.discover()
+        return _loaded(self._dialects.get(name))
+
+    def known_dialect(self, name: str) -> Dialect | None:
+        """Like `dialect`, but it looks for no installed plugin."""
+        self._start()
         return _loaded(self._dialects.get(name))
 
     def op(self, name: str) -> type[Op] | None:

@@ -3,7 +3,7 @@
 import pytest
 
 from conversion import IRError, ParseError, parse, run_passes, to_text
-from conversion.limits import MAX_DIGITS, MAX_NESTING, MAX_RESULTS
+from conversion.support.limits import MAX_DIGITS, MAX_NESTING, MAX_RESULTS
 
 T = "tensor<4xf32>"
 

@@ -1,13 +1,5 @@
 """`conversion-opt`: the command line."""
 
-from typing import TYPE_CHECKING
+from conversion.support.lazy import export_lazily
 
-from conversion.cli.process import run
-from conversion.lazy import lazy_exports
-
-__all__ = ["main", "run"]
-
-if TYPE_CHECKING:
-    from conversion.cli.command import main
-else:
-    __getattr__ = lazy_exports(__name__, ".command")
+export_lazily(__name__)

@@ -13,12 +13,12 @@ from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic, IRError
 from conversion.ir.file_info import NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.ir.locations import Source
-from conversion.lazy import load
 from conversion.legalize.config import trace_conversions
 from conversion.passes.base import Pass
 from conversion.passes.manager import Hook
 from conversion.registry import REGISTRY
 from conversion.rewrite.patterns import PatternError
+from conversion.support.lazy import load
 from conversion.text.attribute_printer import PrintOptions
 from conversion.text.parser import parse
 from conversion.text.printer import render

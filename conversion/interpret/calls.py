@@ -18,11 +18,11 @@ from conversion.interpret.numbers import Array, Number
 from conversion.interpret.printing import vector_text
 from conversion.ir.attributes import FALSE, StringAttr
 from conversion.ir.core import Op
-from conversion.ir.diagnostics import count, did_you_mean
+from conversion.ir.diagnostics import did_you_mean, pluralize
+from conversion.ir.interfaces import FunctionLike
 from conversion.ir.symbols import SymbolTable
-from conversion.ir.traits import FunctionLike
 from conversion.ir.types import AnyMemRef, ShapedType
-from conversion.limits import room_for_ir
+from conversion.support.limits import room_for_ir
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -120,7 +120,7 @@ def call(
     function = _function_named(module, name)
     types = function.signature_type.inputs
     if len(arguments) != len(types):
-        problem = f"@{name} takes {count(len(types), 'argument')}, but got {len(arguments)}"
+        problem = f"@{name} takes {pluralize(len(types), 'argument')}, but got {len(arguments)}"
         raise CannotRun(problem, function.origin)
     inputs = [Data.of(np.array(given), t) for given, t in zip(arguments, types, strict=True)]
     invocation = Invocation(function, inputs, Interpreter((output or sys.stdout).write))

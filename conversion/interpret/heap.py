@@ -8,11 +8,11 @@ from enum import Enum
 
 import numpy as np
 
-from conversion._typing import TypeVar
 from conversion.interpret.faults import Fault, FaultKind
 from conversion.interpret.numbers import Array
-from conversion.ir.diagnostics import Diagnostic, count
+from conversion.ir.diagnostics import Diagnostic, pluralize
 from conversion.ir.locations import Origin
+from conversion.support.generics import TypeVar
 
 _X = TypeVar("_X")
 
@@ -123,7 +123,7 @@ class Heap:
         if not self.live:
             return None
         first, *others = self.live
-        problem = f"this buffer of {count(first.size, 'byte')} is never freed"
+        problem = f"this buffer of {pluralize(first.size, 'byte')} is never freed"
         if others:
             problem += f", nor are {len(others)} more"
         return Fault(FaultKind.LEAK, problem, first.origin)

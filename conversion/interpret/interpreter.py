@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from conversion._typing import TypeVar
 from conversion.interpret.buffers import Buffer
 from conversion.interpret.data import Data, Key, Sizes, check_indices, check_shape
 from conversion.interpret.faults import CannotRun, OutOfSteps, RunError
@@ -17,10 +16,12 @@ from conversion.interpret.meanings import Meaning, meaning_of
 from conversion.interpret.numbers import Array, Number
 from conversion.ir.builtin import UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.diagnostics import count
+from conversion.ir.diagnostics import pluralize
+from conversion.ir.interfaces import BranchLike, FunctionLike
 from conversion.ir.symbols import Symbols
-from conversion.ir.traits import BranchLike, FunctionLike, Terminator
+from conversion.ir.traits import Terminator
 from conversion.ir.types import AnyMemRef, MemRefType, ShapedType, VectorType, element_of
+from conversion.support.generics import TypeVar
 
 _X = TypeVar("_X")
 
@@ -193,7 +194,7 @@ class Interpreter:
     def _define(self, results: Sequence[Value], outcome: object) -> None:
         given = outcome if isinstance(outcome, list | tuple) else (outcome,)
         if outcome is None or len(given) != len(results):
-            raise CannotRun(f"the op's meaning must return {count(len(results), 'result')}")
+            raise CannotRun(f"the op's meaning must return {pluralize(len(results), 'result')}")
         for result, held in zip(results, given, strict=True):
             self._values[result] = self._checked(held, result)
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
-from conversion._typing import TypeVar
 from conversion.ir.core import Op
 from conversion.registry import REGISTRY
+from conversion.support.generics import TypeVar
 
 if TYPE_CHECKING:
     from conversion.interpret.interpreter import Interpreter

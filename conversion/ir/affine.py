@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import Protocol
 
-from conversion._typing import Self, TypeVar
 from conversion.ir.base import Attribute
+from conversion.support.generics import Self, TypeVar
 
 
 class AffineExpr(Attribute):
@@ -85,7 +85,7 @@ _OPERATORS: dict[str, Callable[..., object]] = {
 }
 
 
-def evaluate(expr: AffineExpr, dims: Sequence[_N], symbols: Sequence[_N] = ()) -> _N | int:
+def evaluate_affine(expr: AffineExpr, dims: Sequence[_N], symbols: Sequence[_N] = ()) -> _N | int:
     """The value of `expr`, over integers or arrays of them."""
     if isinstance(expr, AffineDim):
         return dims[expr.position]
@@ -94,9 +94,9 @@ def evaluate(expr: AffineExpr, dims: Sequence[_N], symbols: Sequence[_N] = ()) -
     if isinstance(expr, AffineConstant):
         return expr.value
     if isinstance(expr, AffineSum):
-        return sum(evaluate(term, dims, symbols) for term in expr.terms)  # type: ignore[misc]  # sum starts from the int 0
+        return sum(evaluate_affine(term, dims, symbols) for term in expr.terms)  # type: ignore[misc]  # sum starts from the int 0
     assert isinstance(expr, AffineBinary)
-    lhs, rhs = evaluate(expr.lhs, dims, symbols), evaluate(expr.rhs, dims, symbols)
+    lhs, rhs = evaluate_affine(expr.lhs, dims, symbols), evaluate_affine(expr.rhs, dims, symbols)
     return _OPERATORS[expr.operator](lhs, rhs)  # type: ignore[return-value]  # as its operands
 
 

@@ -2,10 +2,10 @@
 
 from typing import ClassVar
 
-from conversion._typing import dataclass_transform
 from conversion.ir.format import Format, check_parameters, parse_format
-from conversion.lazy import load
-from conversion.records import Interned
+from conversion.support.generics import dataclass_transform
+from conversion.support.lazy import load
+from conversion.support.records import Interned
 
 
 class Parametric(Interned):

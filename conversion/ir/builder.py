@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from conversion._typing import Self, TypeVar
 from conversion.ir.core import Block, Op
 from conversion.ir.locations import NOWHERE, Origin
+from conversion.support.generics import Self, TypeVar
 
 _Op = TypeVar("_Op", bound=Op)
 

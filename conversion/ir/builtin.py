@@ -5,10 +5,11 @@ from functools import cache
 from typing import ClassVar
 
 from conversion.ir.base import Type
-from conversion.ir.codecs import SymbolName
+from conversion.ir.codecs import SymbolNameCodec
 from conversion.ir.core import Op, Value
 from conversion.ir.dialect import Dialect
-from conversion.ir.fields import Attr, Effect, Operands, OwnedRegion, Results, attr
+from conversion.ir.effects import Effect
+from conversion.ir.fields import Attr, Operands, OwnedRegion, Results, attr
 from conversion.ir.file_info import FileInfo
 from conversion.ir.traits import IsolatedFromAbove, SingleBlock, SymbolTableOp
 
@@ -26,7 +27,7 @@ class ModuleOp(
     default_dialect = "builtin"
 
     body: OwnedRegion
-    sym_name: Attr[str | None] = attr(default=None, codec=SymbolName())
+    sym_name: Attr[str | None] = attr(default=None, codec=SymbolNameCodec())
     sym_visibility: Attr[str | None] = attr(default=None)
 
     @property

@@ -8,7 +8,6 @@ from functools import cache
 from types import NoneType
 from typing import TYPE_CHECKING, Any, get_args, get_origin
 
-from conversion._typing import Generic, TypeVar
 from conversion.ir.attributes import (
     FALSE,
     TRUE,
@@ -25,7 +24,8 @@ from conversion.ir.attributes import (
 from conversion.ir.base import Attribute, Type
 from conversion.ir.layouts import Shape
 from conversion.ir.types import F64, I1, I64
-from conversion.records import alternatives
+from conversion.support.generics import Generic, TypeVar
+from conversion.support.records import alternatives
 
 if TYPE_CHECKING:
     from conversion.text.attribute_parser import AttributeParser
@@ -68,7 +68,7 @@ class Codec(Generic[_X]):
         return printer.attribute(attribute)
 
 
-class Plain(Codec[_A]):
+class AttributeCodec(Codec[_A]):
     """An attribute of the given classes, as it is."""
 
     def __init__(self, *kinds: type[_A]) -> None:
@@ -85,7 +85,7 @@ class Plain(Codec[_A]):
         return isinstance(attribute, self.kinds)
 
 
-class Integer(Codec[int]):
+class IntegerCodec(Codec[int]):
     """An integer of one type, written without the type."""
 
     def __init__(self, type_: Type = I64) -> None:
@@ -108,7 +108,7 @@ class Integer(Codec[int]):
         return printer.untyped(attribute)
 
 
-class Boolean(Codec[bool]):
+class BoolCodec(Codec[bool]):
     """`true` or `false`."""
 
     description = "true or false"
@@ -123,7 +123,7 @@ class Boolean(Codec[bool]):
         return isinstance(attribute, IntegerAttr) and attribute.type is I1
 
 
-class Unit(Codec[bool]):
+class UnitCodec(Codec[bool]):
     """True where the attribute is present. In a format, the literal beside it stands for it."""
 
     description = "a unit attribute"
@@ -144,7 +144,7 @@ class Unit(Codec[bool]):
         return ""
 
 
-class Float(Codec[float]):
+class FloatCodec(Codec[float]):
     """An `f64`, written without the type."""
 
     description = "an f64"
@@ -165,7 +165,7 @@ class Float(Codec[float]):
         return printer.untyped(attribute)
 
 
-class String(Codec[str]):
+class StringCodec(Codec[str]):
     """A quoted string."""
 
     description = "a string"
@@ -186,7 +186,7 @@ class String(Codec[str]):
         return parser.peek('"')
 
 
-class SymbolName(String):
+class SymbolNameCodec(StringCodec):
     """The name that an op defines: stored as a string, written `@name`."""
 
     def parse(self, parser: AttributeParser) -> Attribute:
@@ -200,7 +200,7 @@ class SymbolName(String):
         return printer.symbol(attribute.value)
 
 
-class SymbolReference(Codec[str]):
+class SymbolRefCodec(Codec[str]):
     """`@name`, which refers to a symbol of the nearest symbol table."""
 
     description = "a symbol such as @name"
@@ -215,7 +215,7 @@ class SymbolReference(Codec[str]):
         return isinstance(attribute, SymbolRefAttr) and not attribute.nested
 
 
-class TypeOf(Codec[Type]):
+class TypeCodec(Codec[Type]):
     """A type of the given classes."""
 
     def __init__(self, *kinds: type[Type]) -> None:
@@ -232,7 +232,7 @@ class TypeOf(Codec[Type]):
         return isinstance(attribute, TypeAttr) and isinstance(attribute.value, self.kinds)
 
 
-class Sizes(Codec[Shape]):
+class SizesCodec(Codec[Shape]):
     """`array<i64: 1, 2>`, written `[1, 2]`. With `dynamic`, None stands for an operand."""
 
     def __init__(self, element: Type = I64, dynamic: bool = False) -> None:
@@ -259,7 +259,7 @@ class Sizes(Codec[Shape]):
         return f"[{', '.join(map(str, self.decode(attribute)))}]"
 
 
-class ArrayOf(Codec[tuple[_X, ...]]):
+class ArrayCodec(Codec[tuple[_X, ...]]):
     """`[a, b]`, each element stored by another codec."""
 
     def __init__(self, element: Codec[_X]) -> None:
@@ -270,7 +270,7 @@ class ArrayOf(Codec[tuple[_X, ...]]):
         return ArrayAttr(tuple(map(self.element.encode, value)))
 
     def decode(self, attribute: ArrayAttr) -> tuple[_X, ...]:
-        if isinstance(self.element, Plain):
+        if isinstance(self.element, AttributeCodec):
             return attribute.elements  # type: ignore[return-value]  # _X is their class
         return tuple(map(self.element.decode, attribute.elements))
 
@@ -279,7 +279,7 @@ class ArrayOf(Codec[tuple[_X, ...]]):
         return isinstance(attribute, ArrayAttr) and all(map(accepts, attribute.elements))
 
 
-class Keywords(Codec[_X]):
+class KeywordCodec(Codec[_X]):
     """One of a few bare words, each with its value and its attribute."""
 
     def __init__(self, choices: Mapping[str, tuple[_X, Attribute]]) -> None:
@@ -308,12 +308,12 @@ class Keywords(Codec[_X]):
         return self.words[attribute]
 
 
-def numbered(words: str, type_: Type = I64) -> Keywords[str]:
+def numbered_keywords(words: str, type_: Type = I64) -> KeywordCodec[str]:
     """Words stored as their positions in `words`."""
-    return Keywords({w: (w, IntegerAttr(n, type_)) for n, w in enumerate(words.split())})
+    return KeywordCodec({w: (w, IntegerAttr(n, type_)) for n, w in enumerate(words.split())})
 
 
-class DialectEnum(Keywords[str]):
+class DialectEnumCodec(KeywordCodec[str]):
     """Words stored as `#mnemonic<word>`, and written `<word>`."""
 
     def __init__(self, mnemonic: str, words: str) -> None:
@@ -334,7 +334,7 @@ class DialectEnum(Keywords[str]):
         return f"<{self.words[attribute]}>"
 
 
-class DialectFlags(Codec[str]):
+class DialectFlagsCodec(Codec[str]):
     """Any of a few words, as in "nsw,nuw": stored as `#mnemonic<a,b>` and written `<a,b>`."""
 
     def __init__(self, mnemonic: str, words: str) -> None:
@@ -364,12 +364,12 @@ class DialectFlags(Codec[str]):
 
 
 _SIMPLE: dict[object, Codec[Any]] = {  # Any: each holds another kind of value
-    int: Integer(),
-    bool: Boolean(),
-    float: Float(),
-    str: String(),
-    tuple[int, ...]: Sizes(),
-    Shape: Sizes(dynamic=True),
+    int: IntegerCodec(),
+    bool: BoolCodec(),
+    float: FloatCodec(),
+    str: StringCodec(),
+    tuple[int, ...]: SizesCodec(),
+    Shape: SizesCodec(dynamic=True),
 }
 
 
@@ -381,13 +381,13 @@ def codec_for(hint: object) -> Codec[Any]:  # Any: as `hint` says
     if first in _SIMPLE:
         return _SIMPLE[first]
     if get_origin(first) is tuple:
-        return ArrayOf(codec_for(get_args(first)[0]))
+        return ArrayCodec(codec_for(get_args(first)[0]))
     if isinstance(first, type):
         if issubclass(first, Attribute):
-            return Plain(*kinds)
+            return AttributeCodec(*kinds)
         if issubclass(first, Type):
-            return TypeOf(*kinds)
+            return TypeCodec(*kinds)
         if issubclass(first, Enum):
             words = {m.value if isinstance(m.value, str) else m.name.lower(): m for m in first}
-            return Keywords({word: (m, StringAttr(word, None)) for word, m in words.items()})
+            return KeywordCodec({word: (m, StringAttr(word, None)) for word, m in words.items()})
     raise TypeError(f"no attribute stores a {hint}; give the field a codec with attr(codec=...)")

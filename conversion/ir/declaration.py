@@ -7,14 +7,15 @@ from itertools import accumulate, pairwise
 from types import NoneType
 from typing import TYPE_CHECKING, Any, NoReturn, get_args, get_origin
 
-from conversion._typing import TypeVar
 from conversion.ir.attributes import DenseArrayAttr
 from conversion.ir.base import Attribute, Type
-from conversion.ir.codecs import Codec, Sizes, Unit, codec_for
-from conversion.ir.fields import Effect, Field, Specifier
+from conversion.ir.codecs import Codec, SizesCodec, UnitCodec, codec_for
+from conversion.ir.effects import Effect
+from conversion.ir.fields import Field, Specifier
 from conversion.ir.format import Element, Format, flatten, variables
 from conversion.ir.types import I32, INDEX, IndexType
-from conversion.records import REQUIRED, alternatives, own_annotations
+from conversion.support.generics import TypeVar
+from conversion.support.records import REQUIRED, alternatives, own_annotations
 
 if TYPE_CHECKING:
     from conversion.ir.core import Op
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 _X = TypeVar("_X")
 
 SEGMENTS = "operandSegmentSizes"
-SEGMENTS_CODEC = Sizes(I32)
+SEGMENTS_CODEC = SizesCodec(I32)
 _MOST_LAYOUTS = 64
 STORAGE = {
     "operand": "operands",
@@ -50,7 +51,7 @@ class Declared:
         self.fixed_type = where if isinstance(where, Type) else None
         if self.role == "attribute":
             self.codec: Codec[Any] = self.spec.codec or codec_for(self.hint)  # Any: as hinted
-            self.absent = False if isinstance(self.codec, Unit) else None
+            self.absent = False if isinstance(self.codec, UnitCodec) else None
             self.optional = self.absent is False or NoneType in self.kinds
             has_default = self.spec.default is not REQUIRED and not self.optional
             self.default = self.codec.encode(self.spec.default) if has_default else None

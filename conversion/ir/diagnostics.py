@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from conversion.ir.locations import NOWHERE, Origin
-from conversion.records import Record
+from conversion.support.records import Record
 
 _COLORS = {"error": "1;31", "warning": "1;35", "remark": "1;34", "note": "1;36", "help": "1;32"}
 
@@ -75,6 +75,6 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
     return f"did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
 
 
-def count(number: int, noun: str) -> str:
+def pluralize(number: int, noun: str) -> str:
     """`1 operand`, `2 operands`."""
     return f"{number} {noun}{'' if number == 1 else 's'}"

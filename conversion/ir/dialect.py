@@ -19,6 +19,8 @@ class Dialect:
     `on_demand` names modules with more of its ops, which are imported when one is asked for.
     `canonicalize` adds the patterns that `--canonicalize` applies to the dialect's ops.
     `interpret` names the module that gives them their meanings; only running one imports it.
+    `bufferize` names the pass that bufferizes them.
+    `verify_attribute` checks each attribute with the dialect's prefix, on an op of any dialect.
     """
 
     def __init__(
@@ -31,6 +33,8 @@ class Dialect:
         attributes: Sequence[type[Attribute]] = (),
         canonicalize: Callable[[RewritePatternSet], None] | None = None,
         interpret: str = "",
+        bufferize: str = "",
+        verify_attribute: Callable[[Op, str, Attribute], None] | None = None,
     ) -> None:
         self.name = name
         self.ops: Mapping[str, type[Op]] = _OpTable(name, ops, on_demand)
@@ -38,6 +42,8 @@ class Dialect:
         self.attributes = {kind.mnemonic: kind for kind in attributes}
         self.canonicalize = canonicalize
         self.interpret = interpret
+        self.bufferize = bufferize
+        self.verify_attribute = verify_attribute
 
     def __repr__(self) -> str:
         return f"<dialect {self.name}>"

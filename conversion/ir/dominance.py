@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.graphs import post_order
 from conversion.ir.traits import SealedRegion
+from conversion.support.graphs import post_order
 
 
 def reachable_blocks(region: Region) -> list[Block]:

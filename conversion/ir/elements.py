@@ -12,7 +12,7 @@ from conversion.ir.diagnostics import IRError
 from conversion.ir.floats import from_bits, literal_value, to_literal
 from conversion.ir.types import I1, INDEX, ComplexType, FloatType, IntegerType, ShapedType
 from conversion.ir.weights import hex_size
-from conversion.limits import MAX_LISTED_SPLAT
+from conversion.support.limits import MAX_LISTED_SPLAT
 
 Scalar = int | float | complex
 

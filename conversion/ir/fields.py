@@ -7,13 +7,13 @@ To a type checker each kind is a descriptor: `__get__` gives what the op's attri
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from enum import Flag
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from conversion._typing import Generic, TypeVar
 from conversion.ir.base import Type
-from conversion.ir.codecs import Codec, Unit
-from conversion.records import REQUIRED, Record
+from conversion.ir.codecs import Codec, UnitCodec
+from conversion.ir.effects import Effect
+from conversion.support.generics import Generic, TypeVar
+from conversion.support.records import REQUIRED, Record
 
 if TYPE_CHECKING:
     from conversion.ir.core import Block, Op, Region, Value  # noqa: F401  # the bases below quote them
@@ -21,18 +21,6 @@ if TYPE_CHECKING:
 _X = TypeVar("_X")
 _In = TypeVar("_In")
 _T = TypeVar("_T", bound=Type, default=Type)
-
-
-class Effect(Flag):
-    """What an op does to memory."""
-
-    NONE = 0
-    READ = 1
-    WRITE = 2
-    ALLOCATE = 4
-    FREE = 8
-
-    __hash__ = object.__hash__  # members are unique, and an enum's own hash is slow
 
 
 class Constraint(Record):
@@ -200,4 +188,4 @@ def attr(
 
 def flag(*, default: Literal[False], key: str = "", kw_only: bool = False) -> Any:
     """An `Attr[bool]` that is stored as a unit attribute: true where it is present."""
-    return Specifier(default=default, key=key, codec=Unit(), kw_only=kw_only)
+    return Specifier(default=default, key=key, codec=UnitCodec(), kw_only=kw_only)

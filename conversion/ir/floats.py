@@ -19,10 +19,10 @@ class FloatFormat(NamedTuple):
 
 def _format(name: str, width: int, exponent: int, fraction: int, bias: int, specials: str) -> None:
     type_ = FloatType(width, "" if name == f"f{width}" else name)
-    FORMATS[name] = FloatFormat(type_, exponent, fraction, bias, specials)
+    FLOAT_FORMATS[name] = FloatFormat(type_, exponent, fraction, bias, specials)
 
 
-FORMATS: dict[str, FloatFormat] = {}
+FLOAT_FORMATS: dict[str, FloatFormat] = {}
 _format("f16", 16, 5, 10, 15, "ieee")
 _format("bf16", 16, 8, 7, 127, "ieee")
 _format("tf32", 19, 8, 10, 127, "ieee")
@@ -47,7 +47,7 @@ _SIGNIFICANT_DIGITS = {"f16": 5, "bf16": 4, "f32": 9, "f64": 17}
 
 def from_bits(bits: int, type_: FloatType) -> float:
     """The value of a bit pattern, to the precision of a Python float."""
-    _, exponent_bits, fraction_bits, bias, specials = FORMATS[type_.name]
+    _, exponent_bits, fraction_bits, bias, specials = FLOAT_FORMATS[type_.name]
     sign, magnitude = divmod(bits, 1 << (exponent_bits + fraction_bits))
     exponent, fraction = divmod(magnitude, 1 << fraction_bits)
     if type_.width == 80:  # its leading one is stored
@@ -70,7 +70,7 @@ def from_bits(bits: int, type_: FloatType) -> float:
 
 def round_to(value: float, type_: FloatType) -> float:
     """The nearest value of `type_`, ties to even."""
-    _, exponent_bits, fraction_bits, bias, specials = FORMATS[type_.name]
+    _, exponent_bits, fraction_bits, bias, specials = FLOAT_FORMATS[type_.name]
     if type_.width >= 64 or not value or not math.isfinite(value):
         return value
     step = math.ldexp(1, max(math.frexp(value)[1] - 1, 1 - bias) - fraction_bits)
@@ -111,7 +111,7 @@ def to_literal(value: float, type_: FloatType) -> str:
 
 
 def _special_literal(value: float, type_: FloatType) -> str:
-    _, exponent_bits, fraction_bits, _, specials = FORMATS[type_.name]
+    _, exponent_bits, fraction_bits, _, specials = FLOAT_FORMATS[type_.name]
     magnitude_bits = exponent_bits + fraction_bits
     if specials == "ieee":
         bits = ((1 << exponent_bits) - 1) << fraction_bits

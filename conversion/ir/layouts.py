@@ -19,19 +19,19 @@ Size = int | None
 Shape = tuple[Size, ...]
 
 
-def plus(a: Size, b: Size) -> Size:
+def add_sizes(a: Size, b: Size) -> Size:
     """The sum of two sizes."""
     return None if a is None or b is None else a + b
 
 
-def times(a: Size, b: Size) -> Size:
+def multiply_sizes(a: Size, b: Size) -> Size:
     """The product of two sizes."""
     if a == 0 or b == 0:
         return 0
     return None if a is None or b is None else a * b
 
 
-def product(sizes: Iterable[Size]) -> Size:
+def product_of_sizes(sizes: Iterable[Size]) -> Size:
     """The product of many sizes, unknown if any of them is."""
     total = 1
     for size in sizes:
@@ -54,7 +54,9 @@ class StridedLayout(Attribute):
         stride: Size = 1
         for size in reversed(shape):
             strides.append(stride)
-            stride = times(stride, size or None)  # as in MLIR, an empty dimension hides the rest
+            stride = multiply_sizes(
+                stride, size or None
+            )  # as in MLIR, an empty dimension hides the rest
         return StridedLayout(tuple(reversed(strides)), 0)
 
     @staticmethod
@@ -101,11 +103,11 @@ def _linear_terms(expr: AffineExpr) -> dict[int | None, Size] | None:
         for terms in map(_linear_terms, expr.terms):
             if terms is None:
                 return None
-            total |= {key: plus(total.get(key, 0), size) for key, size in terms.items()}
+            total |= {key: add_sizes(total.get(key, 0), size) for key, size in terms.items()}
         return total
     if isinstance(expr, AffineBinary) and expr.operator == "*":
         lhs, rhs = _linear_terms(expr.lhs), _linear_terms(expr.rhs)
         for terms, factor in (lhs, rhs), (rhs, lhs):
             if terms and factor and factor.keys() == {None}:
-                return {key: times(size, factor[None]) for key, size in terms.items()}
+                return {key: multiply_sizes(size, factor[None]) for key, size in terms.items()}
     return None

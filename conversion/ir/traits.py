@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from conversion._typing import Self
-from conversion.ir.attributes import ArrayAttr, DictAttr, IntegerAttr, StringAttr
-from conversion.ir.base import Attribute, Type
-from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.fields import Effect
-from conversion.ir.types import BufferLike, FunctionType
+from conversion.ir.attributes import IntegerAttr, StringAttr
+from conversion.ir.core import Op, Value
 
 if TYPE_CHECKING:
-    from conversion.ir.attributes import TypeAttr
+    pass
 
 
 class Terminator(Op):
@@ -85,115 +81,6 @@ class AnyLayout(Op):
     """Works on strided buffers of any layout."""
 
 
-class FunctionLike(SymbolOp, IsolatedFromAbove):
-    """A function: one region, and its signature in the attribute `function_type`."""
-
-    @property
-    def signature_type(self) -> FunctionType:
-        """The types of the arguments and results."""
-        attribute: TypeAttr = self.attributes["function_type"]  # type: ignore[assignment]  # verified
-        assert isinstance(attribute.value, FunctionType)
-        return attribute.value
-
-    @property
-    def is_declaration(self) -> bool:
-        """Whether the body is defined elsewhere."""
-        return not self.regions[0].blocks
-
-    def argument_attribute(self, index: int, name: str) -> Attribute | None:
-        """An attribute of one argument."""
-        dictionaries = self.attributes.get("arg_attrs")
-        entry = dictionaries.elements[index] if isinstance(dictionaries, ArrayAttr) else None
-        return entry.get(name) if isinstance(entry, DictAttr) else None
-
-    def writable_marks(self, index: int) -> list[Attribute | None]:
-        """What the attributes of one argument say about writing it."""
-        names = "bufferization.writable", "linalg.inplaceable"
-        return [self.argument_attribute(index, name) for name in names]
-
-    def returns(self) -> list[Op]:
-        """The ops that return from the function."""
-        return [b.last for b in self.regions[0].blocks if isinstance(b.last, ReturnLike)]
-
-
-class ReturnLike(Terminator):
-    """Passes its operands to the op that holds it."""
-
-
-class CallLike(Op):
-    """Calls a function with its last operands."""
-
-    @property
-    def callee_name(self) -> str | None:
-        """The function's symbol; None if the first operand is the function."""
-        return None
-
-    @property
-    def call_arguments(self) -> Sequence[Value]:
-        """What the function is called with."""
-        return self.operands[self.callee_name is None :]
-
-
-class BranchLike(Terminator):
-    """Passes values to the arguments of its successors."""
-
-    def successor_operands(self) -> Sequence[Sequence[Value]]:
-        """What each successor gets. Together these are the last operands, in order."""
-        raise NotImplementedError
-
-    def redirected(self, blocks: Sequence[Block], operands: Sequence[Sequence[Value]]) -> Self:
-        """A new branch like this one, to other blocks or with other values."""
-        raise NotImplementedError
-
-
-class ChoiceLike(Op):
-    """Runs at most one of its regions, once; the results are what that region returns."""
-
-    has_recursive_effects = True
-
-    def exits(self) -> list[Op]:
-        """The ops that return from a region."""
-        ends = (block.last for region in self.regions for block in region.blocks)
-        return [op for op in ends if isinstance(op, ReturnLike)]
-
-
-class LoopLike(SingleBlock):
-    """Runs its regions in a ring, one iteration at a time, carrying values along.
-
-    The last operands go to the last arguments of the first region, and each region's terminator
-    passes values to the next. The results are what the last region would have received.
-    """
-
-    has_recursive_effects = True
-    induction_variables: ClassVar[int] = 0
-    """How many arguments of each region come before the carried ones."""
-
-    def carried(self, region: Region) -> Sequence[Value]:
-        """The arguments of `region` that are carried."""
-        return region.entry.arguments[self.induction_variables :]
-
-    @property
-    def initial_values(self) -> Sequence[Value]:
-        """The operands that the first iteration gets."""
-        return self.operands[len(self.operands) - len(self.carried(self.regions[0])) :]
-
-    def passed_on(self, region: Region) -> Sequence[Value]:
-        """What `region` passes to the next."""
-        end = region.entry.terminator
-        assert isinstance(end, Terminator)
-        return end.forwarded
-
-    def carrying(
-        self,
-        controls: Sequence[Value],
-        initial_values: Sequence[Value],
-        result_types: Sequence[Type],
-        regions: Iterable[Region],
-    ) -> Self:
-        """A new loop like this one; `controls` are the operands before the initial values."""
-        return self.create([*controls, *initial_values], result_types, self.attributes, regions)
-
-
 def constant_int(value: Value) -> int | None:
     """The integer that `value` is known to be."""
     if isinstance(value.owner, ConstantLike):
@@ -201,22 +88,3 @@ def constant_int(value: Value) -> int | None:
         if isinstance(attribute, IntegerAttr):
             return attribute.value
     return None
-
-
-def is_pure(op: Op) -> bool:
-    """Whether the results follow from the operands alone, with no region and no look at memory."""
-    return op.effects is Effect.NONE and not op.declaration.declares_effects and not op.regions
-
-
-def effects_of(op: Op) -> Effect | None:
-    """Everything that `op` and the ops inside it do to memory, or None if that is unknown."""
-    total = Effect.NONE
-    for inner in op.walk() if op.has_recursive_effects else (op,):
-        own = inner.operand_effects()
-        if own is None or inner.effects is None:
-            return None
-        total |= inner.effects
-        for value, effect in zip(inner.operands, own, strict=True):
-            if isinstance(value.type, BufferLike):
-                total |= effect
-    return total

@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from conversion._typing import Generic, TypeVar
 from conversion.ir.affine import AffineMap
 from conversion.ir.base import Attribute, Type
-from conversion.ir.layouts import Shape, StridedLayout, product
+from conversion.ir.layouts import Shape, StridedLayout, product_of_sizes
+from conversion.support.generics import Generic, TypeVar
 
 _Buffer_co = TypeVar("_Buffer_co", bound=Type, covariant=True, default=Type)
 
@@ -76,7 +76,7 @@ class ShapedType(Type):
     @cached_property
     def count(self) -> int | None:
         """The number of elements, if the shape is static."""
-        return product(self.shape)
+        return product_of_sizes(self.shape)
 
 
 class VectorType(ShapedType):
@@ -201,11 +201,11 @@ def byte_size(type_: Type) -> int | None:
     if isinstance(type_, IntegerType | FloatType):
         return _power_of_two(-(-type_.width // 8))
     if isinstance(type_, ComplexType):
-        return product((2, byte_size(type_.element)))
+        return product_of_sizes((2, byte_size(type_.element)))
     if isinstance(type_, ShapedType) and not isinstance(type_.element, BufferLike):
         if isinstance(type_, VectorType):
             return None  # padded as the target sees fit
-        return product((type_.count, byte_size(type_.element)))
+        return product_of_sizes((type_.count, byte_size(type_.element)))
     return None
 
 

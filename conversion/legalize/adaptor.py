@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
-from conversion._typing import TypeVar
 from conversion.ir.base import Type
 from conversion.ir.core import Op, Value
-from conversion.ir.diagnostics import count
+from conversion.ir.diagnostics import pluralize
 from conversion.rewrite.patterns import MatchFailure
+from conversion.support.generics import TypeVar
 
 if TYPE_CHECKING:
     from conversion.legalize.converter import TypeConverter
@@ -45,7 +45,7 @@ class Adaptor:
         """The one value that an operand has become."""
         new = self.all(old)
         if len(new) != 1:
-            problem = f"an operand of type {old.type} became {count(len(new), 'value')}"
+            problem = f"an operand of type {old.type} became {pluralize(len(new), 'value')}"
             raise MatchFailure(f"{problem}; read it with adaptor.unpack or adaptor.all")
         return new[0]
 

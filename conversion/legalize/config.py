@@ -7,8 +7,8 @@ from typing import Literal, TextIO
 
 from conversion.ir.core import Op
 from conversion.legalize.errors import Attempt
-from conversion.records import Record
 from conversion.rewrite.journal import Listener
+from conversion.support.records import Record
 
 
 class ConversionConfig(Record):

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, overload
 
-from conversion._typing import Generic, TypeVar
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builder import Builder
 from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.diagnostics import count
+from conversion.ir.diagnostics import pluralize
 from conversion.ir.types import AnyMemRef, FunctionType
 from conversion.legalize.adaptor import Adaptor
 from conversion.rewrite.patterns import MatchFailure
+from conversion.support.generics import Generic, TypeVar
 
 _T = TypeVar("_T", bound=Type)
 _Attr = TypeVar("_Attr", bound=Attribute)
@@ -138,7 +138,9 @@ class TypeConverter(Generic[_A_co]):
         converted = self.convert(subject)
         if len(converted) != 1:
             type_ = subject.type if isinstance(subject, Value) else subject
-            raise MatchFailure(f"{type_} converts to {count(len(converted), 'type')}, not to one")
+            raise MatchFailure(
+                f"{type_} converts to {pluralize(len(converted), 'type')}, not to one"
+            )
         return converted[0]
 
     def convert_types(self, subjects: Iterable[Type | Value]) -> list[Type]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic, IRError
-from conversion.records import Record
 from conversion.rewrite.patterns import Pattern
+from conversion.support.records import Record
 
 
 class Attempt(Record):

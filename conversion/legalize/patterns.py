@@ -4,12 +4,12 @@ from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
 
-from conversion._typing import Generic, TypeVar
 from conversion.ir.core import Op
 from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.converter import TypeConverter
 from conversion.legalize.rewriter import ConversionPatternRewriter
 from conversion.rewrite.patterns import Pattern, describe_function
+from conversion.support.generics import Generic, TypeVar
 
 _Op = TypeVar("_Op", bound=Op)
 _A = TypeVar("_A", bound=Adaptor, default=Adaptor)

@@ -7,7 +7,7 @@ from conversion.ir.attributes import NO_ATTRIBUTES, ArrayAttr, TypeAttr
 from conversion.ir.base import Attribute, Type
 from conversion.ir.core import Op, Region, Value
 from conversion.ir.declaration import Declaration, Declared
-from conversion.ir.traits import CallLike, FunctionLike, LoopLike
+from conversion.ir.interfaces import CallLike, FunctionLike, LoopLike
 from conversion.ir.types import FunctionType
 from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.converter import TypeConverter

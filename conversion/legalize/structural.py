@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from conversion.ir.base import Type
 from conversion.ir.core import Op, Value, types_of
-from conversion.ir.diagnostics import count
-from conversion.ir.traits import (
+from conversion.ir.diagnostics import pluralize
+from conversion.ir.interfaces import (
     BranchLike,
     CallLike,
     ChoiceLike,
     FunctionLike,
     LoopLike,
     ReturnLike,
-    SelectLike,
 )
+from conversion.ir.traits import SelectLike
 from conversion.ir.types import I1
 from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.converter import TypeConverter
@@ -74,7 +74,9 @@ def convert_select(op: SelectLike, adaptor: Adaptor, rewriter: ConversionPattern
     condition = op.operands[0]
     if_true, if_false = map(adaptor.all, op.operands[1:])
     if len(if_true) != 1 and condition.type is not I1:
-        raise MatchFailure(f"only an i1 can select among {count(len(if_true), 'value')} at once")
+        raise MatchFailure(
+            f"only an i1 can select among {pluralize(len(if_true), 'value')} at once"
+        )
     if condition.type is not I1:
         condition = adaptor[condition]
     pairs = zip(if_true, if_false, strict=True)

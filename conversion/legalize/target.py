@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any, overload
 
-from conversion._typing import TypeVar
 from conversion.ir.core import Op
 from conversion.ir.dialect import Dialect
+from conversion.support.generics import TypeVar
 
 _Op = TypeVar("_Op", bound=Op)
 _Rule = Callable[[Any], bool | None]  # Any: the class of op that it was added for

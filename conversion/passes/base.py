@@ -5,11 +5,11 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any, ClassVar
 
-from conversion._typing import TypeVar
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic
 from conversion.passes.options import Options
 from conversion.rewrite.journal import current_journal
+from conversion.support.generics import TypeVar
 
 _X = TypeVar("_X")
 

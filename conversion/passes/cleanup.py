@@ -5,14 +5,9 @@ from collections.abc import Iterator
 from conversion.ir.builtin import UnrealizedConversionCastOp
 from conversion.ir.core import Block, Op, Region
 from conversion.ir.dominance import DominatorTree
-from conversion.ir.fields import Effect
-from conversion.ir.traits import (
-    ConstantLike,
-    IsolatedFromAbove,
-    SealedRegion,
-    Terminator,
-    effects_of,
-)
+from conversion.ir.effects import Effect
+from conversion.ir.interfaces import effects_of
+from conversion.ir.traits import ConstantLike, IsolatedFromAbove, SealedRegion, Terminator
 from conversion.passes.base import Pass
 from conversion.passes.options import option
 from conversion.registry import REGISTRY

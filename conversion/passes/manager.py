@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic, VerifyError, did_you_mean
-from conversion.ir.verifier import verify
-from conversion.lazy import load
 from conversion.passes.base import SESSION, Pass, Session
 from conversion.passes.options import OptionError, split_options
 from conversion.registry import REGISTRY
 from conversion.rewrite.journal import transaction
+from conversion.support.lazy import load
+from conversion.verifier import verify
 
 Hook = Callable[[Pass, Op], None]
 

@@ -6,9 +6,9 @@ from enum import Enum
 from types import NoneType
 from typing import Any, ClassVar, Literal, get_args, get_origin
 
-from conversion._typing import Self, TypeVar, dataclass_transform
 from conversion.ir.diagnostics import IRError, did_you_mean
-from conversion.records import REQUIRED, Frozen, alternatives
+from conversion.support.generics import Self, TypeVar, dataclass_transform
+from conversion.support.records import REQUIRED, Frozen, alternatives
 
 _X = TypeVar("_X")
 

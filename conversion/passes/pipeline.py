@@ -5,10 +5,10 @@ from functools import cache
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from conversion.ir.locations import Origin, Source
-from conversion.limits import MAX_NESTING
 from conversion.passes.base import Pass
 from conversion.passes.manager import PassManager, make_pass
 from conversion.passes.options import OptionError
+from conversion.support.limits import MAX_NESTING
 
 
 @cache

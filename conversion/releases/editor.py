@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from conversion._typing import TypeVar
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builder import Builder
 from conversion.ir.core import Block, Op, Region, Value
@@ -10,6 +9,7 @@ from conversion.ir.declaration import SEGMENTS
 from conversion.ir.diagnostics import IRError
 from conversion.ir.file_info import FileInfo
 from conversion.registry import REGISTRY
+from conversion.support.generics import TypeVar
 
 _Op = TypeVar("_Op", bound=Op)
 

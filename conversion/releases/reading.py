@@ -10,9 +10,9 @@ from conversion.ir.core import Block, Op
 from conversion.ir.declaration import SEGMENTS, SEGMENTS_CODEC
 from conversion.ir.diagnostics import VerifyError
 from conversion.ir.file_info import NEWEST_RELEASE, OLDEST_RELEASE
-from conversion.ir.verifier import check_declared
 from conversion.releases.editor import Editor
 from conversion.releases.table import AsRead, Form, OlderForm, Rule, Spellings, Use, matches
+from conversion.verifier import check_declared
 
 
 def codec_of(op: Op, key: str) -> Codec[Any] | None:  # Any: the value of the field

@@ -8,14 +8,14 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from conversion._typing import TypeVar
 from conversion.ir.attributes import DictAttr
 from conversion.ir.builtin import ModuleOp
 from conversion.ir.codecs import Codec
 from conversion.ir.core import Op
 from conversion.ir.file_info import NEWEST_RELEASE, OLDEST_RELEASE
-from conversion.lazy import load
 from conversion.releases.editor import Editor, class_named
+from conversion.support.generics import TypeVar
+from conversion.support.lazy import load
 
 _Op = TypeVar("_Op", bound=Op)
 _Form = TypeVar("_Form", bound="OlderForm")

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from conversion.ir.core import Op, Value
 from conversion.ir.diagnostics import IRError
-from conversion.ir.fields import Effect
-from conversion.ir.traits import SealedRegion, SymbolOp, Terminator, effects_of
+from conversion.ir.effects import Effect
+from conversion.ir.interfaces import effects_of
+from conversion.ir.traits import SealedRegion, SymbolOp, Terminator
 from conversion.rewrite.journal import Listener, transaction
 from conversion.rewrite.patterns import (
     MatchFailure,

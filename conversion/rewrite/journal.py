@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from conversion.ir.core import ON_NEW_BLOCK, Block, Op, Value, home_of
-from conversion.limits import room_for_ir
+from conversion.support.limits import room_for_ir
 
 Entry = tuple[Any, ...]  # Any: a function, then the arguments with which it undoes an edit
 

@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, get_args, get_origin
 
-from conversion._typing import Generic, Self, TypeVar
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import IRError
-from conversion.records import Record, alternatives
 from conversion.rewrite.rewriter import Rewriter
+from conversion.support.generics import Generic, Self, TypeVar
+from conversion.support.records import Record, alternatives
 
 _Op = TypeVar("_Op", bound=Op)
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from conversion._typing import Self, TypeVar
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builder import Builder
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.declaration import SEGMENTS, segment_sizes
-from conversion.ir.diagnostics import count
+from conversion.ir.diagnostics import pluralize
 from conversion.ir.locations import NOWHERE
 from conversion.rewrite.journal import current_journal, undo_erase, undo_insert, undo_modify
+from conversion.support.generics import Self, TypeVar
 
 _Op = TypeVar("_Op", bound=Op)
 
@@ -57,7 +57,7 @@ class Rewriter(Builder):
         self.erase_op(op)
 
     def _miscounted(self, op: Op, given: int) -> ValueError:
-        has, got = count(len(op.results), "result"), count(given, "replacement")
+        has, got = pluralize(len(op.results), "result"), pluralize(given, "replacement")
         return ValueError(f"'{op.name}' has {has}, but got {got}")
 
     def erase_op(self, op: Op) -> None:
@@ -187,7 +187,7 @@ class Rewriter(Builder):
     def inline_block(self, block: Block, arguments: Sequence[Value] = ()) -> None:
         """Moves the ops of `block` to the insertion point, with `arguments` for its own."""
         if len(arguments) != len(block.arguments):
-            raise ValueError(f"the block takes {count(len(block.arguments), 'argument')}")
+            raise ValueError(f"the block takes {pluralize(len(block.arguments), 'argument')}")
         for old, new in zip(block.arguments, arguments, strict=False):
             self.replace_all_uses(old, new)
         for op in block:

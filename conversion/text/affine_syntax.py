@@ -18,7 +18,7 @@ _DIGITS = tuple("0123456789")
 _PRODUCTS = ("*", "floordiv", "ceildiv", "mod")
 
 
-def parse_expression(scanner: Scanner, variable: Callable[[], AffineExpr]) -> AffineExpr:
+def parse_affine_expr(scanner: Scanner, variable: Callable[[], AffineExpr]) -> AffineExpr:
     """Reads an expression; `variable` reads a dimension or a symbol."""
     heights: dict[AffineExpr, int] = {}
     outer_depth = scanner.depth
@@ -83,10 +83,10 @@ def _parse_variables(scanner: Scanner) -> tuple[int, int, Callable[[], AffineExp
             scanner.expected("a declared dimension or symbol, or an integer")
         return known[scanner.word()]
 
-    return len(dims), len(symbols), lambda: parse_expression(scanner, variable)
+    return len(dims), len(symbols), lambda: parse_affine_expr(scanner, variable)
 
 
-def parse_map(scanner: Scanner) -> AffineMap:
+def parse_affine_map(scanner: Scanner) -> AffineMap:
     """Reads `(d0)[s0] -> (d0 + s0)`."""
     dims, symbols, expression = _parse_variables(scanner)
     scanner.expect("->")
@@ -117,7 +117,7 @@ def _plain_variable(leaf: AffineDim | AffineSymbol) -> str:
     return f"{'d' if isinstance(leaf, AffineDim) else 's'}{leaf.position}"
 
 
-def spell_expression(
+def spell_affine_expr(
     expr: AffineExpr, variable: Callable[[AffineDim | AffineSymbol], str] = _plain_variable
 ) -> str:
     """Writes an expression; `variable` writes its dimensions and symbols, from left to right."""
@@ -156,13 +156,13 @@ def _spell_with_variables(dims: int, symbols: int, arrow: str, items: Sequence[s
     return f"{names} {arrow} ({', '.join(items)})"
 
 
-def spell_map(affine_map: AffineMap) -> str:
+def spell_affine_map(affine_map: AffineMap) -> str:
     """Writes what `parse_map` reads."""
-    results = [spell_expression(result) for result in affine_map.results]
+    results = [spell_affine_expr(result) for result in affine_map.results]
     return _spell_with_variables(affine_map.dims, affine_map.symbols, "->", results)
 
 
 def spell_set(points: IntegerSet) -> str:
     """Writes what `parse_set` reads."""
-    items = [f"{spell_expression(e)} {'==' if eq else '>='} 0" for e, eq in points.constraints]
+    items = [f"{spell_affine_expr(e)} {'==' if eq else '>='} 0" for e, eq in points.constraints]
     return _spell_with_variables(points.dims, points.symbols, ":", items)

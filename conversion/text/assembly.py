@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from conversion.ir.attributes import UNIT
 from conversion.ir.base import Type
-from conversion.ir.codecs import Unit
+from conversion.ir.codecs import UnitCodec
 from conversion.ir.core import Op
 from conversion.ir.declaration import SEGMENTS, Declaration, Declared
 from conversion.ir.format import Element, Format, flatten, variables
@@ -221,7 +221,7 @@ def _write_field(field: Declared) -> Write:
 
 
 def _is_flag(field: Declared) -> bool:
-    return field.role == "attribute" and isinstance(field.codec, Unit)
+    return field.role == "attribute" and isinstance(field.codec, UnitCodec)
 
 
 def _is_present(op: Op, field: Declared) -> bool:

@@ -38,7 +38,7 @@ from conversion.ir.locations import (
 )
 from conversion.ir.types import F64, I1, I64, FloatType, IntegerType, NoneType
 from conversion.registry import REGISTRY
-from conversion.text.affine_syntax import parse_map, parse_set
+from conversion.text.affine_syntax import parse_affine_map, parse_set
 from conversion.text.elements_parser import (
     elements_type,
     number_literal,
@@ -314,7 +314,7 @@ class AttributeParser(TypeParser):
 
 _BY_KEYWORD: dict[str, Callable[[AttributeParser], Attribute]] = {
     "unit": lambda _: UNIT,
-    "affine_map": lambda parser: parser._in_angles(parse_map),
+    "affine_map": lambda parser: parser._in_angles(parse_affine_map),
     "affine_set": lambda parser: parser._in_angles(parse_set),
     "strided": lambda parser: parser._in_angles(AttributeParser._strided),
     "array": lambda parser: parser._in_angles(AttributeParser._dense_array),

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from conversion.ir import attributes as attrs
-from conversion.ir import locations, types
+from conversion.ir import attributes as attrs, locations, types
 from conversion.ir.affine import AffineExpr, AffineMap, IntegerSet
 from conversion.ir.base import Attribute, Parametric, Type
 from conversion.ir.codecs import codec_for
@@ -27,9 +26,9 @@ from conversion.ir.file_info import (
 )
 from conversion.ir.layouts import Size, StridedLayout
 from conversion.ir.types import Container
-from conversion.limits import room_for_ir
-from conversion.records import Record
-from conversion.text.affine_syntax import spell_expression, spell_map, spell_set
+from conversion.support.limits import room_for_ir
+from conversion.support.records import Record
+from conversion.text.affine_syntax import spell_affine_expr, spell_affine_map, spell_set
 from conversion.text.scanner import ALIAS_IN_TEXT, WORD
 
 VERBATIM = "\x02"
@@ -310,8 +309,8 @@ _SPELLERS: dict[type, Callable[[AttributePrinter, Any], str]] = {  # Any: the ke
     attrs.DistinctAttr: AttributePrinter._distinct_attribute,
     attrs.OpaqueAttr: lambda p, a: p._typed(p._opaque("#", a.text), a.type),
     ElementsAttr: lambda p, a: p._typed(p.untyped(a), a.type),
-    AffineExpr: lambda _, a: spell_expression(a),
-    AffineMap: lambda _, a: f"affine_map<{spell_map(a)}>",
+    AffineExpr: lambda _, a: spell_affine_expr(a),
+    AffineMap: lambda _, a: f"affine_map<{spell_affine_map(a)}>",
     IntegerSet: lambda _, a: f"affine_set<{spell_set(a)}>",
     StridedLayout: AttributePrinter._strided,
     locations.Location: lambda p, a: f"loc({p._bare_location(a)})",

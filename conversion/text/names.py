@@ -3,7 +3,7 @@
 from conversion.ir.core import Block, Op, Region, Value
 
 
-class Names:
+class ValueNames:
     """Names everything inside an op. Sibling regions reuse each other's names."""
 
     def __init__(self, root: Op, hinted: bool) -> None:

@@ -8,21 +8,21 @@ from conversion.ir.attributes import DictAttr
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builtin import ModuleOp, UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.diagnostics import ParseError, VerifyError, count
+from conversion.ir.diagnostics import ParseError, VerifyError, pluralize
 from conversion.ir.file_info import FIRST_RELEASE_WITH_PROPERTIES, NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.ir.layouts import Size
 from conversion.ir.locations import Origin, Source
 from conversion.ir.traits import IsolatedFromAbove, SingleBlock, Terminator
-from conversion.ir.verifier import verify as verify_ir
-from conversion.limits import MAX_NESTING, MAX_RESULTS, room_for_ir
 from conversion.registry import REGISTRY
+from conversion.support.limits import MAX_NESTING, MAX_RESULTS, room_for_ir
 from conversion.text.assembly import reader
 from conversion.text.attribute_parser import AttributeParser
 from conversion.text.op_classes import OpClasses, explain_unknown, older_forms
 from conversion.text.repeats import Repeats
 from conversion.text.scanner import SPACE, SUFFIX, token
 from conversion.text.scopes import BlockScope, ValueScope
-from conversion.text.state import Argument, OpState
+from conversion.text.state import OpState, RegionArgument
+from conversion.verifier import verify as verify_ir
 
 _LEVELS_IN_A_REPEAT = 16
 """This close to the limit of nesting, ops are read in full, so that their levels are counted."""
@@ -135,7 +135,7 @@ class Parser(AttributeParser):
         self._names_read += 1
         return self.take(_definition) or self.expected("an SSA name")
 
-    def argument(self) -> Argument:
+    def argument(self) -> RegionArgument:
         """Reads `%name: type`."""
         name = self.argument_name()
         self.expect(":")
@@ -175,14 +175,16 @@ class Parser(AttributeParser):
         start = self.position
         return self._blocks.refer(self.take(_label) or self.expected("a block name"), start)
 
-    def named_arguments(self, names: Sequence[str], types: Sequence[Type]) -> list[Argument]:
+    def named_arguments(self, names: Sequence[str], types: Sequence[Type]) -> list[RegionArgument]:
         """Pairs the names of a region's arguments with their types."""
         if len(names) != len(types):
-            problem = f"{count(len(names), 'argument')} came with {count(len(types), 'type')}"
+            problem = (
+                f"{pluralize(len(names), 'argument')} came with {pluralize(len(types), 'type')}"
+            )
             raise self.error(problem)
         return [(name, type_, None) for name, type_ in zip(names, types, strict=True)]
 
-    def region(self, state: OpState, arguments: Sequence[Argument] = ()) -> Region:
+    def region(self, state: OpState, arguments: Sequence[RegionArgument] = ()) -> Region:
         """Reads `{ blocks }`, and adds the terminator if the op lets it be left out."""
         region = self._region(state.kind, arguments)
         kind = state.kind
@@ -199,7 +201,7 @@ class Parser(AttributeParser):
             block.insert(kind.create(regions=[Region(Block()) for f in fields if f.arity == "one"]))
             block.terminator.origin = self.origin(state.start)
 
-    def _region(self, kind: type[Op], arguments: Sequence[Argument] = ()) -> Region:
+    def _region(self, kind: type[Op], arguments: Sequence[RegionArgument] = ()) -> Region:
         start = self.position
         self.expect("{")
         self._regions_entered += 1
@@ -229,7 +231,7 @@ class Parser(AttributeParser):
         self._region_depth -= 1
         return Region(*blocks)
 
-    def _block(self, block: Block, arguments: Sequence[Argument], start: int) -> Block:
+    def _block(self, block: Block, arguments: Sequence[RegionArgument], start: int) -> Block:
         if arguments:
             names, types, locations = zip(*arguments, strict=True)
             block.arguments = tuple([Value(type_, block, i) for i, type_ in enumerate(types)])
@@ -266,7 +268,9 @@ class Parser(AttributeParser):
         block.insert(op)
         if names:
             if len(names) != len(op.results):
-                problem = f"the op has {count(len(op.results), 'result')}, but {len(names)} named"
+                problem = (
+                    f"the op has {pluralize(len(op.results), 'result')}, but {len(names)} named"
+                )
                 raise self.error(problem, start)
             scope.define(names, op.results, start)
 
@@ -361,7 +365,9 @@ class Parser(AttributeParser):
 
     def _resolve(self, names: Sequence[str], types: Sequence[Type], start: int) -> list[Value]:
         if len(names) != len(types):
-            problem = f"{count(len(names), 'operand')} came with {count(len(types), 'type')}"
+            problem = (
+                f"{pluralize(len(names), 'operand')} came with {pluralize(len(types), 'type')}"
+            )
             raise self.error(problem, start)
         resolve = self._scope.resolve
         return [resolve(name, type_, start) for name, type_ in zip(names, types, strict=True)]

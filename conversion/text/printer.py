@@ -15,8 +15,8 @@ from conversion.ir.file_info import NEWEST_RELEASE
 from conversion.ir.layouts import Size
 from conversion.ir.locations import UnknownLocation
 from conversion.ir.traits import SingleBlock
-from conversion.limits import room_for_ir
 from conversion.registry import REGISTRY
+from conversion.support.limits import room_for_ir
 from conversion.text.assembly import writer
 from conversion.text.attribute_printer import (
     VERBATIM,
@@ -25,7 +25,7 @@ from conversion.text.attribute_printer import (
     bare_or_quoted,
     quote,
 )
-from conversion.text.names import Names
+from conversion.text.names import ValueNames
 
 _VALUE, _REGION = "\x00", "\x01"
 _MOST_TEMPLATES = 1 << 12
@@ -83,7 +83,7 @@ class Printer(AttributePrinter):
 
     def render(self, root: Op) -> Iterator[str]:
         """The whole text: aliases, the op, and resources."""
-        self._names = Names(root, hinted=not self.options.generic)
+        self._names = ValueNames(root, hinted=not self.options.generic)
         self._templates: dict[tuple[object, ...], _Template] = {}
         self._holes: list[Value] = []
         self._region_holes: list[tuple[int, bool]] = []

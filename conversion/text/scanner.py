@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Collection
 from typing import NoReturn
 
-from conversion._typing import TypeVar
 from conversion.ir.diagnostics import ParseError
 from conversion.ir.locations import Origin, Source
-from conversion.limits import MAX_DIGITS, MAX_NESTING
+from conversion.support.generics import TypeVar
+from conversion.support.limits import MAX_DIGITS, MAX_NESTING
 
 _X = TypeVar("_X")
 

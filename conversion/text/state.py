@@ -96,5 +96,5 @@ def _inference(declaration: Declaration, typed: tuple[str, ...]) -> list[Inferen
     return declaration.inference_order(set(typed))
 
 
-Argument = tuple[str, Type, Location | None]
+RegionArgument = tuple[str, Type, Location | None]
 """A block argument that is named before its region opens."""

@@ -5,13 +5,12 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from conversion._typing import TypeVar
 from conversion.ir.affine import AffineMap
 from conversion.ir.attributes import DictAttr, IntegerAttr, OpaqueAttr, StringAttr
 from conversion.ir.base import Attribute, Parametric, Type
 from conversion.ir.diagnostics import did_you_mean
 from conversion.ir.file_info import FIRST_RELEASE_WITH_STRIDED, OLDEST_RELEASE, FileInfo
-from conversion.ir.floats import FORMATS
+from conversion.ir.floats import FLOAT_FORMATS
 from conversion.ir.layouts import Size, StridedLayout
 from conversion.ir.locations import Source
 from conversion.ir.types import (
@@ -31,6 +30,7 @@ from conversion.ir.types import (
     UnrankedTensorType,
     VectorType,
 )
+from conversion.support.generics import TypeVar
 from conversion.text.scanner import ALIAS_IN_TEXT, STRING, SUFFIX, Matcher, Scanner, token
 
 _P = TypeVar("_P", bound=Parametric)
@@ -257,7 +257,7 @@ class TypeParser(Scanner):
 
 
 _SIMPLE: dict[str, IndexType | NoneType | FloatType] = {"index": INDEX, "none": NoneType()}
-_SIMPLE |= {name: float_format.type for name, float_format in FORMATS.items()}
+_SIMPLE |= {name: float_format.type for name, float_format in FLOAT_FORMATS.items()}
 _BRACKETED: dict[str, Callable[[TypeParser], Type]] = {
     "complex": TypeParser._complex,
     "vector": TypeParser._vector,

@@ -1,10 +1,13 @@
 """Bufferizes affine loops and conditions."""
 
-from conversion.rewrite.patterns import RewritePatternSet
+from conversion import RewritePatternSet
 from dialects.affine.ops import ForOp, IfOp
-from dialects.bufferization.control_flow import BufferizeChoice, BufferizeLoop
-from dialects.bufferization.converter import BufferizeTypeConverter
-from dialects.bufferization.passes import BufferizePass
+from dialects.bufferization import (
+    BufferizeChoice,
+    BufferizeLoop,
+    BufferizePass,
+    BufferizeTypeConverter,
+)
 
 
 def populate_affine_bufferize_patterns(

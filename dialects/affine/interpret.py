@@ -6,12 +6,10 @@ from itertools import islice
 
 import numpy as np
 
+from conversion import INDEX, AffineMap, Value, evaluate_affine
 from conversion.interpret import Array, Data, Fault, FaultKind, Interpreter, meaning
 from conversion.interpret.data import check_indices
 from conversion.interpret.meanings import same_meaning
-from conversion.ir.affine import AffineMap, evaluate
-from conversion.ir.core import Value
-from conversion.ir.types import INDEX
 from dialects.affine import linearize, memory, ops, parallel
 from dialects.arith.interpret import combine, neutral
 from dialects.memref.hardware import PrefetchOp
@@ -23,7 +21,7 @@ same_meaning(memory.PrefetchOp, PrefetchOp)
 
 def _evaluated(map_: AffineMap, inputs: Sequence[Array]) -> list[Array]:
     dims, symbols = inputs[: map_.dims], inputs[map_.dims :]
-    return [np.asarray(evaluate(result, dims, symbols)) for result in map_.results]
+    return [np.asarray(evaluate_affine(result, dims, symbols)) for result in map_.results]
 
 
 def _positions(map_: AffineMap, inputs: Sequence[Value], run: Interpreter) -> list[Array]:
@@ -41,7 +39,9 @@ def _apply(op: ops.ApplyOp | ops.MinOp | ops.MaxOp, run: Interpreter) -> Data:
 @meaning(ops.IfOp)
 def _if(op: ops.IfOp, run: Interpreter) -> list[object]:
     inputs, dims = run.integers(op.operands), op.condition.dims
-    rows = ((evaluate(e, inputs[:dims], inputs[dims:]), eq) for e, eq in op.condition.constraints)
+    rows = (
+        (evaluate_affine(e, inputs[:dims], inputs[dims:]), eq) for e, eq in op.condition.constraints
+    )
     holds = all(value == 0 if is_equality else value >= 0 for value, is_equality in rows)
     return run.region(op.regions[0 if holds else 1])
 

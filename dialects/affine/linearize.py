@@ -1,11 +1,23 @@
 """Going between an index and its digits in a mixed basis."""
 
-from conversion.ir.attributes import FALSE, TRUE, UNIT
-from conversion.ir.core import Op
-from conversion.ir.fields import Attr, Effect, Operand, Operands, Result, Results, always, flag
-from conversion.ir.layouts import Shape
-from conversion.ir.types import INDEX, IndexType
-from dialects.checks import check_dynamic
+from conversion import (
+    FALSE,
+    INDEX,
+    TRUE,
+    UNIT,
+    Attr,
+    Effect,
+    IndexType,
+    Op,
+    Operand,
+    Operands,
+    Result,
+    Results,
+    Shape,
+    always,
+    flag,
+)
+from dialects.common.checks import check_dynamic
 
 _BASIS = "mixed-paren($dynamic_basis, $static_basis)"
 

@@ -3,19 +3,32 @@
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from conversion.ir.affine import AffineMap
-from conversion.ir.base import Type
-from conversion.ir.core import Value
-from conversion.ir.fields import Attr, Effect, Operand, Operands, Result, attr, operand, result
-from conversion.ir.traits import AnyLayout
-from conversion.ir.types import INDEX, IndexType, MemRefType, VectorType, element_of
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
+from conversion import (
+    INDEX,
+    AffineMap,
+    AnyLayout,
+    Attr,
+    Effect,
+    IndexType,
+    MemRefType,
+    Operand,
+    Operands,
+    OpState,
+    Parser,
+    Printer,
+    Result,
+    Type,
+    Value,
+    VectorType,
+    attr,
+    element_of,
+    operand,
+    result,
+)
 from dialects.affine.scopes import Application, AppliesMaps, check_scopes
 from dialects.affine.subscripts import can_be_subscripts, parse_subscripts, print_subscripts
-from dialects.checks import check_indices, check_same_element
-from dialects.directives import parse_buffer_types
+from dialects.common.checks import check_indices, check_same_element
+from dialects.common.directives import parse_buffer_types
 from dialects.memref.hardware import HINT_FORMAT, PrefetchHint
 from dialects.vector.shapes import NOT_RANK_0
 

@@ -2,22 +2,42 @@
 
 from collections.abc import Iterable, Sequence
 
-from conversion._typing import Self
-from conversion.ir.affine import AffineConstant, AffineMap, AffineSymbol, IntegerSet
-from conversion.ir.base import Attribute, Type
-from conversion.ir.codecs import Integer
-from conversion.ir.core import Region, Value
-from conversion.ir.declaration import SEGMENTS, segment_sizes
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import Attr, Effect, Operands, OwnedRegion, Result, Results, always, attr
-from conversion.ir.traits import ChoiceLike, LoopLike, ReturnLike, SingleBlock
-from conversion.ir.types import INDEX, IndexType
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
+from conversion import (
+    INDEX,
+    SEGMENTS,
+    AffineConstant,
+    AffineMap,
+    AffineSymbol,
+    Attr,
+    Attribute,
+    ChoiceLike,
+    Dialect,
+    Effect,
+    IndexType,
+    IntegerCodec,
+    IntegerSet,
+    LoopLike,
+    Operands,
+    OpState,
+    OwnedRegion,
+    Parser,
+    Printer,
+    Region,
+    Result,
+    Results,
+    ReturnLike,
+    SingleBlock,
+    Type,
+    Value,
+    always,
+    attr,
+    ops_in,
+    segment_sizes,
+)
+from conversion.support import Self
 from dialects.affine.scopes import Application, AppliesMaps, check_scopes
-from dialects.checks import check_branches, check_carried, check_yield
-from dialects.directives import VALUES_FORMAT, HasResultList, parse_carried, print_carried
+from dialects.common.checks import check_branches, check_carried, check_yield
+from dialects.common.directives import VALUES_FORMAT, HasResultList, parse_carried, print_carried
 
 _ONE_SYMBOL = AffineMap(0, 1, (AffineSymbol(0),))
 
@@ -138,7 +158,7 @@ class ForOp(
     inits: Operands[Type]
     lower_map: Attr[AffineMap] = attr(key="lowerBoundMap")
     upper_map: Attr[AffineMap] = attr(key="upperBoundMap")
-    step: Attr[int] = attr(codec=Integer(INDEX))
+    step: Attr[int] = attr(codec=IntegerCodec(INDEX))
     outputs: Results[Type]
     body: OwnedRegion
 

@@ -4,22 +4,35 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import islice
 
-from conversion.ir.affine import AffineExpr, AffineMap
-from conversion.ir.attributes import ArrayAttr
-from conversion.ir.base import Type
-from conversion.ir.codecs import ArrayOf, Integer
-from conversion.ir.elements import DenseElementsAttr
-from conversion.ir.fields import Attr, Effect, Operands, OwnedRegion, Results, attr
-from conversion.ir.traits import SingleBlock
-from conversion.ir.types import I32, INDEX, IndexType, TensorType, VectorType
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
+from conversion import (
+    I32,
+    INDEX,
+    AffineExpr,
+    AffineMap,
+    ArrayAttr,
+    ArrayCodec,
+    Attr,
+    DenseElementsAttr,
+    Effect,
+    IndexType,
+    IntegerCodec,
+    Operands,
+    OpState,
+    OwnedRegion,
+    Parser,
+    Printer,
+    Results,
+    SingleBlock,
+    TensorType,
+    Type,
+    VectorType,
+    attr,
+)
 from dialects.affine.ops import YieldOp
 from dialects.affine.scopes import Application, AppliesMaps, check_scopes
 from dialects.affine.subscripts import Subscripts, print_expressions
-from dialects.checks import check_body
-from dialects.directives import HasResultList
+from dialects.common.checks import check_body
+from dialects.common.directives import HasResultList
 from dialects.memref.hardware import ATOMIC_KINDS, combines
 
 
@@ -49,8 +62,8 @@ class ParallelOp(
     upper_groups: Attr[DenseElementsAttr] = attr(key="upperBoundsGroups")
     bounds: Operands[IndexType]
     """The operands of the lower map, then those of the upper."""
-    steps: Attr[tuple[int, ...]] = attr(codec=ArrayOf(Integer()))
-    reductions: Attr[tuple[str, ...]] = attr(codec=ArrayOf(ATOMIC_KINDS))
+    steps: Attr[tuple[int, ...]] = attr(codec=ArrayCodec(IntegerCodec()))
+    reductions: Attr[tuple[str, ...]] = attr(codec=ArrayCodec(ATOMIC_KINDS))
     outputs: Results[Type]
     body: OwnedRegion
 

@@ -2,10 +2,7 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.affine import AffineMap, IntegerSet
-from conversion.ir.core import Block, Op, Value
-from conversion.ir.fields import Effect
-from conversion.ir.traits import IsolatedFromAbove
+from conversion import AffineMap, Block, Effect, IntegerSet, IsolatedFromAbove, Op, Value
 
 Application = tuple[AffineMap | IntegerSet, Sequence[Value]]
 """A map or a set, and the values of its dimensions and symbols."""

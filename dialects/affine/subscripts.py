@@ -2,11 +2,18 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.affine import AffineDim, AffineExpr, AffineMap, AffineSymbol
-from conversion.ir.core import Op, Value
-from conversion.text.affine_syntax import parse_expression, spell_expression
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
+from conversion import (
+    AffineDim,
+    AffineExpr,
+    AffineMap,
+    AffineSymbol,
+    Op,
+    Parser,
+    Printer,
+    Value,
+    parse_affine_expr,
+    spell_affine_expr,
+)
 
 
 class Subscripts:
@@ -20,7 +27,7 @@ class Subscripts:
 
     def expression(self) -> AffineExpr:
         """Reads one expression."""
-        return parse_expression(self._parser, self._variable)
+        return parse_affine_expr(self._parser, self._variable)
 
     def applied(self, results: Sequence[AffineExpr]) -> tuple[AffineMap, list[str]]:
         """The map with these results, and the names of its operands."""
@@ -55,7 +62,7 @@ def print_expressions(printer: Printer, function: AffineMap, values: Sequence[Va
             return printer.value(values[leaf.position])
         return f"symbol({printer.value(values[function.dims + leaf.position])})"
 
-    return [spell_expression(result, variable) for result in function.results]
+    return [spell_affine_expr(result, variable) for result in function.results]
 
 
 def print_subscripts(printer: Printer, function: AffineMap, values: Sequence[Value]) -> str:

@@ -2,18 +2,25 @@
 
 from functools import cache
 
-from conversion.ir.base import Type
-from conversion.ir.traits import SymbolTableOp
-from conversion.ir.types import MemRefType
-from conversion.legalize.patterns import OpConversionPattern
-from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
-from conversion.passes.options import option
-from conversion.rewrite.patterns import MatchFailure, RewritePatternSet
+from conversion import (
+    ConversionPatternRewriter as Rewriter,
+    MatchFailure,
+    MemRefType,
+    OpConversionPattern,
+    RewritePatternSet,
+    SymbolTableOp,
+    Type,
+    option,
+)
 from dialects.arith.ops import ConstantOp
-from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
-from dialects.bufferization.effects import TensorEffects, tensor_effects
-from dialects.bufferization.elementwise import bufferize_elementwise
-from dialects.bufferization.passes import BufferizePass
+from dialects.bufferization import (
+    BufferAdaptor,
+    BufferizePass,
+    BufferizeTypeConverter,
+    TensorEffects,
+    bufferize_elementwise,
+    tensor_effects,
+)
 from dialects.memref.ops import GetGlobalOp, GlobalOp
 
 

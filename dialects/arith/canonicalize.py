@@ -4,12 +4,23 @@ import math
 import operator
 from collections.abc import Callable
 
-from conversion.ir.attributes import FloatAttr, IntegerAttr
-from conversion.ir.core import Op, Value
-from conversion.ir.traits import constant_int
-from conversion.ir.types import BF16, F16, F32, F64, I1, FloatType, width_of
-from conversion.rewrite.patterns import RewritePatternSet, rewrite_pattern
-from conversion.rewrite.rewriter import Rewriter
+from conversion import (
+    BF16,
+    F16,
+    F32,
+    F64,
+    I1,
+    FloatAttr,
+    FloatType,
+    IntegerAttr,
+    Op,
+    RewritePatternSet,
+    Rewriter,
+    Value,
+    constant_int,
+    rewrite_pattern,
+    width_of,
+)
 from dialects.arith import ops
 
 _Binary = Callable[[int, int], int]

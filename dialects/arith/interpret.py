@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from conversion import I1, Op, Type, element_of, width_of
 from conversion.interpret import Array, Data, Fault, FaultKind, Interpreter, meaning
 from conversion.interpret.constants import constant
 from conversion.interpret.data import check_same_shape
@@ -20,9 +21,6 @@ from conversion.interpret.numbers import (
     stored,
     unsigned,
 )
-from conversion.ir.base import Type
-from conversion.ir.core import Op
-from conversion.ir.types import I1, element_of, width_of
 from dialects.arith import ops
 
 

@@ -3,54 +3,57 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from conversion.ir.attributes import FloatAttr, IntegerAttr
-from conversion.ir.base import Type
-from conversion.ir.codecs import DialectFlags, numbered
-from conversion.ir.constraints import (
+from conversion import (
     BOOL_LIKE,
     FIXED_WIDTH_LIKE,
     FLOAT_LIKE,
-    INTEGER_LIKE,
-    bit_width,
-    is_signless,
-)
-from conversion.ir.core import Op, Value
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.elements import ElementsAttr
-from conversion.ir.fields import (
-    Attr,
-    Constraint,
-    Effect,
-    Operand,
-    Result,
-    attr,
-    flag,
-    operand,
-    result,
-    same_type_as,
-)
-from conversion.ir.traits import ConstantLike, Elementwise, SelectLike, constant_int
-from conversion.ir.types import (
     I1,
     I32,
     INDEX,
+    INTEGER_LIKE,
+    Attr,
+    ConstantLike,
+    Constraint,
+    Dialect,
+    DialectFlagsCodec,
+    Effect,
+    ElementsAttr,
+    Elementwise,
+    FloatAttr,
     FloatType,
+    IntegerAttr,
     IntegerType,
+    Op,
+    Operand,
+    OpState,
+    Parser,
+    Printer,
+    Result,
+    SelectLike,
+    Type,
+    Value,
+    attr,
+    bit_width,
     bool_like,
+    constant_int,
     element_of,
+    flag,
+    is_signless,
+    numbered_keywords,
+    operand,
+    ops_in,
+    result,
+    same_type_as,
     with_element,
 )
-from conversion.lazy import deferred
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.checks import check_elementwise, check_same_shape, check_type
+from conversion.support import deferred
+from dialects.common.checks import check_elementwise, check_same_shape, check_type
 
-FASTMATH = DialectFlags("arith.fastmath", "none reassoc nnan ninf nsz arcp contract afn fast")
+FASTMATH = DialectFlagsCodec("arith.fastmath", "none reassoc nnan ninf nsz arcp contract afn fast")
 FASTMATH_FORMAT = "(`fastmath` `` $fastmath^)?"
-_OVERFLOW = DialectFlags("arith.overflow", "none nsw nuw")
+_OVERFLOW = DialectFlagsCodec("arith.overflow", "none nsw nuw")
 _OVERFLOW_FORMAT = "(`overflow` `` $overflow^)?"
-_ROUNDING = numbered("to_nearest_even downward upward toward_zero to_nearest_away", I32)
+_ROUNDING = numbered_keywords("to_nearest_even downward upward toward_zero to_nearest_away", I32)
 _CAST_TYPES = "attr-dict `:` type($input) `to` type($result)"
 _SCALED = f"{FASTMATH_FORMAT} attr-dict `:` type($input) `,` type($scale) `to` type($result)"
 _HAS_BITS = Constraint(
@@ -336,7 +339,7 @@ class CmpIOp(
 ):
     """Compares integers."""
 
-    predicate: Attr[str] = attr(codec=numbered(PREDICATES))
+    predicate: Attr[str] = attr(codec=numbered_keywords(PREDICATES))
     lhs: Operand[Type] = operand(where=INTEGER_LIKE)
     rhs: Operand[Type] = operand(like="lhs")
     result: Result[Type] = same_type_as("lhs", bool_like)
@@ -350,7 +353,7 @@ class CmpFOp(
 ):
     """Compares floats. An `o` predicate is false for a NaN, and a `u` predicate true."""
 
-    predicate: Attr[str] = attr(codec=numbered(FLOAT_PREDICATES))
+    predicate: Attr[str] = attr(codec=numbered_keywords(FLOAT_PREDICATES))
     lhs: Operand[Type] = operand(where=FLOAT_LIKE)
     rhs: Operand[Type] = operand(like="lhs")
     result: Result[Type] = same_type_as("lhs", bool_like)

@@ -1,15 +1,24 @@
 """Bufferizes the bufferization dialect's own ops."""
 
-from conversion.ir.core import Value
-from conversion.ir.types import AnyMemRef, MemRefType
-from conversion.legalize.patterns import conversion_pattern
-from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
-from conversion.rewrite.patterns import RewritePatternSet
-from dialects.bufferization.analysis.boundaries import relies_on_contiguity
-from dialects.bufferization.buffers import as_buffer, without_casts
-from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
-from dialects.bufferization.copies import ASKED_FOR, UNANALYZED, WRONG_LAYOUT
-from dialects.bufferization.effects import Recipe, TensorEffects, is_tensor, tensor_effects
+from conversion import (
+    AnyMemRef,
+    ConversionPatternRewriter as Rewriter,
+    MemRefType,
+    RewritePatternSet,
+    Value,
+    conversion_pattern,
+)
+from dialects.bufferization.inplace.boundaries import relies_on_contiguity
+from dialects.bufferization.interface.builder.buffers import as_buffer, without_casts
+from dialects.bufferization.interface.converter import BufferAdaptor, BufferizeTypeConverter
+from dialects.bufferization.interface.copies import ASKED_FOR, UNANALYZED, WRONG_LAYOUT
+from dialects.bufferization.interface.effects import (
+    Recipe,
+    TensorEffects,
+    is_tensor,
+    tensor_effects,
+)
+from dialects.bufferization.interface.passes import BufferizePass
 from dialects.bufferization.ops import (
     AllocTensorOp,
     DeallocTensorOp,
@@ -18,7 +27,6 @@ from dialects.bufferization.ops import (
     ToTensorOp,
     WaitForBufferizationOp,
 )
-from dialects.bufferization.passes import BufferizePass
 
 
 @conversion_pattern

@@ -1,8 +1,6 @@
 """Folding the ops between tensors and buffers."""
 
-from conversion.ir.traits import constant_int
-from conversion.rewrite.patterns import RewritePatternSet, rewrite_pattern
-from conversion.rewrite.rewriter import Rewriter
+from conversion import RewritePatternSet, Rewriter, constant_int, rewrite_pattern
 from dialects.arith.ops import ConstantOp
 from dialects.bufferization import ops
 from dialects.bufferization.round_trips import FoldRoundTrips

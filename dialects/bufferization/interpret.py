@@ -1,9 +1,9 @@
 """Running the ops between tensors and buffers. Going either way makes an independent copy."""
 
+from conversion import Op
 from conversion.interpret import Buffer, Data, Interpreter, meaning
 from conversion.interpret.data import check_same_shape
 from conversion.interpret.heap import Storage
-from conversion.ir.core import Op
 from dialects.bufferization import ops
 
 

@@ -1,39 +1,39 @@
 """The ops that stand between tensors and buffers."""
 
-from conversion.ir.base import Attribute, Type
-from conversion.ir.core import Op
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import (
-    Attr,
-    Effect,
-    Operand,
-    Operands,
-    OptionalOperand,
-    OptionalResult,
-    Result,
-    Results,
-    attr,
-    flag,
-    operand,
-    result,
-)
-from conversion.ir.types import (
+from conversion import (
     I1,
     AnyMemRef,
     AnyTensor,
+    Attr,
+    Attribute,
     BufferLike,
+    Dialect,
+    Effect,
     IndexType,
     IntegerType,
+    Op,
+    Operand,
+    Operands,
+    OpState,
+    OptionalOperand,
+    OptionalResult,
+    Parser,
+    Printer,
+    Result,
+    Results,
     TensorLike,
     TensorType,
+    Type,
+    attr,
+    check_types,
     element_of,
+    flag,
+    operand,
+    ops_in,
+    result,
 )
-from conversion.ir.verifier import check_types
-from conversion.lazy import deferred
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.checks import check_dynamic, check_same_element, check_same_shape
+from conversion.support import deferred
+from dialects.common.checks import check_dynamic, check_same_element, check_same_shape
 
 
 def _check_counterparts(op: Op, tensor: Type, buffer: Type) -> None:

@@ -6,13 +6,19 @@ Both ops mean a copy, so a round trip goes only where no write or free could sho
 from bisect import bisect_right, insort
 from collections.abc import Iterable
 
-from conversion.ir.core import Block, Op, Value
-from conversion.ir.traits import FunctionLike, IsolatedFromAbove
-from conversion.rewrite.patterns import Sweep
-from conversion.rewrite.rewriter import Rewriter
-from dialects.bufferization.call_graph import CallGraph
+from conversion import (
+    FOREVER,
+    Block,
+    CallGraph,
+    FunctionLike,
+    IsolatedFromAbove,
+    Op,
+    Rewriter,
+    Sweep,
+    Timeline,
+    Value,
+)
 from dialects.bufferization.ops import ToBufferOp, ToTensorOp
-from dialects.bufferization.timeline import FOREVER, Timeline
 from dialects.bufferization.usage import Memory, base_of, is_allocation
 from dialects.memref.ops import AllocaOp, GetGlobalOp
 

@@ -3,21 +3,23 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from conversion.ir.core import Block, Op, Value
-from conversion.ir.fields import Effect
-from conversion.ir.graphs import post_order
-from conversion.ir.traits import (
+from conversion import (
+    Block,
     BranchLike,
+    BufferLike,
+    CallGraph,
     CallLike,
+    Effect,
     FunctionLike,
     IsolatedFromAbove,
     LoopLike,
+    Op,
     ReturnLike,
     SelectLike,
+    Value,
     ViewLike,
 )
-from conversion.ir.types import BufferLike
-from dialects.bufferization.call_graph import CallGraph
+from conversion.support import post_order
 from dialects.bufferization.ops import ToTensorOp
 from dialects.memref.ops import (
     ExtractAlignedPointerAsIndexOp,

@@ -1,17 +1,5 @@
 """Branches between blocks."""
 
-from typing import TYPE_CHECKING
+from conversion.support import export_lazily
 
-from conversion.lazy import lazy_exports
-
-# fmt: off
-__all__ = [
-    "CF",
-    "AssertOp", "BranchOp", "CondBranchOp", "SwitchOp",
-]
-# fmt: on
-
-if TYPE_CHECKING:
-    from dialects.cf.ops import *
-else:
-    __getattr__ = lazy_exports(__name__, ".ops")
+export_lazily(__name__)

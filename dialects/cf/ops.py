@@ -3,29 +3,36 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
-from conversion._typing import Self
-from conversion.ir.attributes import IntegerAttr
-from conversion.ir.base import Type
-from conversion.ir.codecs import Sizes
-from conversion.ir.core import Block, Op, Value
-from conversion.ir.declaration import SEGMENTS, segment_sizes
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.elements import DenseElementsAttr
-from conversion.ir.fields import (
+from conversion import (
+    I1,
+    I32,
+    SEGMENTS,
     Attr,
+    Block,
+    BranchLike,
+    DenseElementsAttr,
+    Dialect,
     Effect,
+    IntegerAttr,
+    IntegerType,
+    Op,
     Operand,
     Operands,
+    OpState,
+    Parser,
+    Printer,
+    SizesCodec,
     Successor,
     Successors,
+    Type,
+    Value,
+    VectorType,
     attr,
     operand,
+    ops_in,
+    segment_sizes,
 )
-from conversion.ir.traits import BranchLike
-from conversion.ir.types import I1, I32, IntegerType, VectorType
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
+from conversion.support import Self
 
 Edges = Sequence[Sequence[Value]]
 
@@ -72,7 +79,7 @@ class CondBranchOp(
     true_values: Operands[Type]
     false_dest: Successor
     false_values: Operands[Type]
-    branch_weights: Attr[tuple[int, ...] | None] = attr(default=None, codec=Sizes(I32))
+    branch_weights: Attr[tuple[int, ...] | None] = attr(default=None, codec=SizesCodec(I32))
 
     def successor_operands(self) -> Edges:
         return [self.true_values, self.false_values]
@@ -115,7 +122,7 @@ class SwitchOp(
     default_values: Operands[Type]
     case_dests: Successors
     case_operands: Operands[Type]
-    case_operand_segments: Attr[tuple[int, ...]] = attr(codec=Sizes(I32))
+    case_operand_segments: Attr[tuple[int, ...]] = attr(codec=SizesCodec(I32))
     case_values: Attr[DenseElementsAttr | None] = attr(default=None)
 
     @property

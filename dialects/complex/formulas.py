@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from conversion.ir.attributes import FloatAttr
-from conversion.ir.builder import Builder
-from conversion.ir.core import Op, Value, expect
-from conversion.ir.types import FloatType
-from conversion.records import Record
+from conversion import Builder, FloatAttr, FloatType, Op, Value, expect
+from conversion.support import Record
 from dialects.arith import ops as arith
 from dialects.complex import ops
 from dialects.math import ops as math

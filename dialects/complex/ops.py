@@ -1,24 +1,30 @@
 """Arithmetic on complex numbers."""
 
-from conversion.ir.attributes import FloatAttr, IntegerAttr
-from conversion.ir.base import Type
-from conversion.ir.constraints import is_signless
-from conversion.ir.core import Op
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import (
+from conversion import (
+    I1,
     Attr,
+    ComplexType,
+    ConstantLike,
     Constraint,
+    Dialect,
     Effect,
+    Elementwise,
+    FloatAttr,
+    FloatType,
+    IntegerAttr,
+    IntegerType,
+    Op,
     Operand,
     Result,
+    Type,
     always,
     attr,
+    is_signless,
     operand,
+    ops_in,
     result,
     same_type_as,
 )
-from conversion.ir.traits import ConstantLike, Elementwise
-from conversion.ir.types import I1, ComplexType, FloatType, IntegerType
 from dialects.arith.ops import FASTMATH, FASTMATH_FORMAT
 
 _OF_FLOATS = Constraint(

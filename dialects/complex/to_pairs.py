@@ -2,20 +2,25 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.base import Type
-from conversion.ir.builder import Builder
-from conversion.ir.core import Op, Value
-from conversion.ir.types import ComplexType, FloatType, FunctionType
-from conversion.legalize.adaptor import Adaptor
-from conversion.legalize.converter import TypeConverter
-from conversion.legalize.driver import apply_partial_conversion
-from conversion.legalize.patterns import OpConversionPattern
-from conversion.legalize.retype import RetypeOp
-from conversion.legalize.rewriter import ConversionPatternRewriter
-from conversion.legalize.structural import populate_structural_patterns
-from conversion.legalize.target import ConversionTarget
-from conversion.passes.base import Pass
-from conversion.rewrite.patterns import RewritePatternSet
+from conversion import (
+    Adaptor,
+    Builder,
+    ComplexType,
+    ConversionPatternRewriter,
+    ConversionTarget,
+    FloatType,
+    FunctionType,
+    Op,
+    OpConversionPattern,
+    Pass,
+    RetypeOp,
+    RewritePatternSet,
+    Type,
+    TypeConverter,
+    Value,
+    apply_partial_conversion,
+    populate_structural_patterns,
+)
 from dialects.arith import ops as arith
 from dialects.complex import ops
 from dialects.complex.formulas import FORMULAS, Real

@@ -1,19 +1,5 @@
 """Functions and calls."""
 
-from typing import TYPE_CHECKING
+from conversion.support import export_lazily
 
-from conversion.lazy import lazy_exports
-
-# fmt: off
-__all__ = [
-    "FUNC",
-    "FuncOp", "ReturnOp", "CallOp", "CallIndirectOp", "ConstantOp",
-    "populate_func_bufferize_patterns", "FuncBufferize",
-]
-# fmt: on
-
-if TYPE_CHECKING:
-    from dialects.func.bufferize import *
-    from dialects.func.ops import *
-else:
-    __getattr__ = lazy_exports(__name__, ".ops", ".bufferize")
+export_lazily(__name__)

@@ -1,27 +1,36 @@
 """Bufferizes signatures, calls, returns, and branches between blocks."""
 
-from conversion.ir.affine import AffineMap
-from conversion.ir.core import Value
-from conversion.ir.layouts import StridedLayout
-from conversion.ir.traits import CallLike, FunctionLike
-from conversion.ir.types import FunctionType, MemRefType
-from conversion.legalize.converter import SignatureConversion
-from conversion.legalize.patterns import conversion_pattern
-from conversion.legalize.retype import retype_op, set_signature
-from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
-from conversion.rewrite.patterns import MatchFailure, RewritePatternSet
-from dialects.bufferization.buffers import as_buffer, returned_arguments, without_casts
-from dialects.bufferization.control_flow import (
-    bufferize_branch,
-    common_type,
-    converted,
-    legalize_body,
-    passed_on,
+from conversion import (
+    AffineMap,
+    CallLike,
+    ConversionPatternRewriter as Rewriter,
+    FunctionLike,
+    FunctionType,
+    MatchFailure,
+    MemRefType,
+    RewritePatternSet,
+    SignatureConversion,
+    StridedLayout,
+    Value,
+    conversion_pattern,
+    retype_op,
+    set_signature,
 )
-from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
-from dialects.bufferization.copies import UNANALYZED
-from dialects.bufferization.effects import is_tensor
-from dialects.bufferization.passes import BufferizePass
+from dialects.bufferization import (
+    UNANALYZED,
+    BufferAdaptor,
+    BufferizePass,
+    BufferizeTypeConverter,
+    as_buffer,
+    bufferize_branch,
+    buffers_to_pass,
+    common_type,
+    convert_buffer,
+    is_tensor,
+    legalize_body,
+    returned_arguments,
+    without_casts,
+)
 from dialects.func.ops import ConstantOp
 
 _LAYOUT_ATTRIBUTES = ("bufferization.buffer_layout", "linalg.buffer_layout")
@@ -78,7 +87,7 @@ def bufferize_function(op: FunctionLike, adaptor: BufferAdaptor, rewriter: Rewri
         for end, buffers in zip(returns, returned, strict=True):
             inner = adaptor.of(end)
             rewriter.set_operands(
-                end, [converted(b, t, inner) for b, t in zip(buffers, results, strict=True)]
+                end, [convert_buffer(b, t, inner) for b, t in zip(buffers, results, strict=True)]
             )
         converter.returned_arguments[op] = returned_arguments(op)
     set_signature(op, [[t] for t in signature.inputs], [[t] for t in results], rewriter)
@@ -87,7 +96,7 @@ def bufferize_function(op: FunctionLike, adaptor: BufferAdaptor, rewriter: Rewri
 def _arguments(call: CallLike, adaptor: BufferAdaptor) -> list[Value]:
     """The plan has a write for each tensor argument. Without a plan, no callee writes one."""
     if adaptor.plan.calls is not None:
-        return passed_on(call.call_arguments, adaptor)
+        return buffers_to_pass(call.call_arguments, adaptor)
     callee = call.callee_name and adaptor.converter.symbols.lookup(call, call.callee_name)
     is_known = isinstance(callee, FunctionLike) and not callee.is_declaration
     buffers = adaptor.each(call.call_arguments)
@@ -113,7 +122,9 @@ def bufferize_call(op: CallLike, adaptor: BufferAdaptor, rewriter: Rewriter) -> 
         isinstance(v.type, FunctionType) for v in (*op.operands, *op.results)
     )
     buffers = _arguments(op, adaptor)
-    arguments = [converted(b, t, adaptor) for b, t in zip(buffers, signature.inputs, strict=True)]
+    arguments = [
+        convert_buffer(b, t, adaptor) for b, t in zip(buffers, signature.inputs, strict=True)
+    ]
     call = rewriter.insert(op.create([*leading, *arguments], signature.results, op.attributes))
     results = list(call.results)
     for index, position in converter.returned_arguments.get(callee or op, {}).items():

@@ -1,14 +1,16 @@
 """The last step in bufferizing a program that passes functions around as values."""
 
-from conversion.ir.core import Op
-from conversion.ir.types import FunctionType
-from conversion.legalize.converter import TypeConverter
-from conversion.legalize.driver import apply_partial_conversion
-from conversion.legalize.structural import populate_structural_patterns
-from conversion.legalize.target import ConversionTarget
-from conversion.passes.cleanup import ReconcileUnrealizedCasts
-from conversion.rewrite.patterns import RewritePatternSet
-from dialects.bufferization.converter import BufferizeTypeConverter
+from conversion import (
+    ConversionTarget,
+    FunctionType,
+    Op,
+    ReconcileUnrealizedCasts,
+    RewritePatternSet,
+    TypeConverter,
+    apply_partial_conversion,
+    populate_structural_patterns,
+)
+from dialects.bufferization import BufferizeTypeConverter
 
 
 def retype_function_values(root: Op, bufferize: BufferizeTypeConverter) -> None:

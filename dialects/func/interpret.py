@@ -3,15 +3,12 @@
 import itertools
 from functools import partial
 
+from conversion import I8, INDEX, CallLike, FunctionLike, Op, ShapedType, Type, element_of
 from conversion.interpret import Array, Buffer, CannotRun, Interpreter, meaning
 from conversion.interpret.buffers import row_major
 from conversion.interpret.faults import RunError
 from conversion.interpret.meanings import meaning_of
 from conversion.interpret.printing import PUNCTUATION, number_text
-from conversion.ir.base import Type
-from conversion.ir.core import Op
-from conversion.ir.traits import CallLike, FunctionLike
-from conversion.ir.types import I8, INDEX, ShapedType, element_of
 from dialects.func import ops
 
 

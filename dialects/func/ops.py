@@ -2,32 +2,38 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
-from conversion.ir.base import Type
-from conversion.ir.codecs import SymbolName, SymbolReference
-from conversion.ir.core import Op
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import (
+from conversion import (
+    NO_ATTRIBUTES,
+    OLDEST_RELEASE,
     Attr,
+    CallLike,
+    Dialect,
+    DictAttr,
     Effect,
+    FunctionLike,
+    FunctionType,
+    Op,
     Operand,
     Operands,
+    OpState,
     OwnedRegion,
+    Parser,
+    Printer,
+    RegionArgument,
     Result,
     Results,
+    ReturnLike,
+    SymbolNameCodec,
+    SymbolRefCodec,
+    Symbols,
+    Type,
     attr,
+    check_types,
     flag,
+    ops_in,
 )
-from conversion.ir.file_info import OLDEST_RELEASE
-from conversion.ir.symbols import Symbols
-from conversion.ir.traits import CallLike, FunctionLike, ReturnLike
-from conversion.ir.types import FunctionType
-from conversion.ir.verifier import check_types
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import Argument, OpState
-from dialects.checks import VISIBILITIES, check_visibility
-from dialects.directives import VALUES_FORMAT
+from dialects.common.checks import VISIBILITIES, check_visibility
+from dialects.common.directives import VALUES_FORMAT
 
 _IN_SIGNATURE = ("sym_name", "function_type", "arg_attrs", "res_attrs")
 
@@ -37,7 +43,7 @@ class FuncOp(FunctionLike, name="func.func", format="custom<function>($body)"):
 
     default_dialect = "func"
 
-    sym_name: Attr[str] = attr(codec=SymbolName())
+    sym_name: Attr[str] = attr(codec=SymbolNameCodec())
     function_type: Attr[FunctionType]
     body: OwnedRegion
     sym_visibility: Attr[str | None] = attr(default=None)
@@ -63,7 +69,7 @@ class FuncOp(FunctionLike, name="func.func", format="custom<function>($body)"):
         if parser.next_word() in VISIBILITIES:
             state.set_attribute("sym_visibility", parser.word())
         state.set_attribute("sym_name", parser.symbol())
-        arguments: list[Argument] = []
+        arguments: list[RegionArgument] = []
 
         def attributed_type() -> tuple[Type, DictAttr]:
             return parser.type(), parser.dictionary() if parser.peek("{") else NO_ATTRIBUTES
@@ -156,7 +162,7 @@ class CallOp(
 ):
     """Calls a function by name."""
 
-    callee: Attr[str] = attr(codec=SymbolReference())
+    callee: Attr[str] = attr(codec=SymbolRefCodec())
     arguments: Operands[Type]
     outputs: Results[Type]
     arg_attrs: Attr[tuple[DictAttr, ...] | None] = attr(default=None)
@@ -205,7 +211,7 @@ class ConstantOp(
 
     result_name = "f"
 
-    value: Attr[str] = attr(codec=SymbolReference())
+    value: Attr[str] = attr(codec=SymbolRefCodec())
     result: Result[FunctionType]
 
     def verify_symbols(self, symbols: Symbols) -> None:

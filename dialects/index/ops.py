@@ -1,16 +1,27 @@
 """Arithmetic on `index` values, whatever their width."""
 
-from conversion.ir import types
-from conversion.ir.attributes import OpaqueAttr
-from conversion.ir.codecs import Integer, Keywords
-from conversion.ir.core import Op
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import Attr, Effect, Operand, Result, always, attr
-from conversion.ir.traits import ConstantLike
-from conversion.ir.types import I1, IndexType, IntegerType
+import conversion
+from conversion import (
+    I1,
+    Attr,
+    ConstantLike,
+    Dialect,
+    Effect,
+    IndexType,
+    IntegerCodec,
+    IntegerType,
+    KeywordCodec,
+    Op,
+    OpaqueAttr,
+    Operand,
+    Result,
+    always,
+    attr,
+    ops_in,
+)
 from dialects.arith.ops import PREDICATES
 
-_PREDICATE = Keywords(
+_PREDICATE = KeywordCodec(
     {word: (word, OpaqueAttr(f"index<cmp_predicate {word}>")) for word in PREDICATES.split()}
 )
 
@@ -20,8 +31,8 @@ class ConstantOp(
 ):
     """An index."""
 
-    value: Attr[int] = attr(codec=Integer(types.INDEX))
-    result: Result[IndexType] = always(types.INDEX)
+    value: Attr[int] = attr(codec=IntegerCodec(conversion.INDEX))
+    result: Result[IndexType] = always(conversion.INDEX)
 
     @property
     def name_hint(self) -> str:
@@ -44,7 +55,7 @@ class BoolConstantOp(
 class SizeOfOp(Op, name="index.sizeof", effects=Effect.NONE, format="attr-dict"):
     """The width of `index`, in bits."""
 
-    result: Result[IndexType] = always(types.INDEX)
+    result: Result[IndexType] = always(conversion.INDEX)
 
 
 class BinaryOp(Op, effects=Effect.NONE, format="$lhs `,` $rhs attr-dict"):
@@ -52,7 +63,7 @@ class BinaryOp(Op, effects=Effect.NONE, format="$lhs `,` $rhs attr-dict"):
 
     lhs: Operand[IndexType]
     rhs: Operand[IndexType]
-    result: Result[IndexType] = always(types.INDEX)
+    result: Result[IndexType] = always(conversion.INDEX)
 
 
 class CastOp(
@@ -64,7 +75,9 @@ class CastOp(
     result: Result[IndexType | IntegerType]
 
     def verify_signature(self) -> None:
-        is_one_index = (self.input.type is types.INDEX) != (self.result.type is types.INDEX)
+        is_one_index = (self.input.type is conversion.INDEX) != (
+            self.result.type is conversion.INDEX
+        )
         self.require(is_one_index, "casts between index and an integer type")
 
 

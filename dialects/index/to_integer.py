@@ -3,23 +3,33 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from conversion.ir.attributes import IntegerAttr
-from conversion.ir.base import Type
-from conversion.ir.builder import Builder
-from conversion.ir.core import Op, Value, expect
-from conversion.ir.traits import FunctionLike, ReturnLike, constant_int
-from conversion.ir.types import INDEX, FunctionType, IndexType, IntegerType
-from conversion.legalize.adaptor import Adaptor
-from conversion.legalize.converter import TypeConverter
-from conversion.legalize.driver import apply_partial_conversion
-from conversion.legalize.patterns import conversion_pattern
-from conversion.legalize.retype import RetypeOp
-from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
-from conversion.legalize.structural import populate_structural_patterns
-from conversion.legalize.target import ConversionTarget
-from conversion.passes.base import Pass
-from conversion.passes.options import option
-from conversion.rewrite.patterns import MatchFailure, RewritePatternSet
+from conversion import (
+    INDEX,
+    Adaptor,
+    Builder,
+    ConversionPatternRewriter as Rewriter,
+    ConversionTarget,
+    FunctionLike,
+    FunctionType,
+    IndexType,
+    IntegerAttr,
+    IntegerType,
+    MatchFailure,
+    Op,
+    Pass,
+    ReturnLike,
+    RetypeOp,
+    RewritePatternSet,
+    Type,
+    TypeConverter,
+    Value,
+    apply_partial_conversion,
+    constant_int,
+    conversion_pattern,
+    expect,
+    option,
+    populate_structural_patterns,
+)
 from dialects.arith import ops as arith
 from dialects.func import ops as func
 from dialects.index import ops

@@ -2,12 +2,24 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.attributes import FloatAttr, IntegerAttr
-from conversion.ir.base import Attribute, Type
-from conversion.ir.builder import Builder
-from conversion.ir.core import Block, Region, Value
-from conversion.ir.types import F64, I1, I32, INDEX, ComplexType, FloatType, IntegerType
-from conversion.registry import REGISTRY
+from conversion import (
+    F64,
+    I1,
+    I32,
+    INDEX,
+    REGISTRY,
+    Attribute,
+    Block,
+    Builder,
+    ComplexType,
+    FloatAttr,
+    FloatType,
+    IntegerAttr,
+    IntegerType,
+    Region,
+    Type,
+    Value,
+)
 from dialects.arith.ops import ConstantOp, SelectOp
 from dialects.linalg import ops
 from dialects.linalg.structured import StructuredOp, scalar_type

@@ -3,18 +3,30 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from conversion.ir.affine import AffineConstant, AffineMap
-from conversion.ir.base import Type
-from conversion.ir.core import Op, Value
-from conversion.ir.types import ShapedType, TensorLike
-from conversion.legalize.converter import SignatureConversion
-from conversion.legalize.patterns import conversion_pattern
-from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
-from conversion.rewrite.patterns import RewritePatternSet
-from dialects.bufferization.control_flow import commit_all, legalize_body
-from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
-from dialects.bufferization.effects import Commit, TensorEffects, is_tensor, tensor_effects
-from dialects.bufferization.passes import BufferizePass
+from conversion import (
+    AffineConstant,
+    AffineMap,
+    ConversionPatternRewriter as Rewriter,
+    Op,
+    RewritePatternSet,
+    ShapedType,
+    SignatureConversion,
+    TensorLike,
+    Type,
+    Value,
+    conversion_pattern,
+)
+from dialects.bufferization import (
+    BufferAdaptor,
+    BufferizePass,
+    BufferizeTypeConverter,
+    Commit,
+    TensorEffects,
+    commit_all,
+    is_tensor,
+    legalize_body,
+    tensor_effects,
+)
 from dialects.linalg import ops
 from dialects.linalg.structured import StructuredOp
 from dialects.linalg.tiles import bufferize_pack, bufferize_unpack

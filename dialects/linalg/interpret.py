@@ -4,10 +4,10 @@ from operator import lt
 
 import numpy as np
 
+from conversion import TensorType
 from conversion.interpret import Array, Data, Fault, FaultKind, Interpreter, meaning
 from conversion.interpret.data import Sizes, check_same_shape
 from conversion.interpret.numbers import precise, stored
-from conversion.ir.types import TensorType
 from dialects.linalg import ops
 from dialects.linalg.loop_nest import LoopNest
 from dialects.linalg.structured import StructuredOp

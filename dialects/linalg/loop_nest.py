@@ -10,10 +10,9 @@ from itertools import product
 
 import numpy as np
 
+from conversion import AffineDim, AffineMap, BufferLike, evaluate_affine
 from conversion.interpret import Array, Buffer, Data, Fault, FaultKind, Interpreter
 from conversion.interpret.data import Key, Sizes, check_indices
-from conversion.ir.affine import AffineDim, AffineMap, evaluate
-from conversion.ir.types import BufferLike
 from dialects.linalg.ops import IndexOp
 from dialects.linalg.structured import StructuredOp
 
@@ -87,7 +86,9 @@ class LoopNest:
 
     def _key(self, position: int, point: Sequence[Array]) -> tuple[Array, ...]:
         """The element of an operand at a point, or at each point of a grid."""
-        indices = [np.asarray(evaluate(result, point)) for result in self.maps[position].results]
+        indices = [
+            np.asarray(evaluate_affine(result, point)) for result in self.maps[position].results
+        ]
         return check_indices(self.operands[position].shape, indices)
 
     def _load(self, position: int, key: Key) -> Data | None:

@@ -3,18 +3,22 @@
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from conversion.ir.affine import AffineMap
-from conversion.ir.attributes import ArrayAttr
-from conversion.ir.codecs import DialectEnum
-from conversion.ir.core import Op
-from conversion.ir.diagnostics import count
-from conversion.ir.elements import DenseElementsAttr
-from conversion.ir.fields import Attr, attr
-from conversion.ir.types import I64, TensorType
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.checks import check_type
+from conversion import (
+    I64,
+    AffineMap,
+    ArrayAttr,
+    Attr,
+    DenseElementsAttr,
+    DialectEnumCodec,
+    Op,
+    OpState,
+    Parser,
+    Printer,
+    TensorType,
+    attr,
+    pluralize,
+)
+from dialects.common.checks import check_type
 from dialects.linalg import named_table, rules
 from dialects.linalg.structured import (
     OPERANDS_FORMAT,
@@ -24,7 +28,7 @@ from dialects.linalg.structured import (
     scalar_type,
 )
 
-CASTS = DialectEnum("linalg.type_fn", "cast_signed cast_unsigned")
+CASTS = DialectEnumCodec("linalg.type_fn", "cast_signed cast_unsigned")
 _NAMED = f"attr-dict {OPERANDS_FORMAT} custom<results>($tensors)"
 
 
@@ -49,7 +53,7 @@ class NamedOp(SegmentedOp, format=_NAMED):
 
     def verify_signature(self) -> None:
         if (self.input_count, len(self.outs)) != (self.arity(), 1):
-            raise self.error(f"needs {count(self.arity(), 'input')} and 1 output")
+            raise self.error(f"needs {pluralize(self.arity(), 'input')} and 1 output")
         super().verify_signature()
         rules.check_named_body(self)
 
@@ -118,7 +122,7 @@ class ElementwiseOp(
     """Applies a named scalar function; the maps may broadcast or transpose the inputs."""
 
     kind: Attr[str] = attr(
-        codec=DialectEnum("linalg.elementwise_kind", " ".join(named_table.FUNCTIONS))
+        codec=DialectEnumCodec("linalg.elementwise_kind", " ".join(named_table.FUNCTIONS))
     )
 
     def default_maps(self) -> Sequence[AffineMap]:

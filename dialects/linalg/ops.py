@@ -2,62 +2,70 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.affine import AffineMap
-from conversion.ir.codecs import ArrayOf, DialectEnum
-from conversion.ir.core import Block, Op, Region
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import (
+from conversion import (
+    INDEX,
+    REGISTRY,
+    AffineMap,
+    ArrayCodec,
     Attr,
+    Block,
+    Dialect,
+    DialectEnumCodec,
     Effect,
+    IndexType,
+    Op,
     Operand,
     Operands,
+    OpState,
     OwnedRegion,
+    Parser,
+    Printer,
+    Region,
     Result,
     Results,
+    ShapedType,
+    SingleBlock,
+    TensorType,
     always,
     attr,
     operand,
+    ops_in,
     result,
 )
-from conversion.ir.traits import SingleBlock
-from conversion.ir.types import INDEX, IndexType, ShapedType, TensorType
-from conversion.registry import REGISTRY
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.checks import (
+from dialects.common.checks import (
     check_dimensions,
     check_permutation,
     check_same_element,
     check_same_shape,
 )
-from dialects.directives import parse_traits, print_traits
+from dialects.common.directives import parse_traits, print_traits
 from dialects.linalg import rules
-from dialects.linalg.named_ops import CASTS as CASTS
-from dialects.linalg.named_ops import NAMED_OPS as NAMED_OPS
-from dialects.linalg.named_ops import ContractOp as ContractOp
-from dialects.linalg.named_ops import ConvolutionOp as ConvolutionOp
-from dialects.linalg.named_ops import CopyOp as CopyOp
-from dialects.linalg.named_ops import ElementwiseOp as ElementwiseOp
-from dialects.linalg.named_ops import FillOp as FillOp
-from dialects.linalg.named_ops import FillRng2DOp as FillRng2DOp
-from dialects.linalg.named_ops import FixedContractionOp as FixedContractionOp
-from dialects.linalg.named_ops import NamedOp as NamedOp
-from dialects.linalg.named_ops import PoolingOp as PoolingOp
-from dialects.linalg.relayout import PackOp as PackOp
-from dialects.linalg.relayout import UnPackOp as UnPackOp
+from dialects.linalg.named_ops import (
+    CASTS as CASTS,
+    NAMED_OPS as NAMED_OPS,
+    ContractOp as ContractOp,
+    ConvolutionOp as ConvolutionOp,
+    CopyOp as CopyOp,
+    ElementwiseOp as ElementwiseOp,
+    FillOp as FillOp,
+    FillRng2DOp as FillRng2DOp,
+    FixedContractionOp as FixedContractionOp,
+    NamedOp as NamedOp,
+    PoolingOp as PoolingOp,
+)
+from dialects.linalg.relayout import PackOp as PackOp, UnPackOp as UnPackOp
 from dialects.linalg.structured import (
     OPERANDS_FORMAT,
     SegmentedOp,
     StructuredOp,
+    YieldOp as YieldOp,
     rank_of,
     scalar_type,
 )
-from dialects.linalg.structured import YieldOp as YieldOp
 from dialects.linalg.tiled_loop import TiledLoopOp as TiledLoopOp
 
-ITERATOR_TYPE = DialectEnum("linalg.iterator_type", "parallel reduction")
-ITERATOR_TYPES = ArrayOf(ITERATOR_TYPE)
+ITERATOR_TYPE = DialectEnumCodec("linalg.iterator_type", "parallel reduction")
+ITERATOR_TYPES = ArrayCodec(ITERATOR_TYPE)
 _TRAIT_KEYS = ("doc", "indexing_maps", "iterator_types", "library_call")
 
 

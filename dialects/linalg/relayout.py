@@ -1,21 +1,23 @@
 """Cutting a tensor's dimensions into tiles, and joining them again."""
 
-from conversion.ir.base import Type
-from conversion.ir.builtin import predates
-from conversion.ir.core import Op
-from conversion.ir.fields import (
+from conversion import (
     Attr,
     Effect,
+    IndexType,
+    Op,
     Operand,
     Operands,
     OptionalOperand,
     Result,
+    Shape,
+    TensorType,
+    Type,
     attr,
+    compatible_shapes,
+    predates,
     same_type_as,
 )
-from conversion.ir.layouts import Shape
-from conversion.ir.types import IndexType, TensorType, compatible_shapes
-from dialects.checks import (
+from dialects.common.checks import (
     check_dimensions,
     check_dynamic,
     check_permutation,

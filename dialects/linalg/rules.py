@@ -5,19 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from conversion.ir.affine import AffineMap, evaluate
-from conversion.ir.builtin import predates
-from conversion.ir.core import Op, Value
-from conversion.ir.layouts import Shape, Size
-from conversion.ir.types import (
+from conversion import (
+    AffineMap,
     FloatType,
     MemRefType,
+    Op,
+    Shape,
+    Size,
     TensorType,
     UnrankedMemRefType,
     UnrankedTensorType,
+    Value,
+    check_types,
     element_of,
+    evaluate_affine,
+    predates,
 )
-from conversion.ir.verifier import check_types
 
 if TYPE_CHECKING:
     from dialects.linalg.named_ops import ContractOp, NamedOp
@@ -71,7 +74,9 @@ def _check_reach(op: Op, index: int, indexing: AffineMap, shape: Shape, last: li
         if not size or (loop is not None and size == last[loop] + 1):
             continue
         try:
-            ends = [evaluate(indexing.results[dimension], at) for at in ([0] * len(last), last)]
+            ends = [
+                evaluate_affine(indexing.results[dimension], at) for at in ([0] * len(last), last)
+            ]
         except ZeroDivisionError:
             raise op.error("has an indexing map that divides by 0") from None
         op.require(min(ends) >= 0, "has an indexing map with a negative result")

@@ -4,20 +4,34 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import ClassVar
 
-from conversion.ir.affine import AffineConstant, AffineDim, AffineExpr, AffineMap
-from conversion.ir.base import Type
-from conversion.ir.core import Op, Region, Value
-from conversion.ir.declaration import SEGMENTS
-from conversion.ir.fields import Effect, Operands, Results, result
-from conversion.ir.file_info import OLDEST_RELEASE
-from conversion.ir.traits import AnyLayout, ReturnLike, SingleBlock
-from conversion.ir.types import MemRefType, ShapedType, TensorType
-from conversion.ir.verifier import check_types
-from conversion.lazy import load
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.checks import check_body
+from conversion import (
+    OLDEST_RELEASE,
+    SEGMENTS,
+    AffineConstant,
+    AffineDim,
+    AffineExpr,
+    AffineMap,
+    AnyLayout,
+    Effect,
+    MemRefType,
+    Op,
+    Operands,
+    OpState,
+    Parser,
+    Printer,
+    Region,
+    Results,
+    ReturnLike,
+    ShapedType,
+    SingleBlock,
+    TensorType,
+    Type,
+    Value,
+    check_types,
+    result,
+)
+from conversion.support.lazy import load
+from dialects.common.checks import check_body
 from dialects.linalg import rules
 
 OPERANDS_FORMAT = "custom<operands>($inputs, $outputs)"

@@ -2,18 +2,30 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.base import Type
-from conversion.ir.core import Value
-from conversion.ir.fields import Attr, Effect, Operands, OwnedRegion, Results, attr, operand
-from conversion.ir.traits import SingleBlock
-from conversion.ir.types import INDEX, IndexType, ShapedType, TensorType
-from conversion.ir.verifier import check_types
-from conversion.text.attribute_printer import quote
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import Argument, OpState
-from dialects.checks import check_body
-from dialects.directives import parse_ranges, print_ranges
+from conversion import (
+    INDEX,
+    Attr,
+    Effect,
+    IndexType,
+    Operands,
+    OpState,
+    OwnedRegion,
+    Parser,
+    Printer,
+    RegionArgument,
+    Results,
+    ShapedType,
+    SingleBlock,
+    TensorType,
+    Type,
+    Value,
+    attr,
+    check_types,
+    operand,
+    quote,
+)
+from dialects.common.checks import check_body
+from dialects.common.directives import parse_ranges, print_ranges
 from dialects.linalg.structured import YieldOp
 
 RELEASES = 13, 14
@@ -65,7 +77,7 @@ class TiledLoopOp(
 
     @classmethod
     def parse_loop(cls, parser: Parser, state: OpState) -> None:
-        arguments: list[Argument] = parse_ranges(parser, state)
+        arguments: list[RegionArgument] = parse_ranges(parser, state)
         loops = len(arguments)
         parser.file.spelled_in(*RELEASES)
 

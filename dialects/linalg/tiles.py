@@ -2,16 +2,20 @@
 
 from functools import reduce
 
-from conversion.ir.core import Block, Region, Value, expect
-from conversion.ir.types import IntegerType
-from conversion.legalize.patterns import conversion_pattern
-from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
+from conversion import (
+    Block,
+    ConversionPatternRewriter as Rewriter,
+    IntegerType,
+    Region,
+    Value,
+    conversion_pattern,
+    expect,
+)
 from dialects.arith.ops import AndIOp, CmpIOp, DivUIOp, RemUIOp
-from dialects.bufferization.converter import BufferAdaptor
-from dialects.bufferization.effects import TensorEffects, tensor_effects
+from dialects.bufferization import BufferAdaptor, TensorEffects, tensor_effects
+from dialects.common.windows import Index, mix
 from dialects.linalg.ops import PackOp, UnPackOp
 from dialects.memref.ops import LoadOp, StoreOp
-from dialects.memref.windows import Index, mix
 
 
 @tensor_effects

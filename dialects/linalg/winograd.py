@@ -1,13 +1,24 @@
 """The three transforms of Winograd's convolution."""
 
-from conversion.ir.codecs import numbered
-from conversion.ir.constraints import of_rank
-from conversion.ir.core import Op
-from conversion.ir.fields import Attr, Effect, Operand, Result, attr, operand, result
-from conversion.ir.layouts import Shape, Size
-from conversion.ir.types import I32, TensorType, compatible_shapes
+from conversion import (
+    I32,
+    Attr,
+    Effect,
+    Op,
+    Operand,
+    Result,
+    Shape,
+    Size,
+    TensorType,
+    attr,
+    compatible_shapes,
+    numbered_keywords,
+    of_rank,
+    operand,
+    result,
+)
 
-SIZES = numbered("F_2_3 F_4_3 F_2_5", I32)
+SIZES = numbered_keywords("F_2_3 F_4_3 F_2_5", I32)
 
 
 class _Transform(

@@ -5,12 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from conversion import FLOAT_FORMATS, FloatType, Op, element_of, width_of
 from conversion.interpret import Array, Data, Interpreter, meaning
 from conversion.interpret.elementwise import Function, apply, elementwise
 from conversion.interpret.numbers import as_is, precise, signed, unsigned
-from conversion.ir.core import Op
-from conversion.ir.floats import FORMATS
-from conversion.ir.types import FloatType, element_of, width_of
 
 _IN_NUMPY = """
     cbrt ceil copysign cos cosh exp exp2 expm1 floor log log10 log1p log2 sin sinh sqrt tan tanh
@@ -75,7 +73,7 @@ def _count_bits(op: Op, run: Interpreter) -> Data:
 def _is_normal(op: Op, run: Interpreter) -> Data:
     element = element_of(op.operands[0].type)
     assert isinstance(element, FloatType)
-    smallest = 2.0 ** (1 - FORMATS[element.name].bias)
+    smallest = 2.0 ** (1 - FLOAT_FORMATS[element.name].bias)
     return apply(op, run, lambda values: np.isfinite(values) & (abs(values) >= smallest), precise)
 
 

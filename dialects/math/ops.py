@@ -1,11 +1,21 @@
 """Functions of numbers, on scalars, vectors and tensors."""
 
-from conversion.ir.base import Type
-from conversion.ir.constraints import FLOAT_LIKE, INTEGER_LIKE
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import Attr, Effect, Operand, Result, attr, operand, same_type_as
-from conversion.ir.traits import Elementwise
-from conversion.ir.types import bool_like
+from conversion import (
+    FLOAT_LIKE,
+    INTEGER_LIKE,
+    Attr,
+    Dialect,
+    Effect,
+    Elementwise,
+    Operand,
+    Result,
+    Type,
+    attr,
+    bool_like,
+    operand,
+    ops_in,
+    same_type_as,
+)
 from dialects.arith.ops import (
     FASTMATH,
     FASTMATH_FORMAT,
@@ -13,7 +23,7 @@ from dialects.arith.ops import (
     FloatUnaryOp,
     IntegerBinaryOp,
 )
-from dialects.checks import check_elementwise
+from dialects.common.checks import check_elementwise
 
 _FLAGS = f"{FASTMATH_FORMAT} attr-dict `:`"
 

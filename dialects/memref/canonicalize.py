@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.core import Op, Value
-from conversion.ir.traits import constant_int
-from conversion.ir.types import MemRefType, ShapedType
-from conversion.rewrite.patterns import RewritePatternSet, rewrite_pattern
-from conversion.rewrite.rewriter import Rewriter
+from conversion import (
+    MemRefType,
+    Op,
+    RewritePatternSet,
+    Rewriter,
+    ShapedType,
+    Value,
+    constant_int,
+    rewrite_pattern,
+)
 from dialects.arith.ops import ConstantOp
+from dialects.common.windows import Index, Windowed, dynamic_part, mix, static_part
 from dialects.memref import ops
 from dialects.memref.view_types import is_safe_cast
-from dialects.memref.windows import Index, Windowed, dynamic_part, mix, static_part
 
 
 def replace_dim(op: Op, dynamic_sizes: Sequence[Value] | None, rewriter: Rewriter) -> None:

@@ -2,32 +2,43 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.base import Type
-from conversion.ir.codecs import Integer, numbered
-from conversion.ir.constraints import is_signless
-from conversion.ir.core import Op, Value
-from conversion.ir.fields import (
+from conversion import (
+    I32,
+    INDEX,
+    AnyLayout,
     Attr,
     Effect,
+    FloatType,
+    IndexType,
+    IntegerCodec,
+    MemRefType,
+    Op,
     Operand,
     Operands,
+    OpState,
     OwnedRegion,
+    Parser,
+    Printer,
     Result,
     Results,
+    ReturnLike,
+    SingleBlock,
+    Type,
+    Value,
+    ViewLike,
     attr,
+    check_types,
+    effects_of,
+    element_of,
+    is_signless,
+    numbered_keywords,
     operand,
     same_type_as,
 )
-from conversion.ir.traits import AnyLayout, ReturnLike, SingleBlock, ViewLike, effects_of
-from conversion.ir.types import I32, INDEX, FloatType, IndexType, MemRefType, element_of
-from conversion.ir.verifier import check_types
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.checks import check_alignment, check_body, check_indices, check_yield
-from dialects.directives import parse_buffer_types
+from dialects.common.checks import check_alignment, check_body, check_indices, check_yield
+from dialects.common.directives import parse_buffer_types
 
-ATOMIC_KINDS = numbered(
+ATOMIC_KINDS = numbered_keywords(
     "addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori"
 )
 HINT_FORMAT = "custom<hint>($is_write, $locality, $is_data_cache) attr-dict `:` type($memref)"
@@ -51,7 +62,7 @@ class AssumeAlignmentOp(
     result_name = "assume_align"
 
     memref: Operand[MemRefType]
-    alignment: Attr[int] = attr(codec=Integer(I32))
+    alignment: Attr[int] = attr(codec=IntegerCodec(I32))
     result: Result[MemRefType] = same_type_as("memref")
 
     def verify_signature(self) -> None:
@@ -143,7 +154,7 @@ class PrefetchHint(AnyLayout, effects=Effect.WRITE):
     """Asks for an element to be brought into a cache."""
 
     is_write: Attr[bool] = attr(key="isWrite", kw_only=True)
-    locality: Attr[int] = attr(key="localityHint", codec=Integer(I32), kw_only=True)
+    locality: Attr[int] = attr(key="localityHint", codec=IntegerCodec(I32), kw_only=True)
     is_data_cache: Attr[bool] = attr(key="isDataCache", kw_only=True)
 
     def verify_signature(self) -> None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conversion import INDEX, UNIT, Op, ShapedType
 from conversion.interpret import Buffer, CannotRun, Data, Fault, FaultKind, Interpreter, meaning
 from conversion.interpret.buffers import row_major
 from conversion.interpret.constants import constant
@@ -19,13 +20,10 @@ from conversion.interpret.data import (
 )
 from conversion.interpret.heap import Storage
 from conversion.interpret.numbers import dtype_of
-from conversion.ir.attributes import UNIT
-from conversion.ir.core import Op
-from conversion.ir.types import INDEX, ShapedType
 from dialects.arith.interpret import combine
+from dialects.common.windows import Windowed, dropped_dimensions
 from dialects.memref import hardware, ops
 from dialects.memref.view_types import Reassociation
-from dialects.memref.windows import Windowed, dropped_dimensions
 
 
 class KnownWindow(NamedTuple):

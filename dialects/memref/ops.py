@@ -1,41 +1,46 @@
 """Allocating, reading and writing memory."""
 
-from conversion.ir.attributes import UNIT
-from conversion.ir.base import Attribute, Type
-from conversion.ir.codecs import SymbolName, SymbolReference
-from conversion.ir.constraints import STATIC
-from conversion.ir.core import Op
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import (
+from conversion import (
+    INDEX,
+    STATIC,
+    UNIT,
+    AnyLayout,
+    AnyMemRef,
     Attr,
+    Attribute,
+    ChoiceLike,
+    Dialect,
     Effect,
+    FunctionLike,
+    IndexType,
+    MemRefType,
+    Op,
     Operand,
     Operands,
+    OpState,
     OptionalOperand,
     OwnedRegion,
+    Parser,
+    Printer,
     Result,
     Results,
-    always,
-    attr,
-    flag,
-    operand,
-    result,
-)
-from conversion.ir.symbols import Symbols
-from conversion.ir.traits import (
-    AnyLayout,
-    ChoiceLike,
-    FunctionLike,
     ReturnLike,
     SingleBlock,
+    SymbolNameCodec,
     SymbolOp,
+    SymbolRefCodec,
+    Symbols,
+    Type,
+    always,
+    attr,
+    element_of,
+    flag,
+    operand,
+    ops_in,
+    result,
 )
-from conversion.ir.types import INDEX, AnyMemRef, IndexType, MemRefType, element_of
-from conversion.lazy import deferred
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.checks import (
+from conversion.support import deferred
+from dialects.common.checks import (
     check_alignment,
     check_body,
     check_has_dimensions,
@@ -44,18 +49,20 @@ from dialects.checks import (
     check_same_shape,
     check_yield,
 )
-from dialects.directives import SOURCE_TO_RESULT, VALUES_FORMAT
+from dialects.common.directives import SOURCE_TO_RESULT, VALUES_FORMAT
 from dialects.memref import rules
-from dialects.memref.views import CastOp as CastOp
-from dialects.memref.views import CollapseShapeOp as CollapseShapeOp
-from dialects.memref.views import ExpandShapeOp as ExpandShapeOp
-from dialects.memref.views import ExtractStridedMetadataOp as ExtractStridedMetadataOp
-from dialects.memref.views import MemorySpaceCastOp as MemorySpaceCastOp
-from dialects.memref.views import ReinterpretCastOp as ReinterpretCastOp
-from dialects.memref.views import ReshapeOp as ReshapeOp
-from dialects.memref.views import SubViewOp as SubViewOp
-from dialects.memref.views import TransposeOp as TransposeOp
-from dialects.memref.views import ViewOp as ViewOp
+from dialects.memref.views import (
+    CastOp as CastOp,
+    CollapseShapeOp as CollapseShapeOp,
+    ExpandShapeOp as ExpandShapeOp,
+    ExtractStridedMetadataOp as ExtractStridedMetadataOp,
+    MemorySpaceCastOp as MemorySpaceCastOp,
+    ReinterpretCastOp as ReinterpretCastOp,
+    ReshapeOp as ReshapeOp,
+    SubViewOp as SubViewOp,
+    TransposeOp as TransposeOp,
+    ViewOp as ViewOp,
+)
 
 
 class _Allocation(
@@ -210,7 +217,7 @@ class GlobalOp(
 ):
     """A buffer that lives as long as the program."""
 
-    sym_name: Attr[str] = attr(codec=SymbolName())
+    sym_name: Attr[str] = attr(codec=SymbolNameCodec())
     type: Attr[MemRefType]
     initial_value: Attr[Attribute | None] = attr(default=None)
     """Elements; a unit attribute if uninitialized; None if it is defined elsewhere."""
@@ -242,7 +249,7 @@ class GetGlobalOp(
 ):
     """The buffer of a global."""
 
-    global_name: Attr[str] = attr(key="name", codec=SymbolReference())
+    global_name: Attr[str] = attr(key="name", codec=SymbolRefCodec())
     result: Result[MemRefType] = result(where=STATIC)
 
     def verify_symbols(self, symbols: Symbols) -> None:

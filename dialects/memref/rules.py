@@ -5,22 +5,28 @@ from __future__ import annotations
 from collections.abc import Sized
 from typing import TYPE_CHECKING
 
-from conversion.ir.affine import AffineMap
-from conversion.ir.attributes import UNIT
-from conversion.ir.builtin import predates
-from conversion.ir.core import Op
-from conversion.ir.elements import ElementsAttr
-from conversion.ir.file_info import FIRST_RELEASE_WITH_STRIDED
-from conversion.ir.layouts import Shape, StridedLayout
-from conversion.ir.types import I8, AnyMemRef, MemRefType, compatible_shapes
-from dialects.checks import (
+from conversion import (
+    FIRST_RELEASE_WITH_STRIDED,
+    I8,
+    UNIT,
+    AffineMap,
+    AnyMemRef,
+    ElementsAttr,
+    MemRefType,
+    Op,
+    Shape,
+    StridedLayout,
+    compatible_shapes,
+    predates,
+)
+from dialects.common.checks import (
     check_alignment,
     check_dynamic,
     check_same_element,
     check_type,
     check_visibility,
 )
-from dialects.memref.reshapes import check_groups, check_output_shape, check_reshape
+from dialects.common.reshapes import check_groups, check_output_shape, check_reshape
 from dialects.memref.view_types import collapsed_type, expanded_type, permuted_type, subview_type
 
 if TYPE_CHECKING:

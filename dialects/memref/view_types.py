@@ -4,10 +4,18 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from conversion.ir.layouts import Shape, Size, StridedLayout, plus, times
-from conversion.ir.types import AnyMemRef, MemRefType, compatible_shapes
-from dialects.memref.reshapes import Reassociation as Reassociation
-from dialects.memref.windows import dropped_dimensions
+from conversion import (
+    AnyMemRef,
+    MemRefType,
+    Shape,
+    Size,
+    StridedLayout,
+    add_sizes,
+    compatible_shapes,
+    multiply_sizes,
+)
+from dialects.common.reshapes import Reassociation as Reassociation
+from dialects.common.windows import dropped_dimensions
 
 _IDENTITIES = (None, StridedLayout((1,), 0))  # the second is the map (d0) -> (d0), too
 _remembered = lru_cache(maxsize=1 << 10)
@@ -29,10 +37,10 @@ def subview_type(
     layout = _strided(source)
     offset = layout.offset
     for start, stride in zip(offsets, layout.strides, strict=True):
-        offset = plus(offset, times(start, stride))
+        offset = add_sizes(offset, multiply_sizes(start, stride))
     dropped = dropped_dimensions(sizes, shape) or ()
     steps = enumerate(zip(layout.strides, strides, strict=True))
-    kept = tuple(times(outer, inner) for d, (outer, inner) in steps if d not in dropped)
+    kept = tuple(multiply_sizes(outer, inner) for d, (outer, inner) in steps if d not in dropped)
     return _view(source, shape, StridedLayout(kept, offset))
 
 
@@ -45,7 +53,7 @@ def expanded_type(source: MemRefType, groups: Reassociation, shape: Shape) -> Me
     strides: list[Size] = [1] * len(shape)
     for group, stride in zip(groups, layout.strides, strict=True):
         for dimension in reversed(group):
-            strides[dimension], stride = stride, times(stride, shape[dimension])
+            strides[dimension], stride = stride, multiply_sizes(stride, shape[dimension])
     return _view(source, shape, StridedLayout(tuple(strides), layout.offset))
 
 
@@ -67,7 +75,7 @@ def collapsed_type(
         strides.append(layout.strides[wide[-1]] if is_known else None)
         for outer, inner in pairwise(wide):
             actual = layout.strides[outer]
-            wanted = times(layout.strides[inner], source.shape[inner])
+            wanted = multiply_sizes(layout.strides[inner], source.shape[inner])
             may_have_gap = strict if None in (actual, wanted) else actual != wanted
             if may_have_gap:
                 return None

@@ -2,22 +2,35 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.affine import AffineMap
-from conversion.ir.core import Value
-from conversion.ir.fields import Attr, Effect, Operand, Operands, Result, Results, attr, operand
-from conversion.ir.layouts import Shape
-from conversion.ir.traits import ViewLike
-from conversion.ir.types import INDEX, AnyMemRef, IndexType, MemRefType
-from conversion.ir.verifier import check_types
-from conversion.text.affine_syntax import parse_map, spell_map
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.directives import FUNCTIONAL_TYPES, SOURCE_TO_RESULT
+from conversion import (
+    INDEX,
+    AffineMap,
+    AnyMemRef,
+    Attr,
+    Effect,
+    IndexType,
+    MemRefType,
+    Operand,
+    Operands,
+    OpState,
+    Parser,
+    Printer,
+    Result,
+    Results,
+    Shape,
+    Value,
+    ViewLike,
+    attr,
+    check_types,
+    operand,
+    parse_affine_map,
+    spell_affine_map,
+)
+from dialects.common.directives import FUNCTIONAL_TYPES, SOURCE_TO_RESULT
+from dialects.common.reshapes import OUTPUT_SHAPE, REASSOCIATION, RESHAPE_TYPES
+from dialects.common.windows import WINDOW_FORMAT, Windowed
 from dialects.memref import rules
-from dialects.memref.reshapes import OUTPUT_SHAPE, REASSOCIATION, RESHAPE_TYPES
 from dialects.memref.view_types import Reassociation
-from dialects.memref.windows import WINDOW_FORMAT, Windowed
 
 
 class _Cast(ViewLike, effects=Effect.NONE, format=f"$source {SOURCE_TO_RESULT}"):
@@ -167,10 +180,10 @@ class TransposeOp(
 
     @classmethod
     def parse_map(cls, parser: Parser, state: OpState) -> None:
-        state.set_attribute("permutation", parse_map(parser))
+        state.set_attribute("permutation", parse_affine_map(parser))
 
     def print_map(self, printer: Printer) -> str:
-        return f" {spell_map(self.permutation)}"
+        return f" {spell_affine_map(self.permutation)}"
 
     def verify_signature(self) -> None:
         rules.check_transpose(self)

@@ -1,17 +1,22 @@
 """Affine loops and indices."""
 
-from conversion.ir.affine import AffineMap
-from conversion.ir.codecs import Sizes
-from conversion.ir.core import Op
-from conversion.ir.declaration import SEGMENTS, segment_sizes
-from conversion.ir.fields import Operand, Operands, Results
-from conversion.ir.file_info import OLDEST_RELEASE
-from conversion.ir.types import IndexType
+from conversion import (
+    OLDEST_RELEASE,
+    SEGMENTS,
+    AffineMap,
+    IndexType,
+    Op,
+    Operand,
+    Operands,
+    Results,
+    SizesCodec,
+    segment_sizes,
+)
 from conversion.releases.editor import Editor
 from conversion.releases.table import OlderForm, Use
 from dialects.affine import linearize
 from dialects.affine.ops import ForOp
-from dialects.memref.windows import mix
+from dialects.common.windows import mix
 from dialects.releases.table import SPELLINGS
 from dialects.releases.tensor import as_values
 
@@ -46,7 +51,7 @@ class DelinearizeIndexOp(
     multi_index: Results[IndexType]
 
     def upgrade(self, editor: Editor, today: type[Op]) -> None:
-        unknown = Sizes(dynamic=True).encode([None] * len(self.basis))
+        unknown = SizesCodec(dynamic=True).encode([None] * len(self.basis))
         editor.become(self, today, static_basis=unknown)
 
     @classmethod

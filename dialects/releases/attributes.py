@@ -2,14 +2,25 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.attributes import ArrayAttr, IntegerAttr, StringAttr
-from conversion.ir.base import Attribute
-from conversion.ir.codecs import DYNAMIC, ArrayOf, Codec, Integer, Keywords
-from conversion.ir.declaration import SEGMENTS
-from conversion.ir.elements import DenseElementsAttr
-from conversion.ir.layouts import Shape
-from conversion.ir.types import I32, ShapedType, TensorType, VectorType
-from conversion.limits import MAX_RESULTS
+from conversion import (
+    DYNAMIC,
+    I32,
+    SEGMENTS,
+    ArrayAttr,
+    ArrayCodec,
+    Attribute,
+    Codec,
+    DenseElementsAttr,
+    IntegerAttr,
+    IntegerCodec,
+    KeywordCodec,
+    Shape,
+    ShapedType,
+    StringAttr,
+    TensorType,
+    VectorType,
+)
+from conversion.support import MAX_RESULTS
 from dialects.releases.table import SPELLINGS
 
 PROMISES = [
@@ -60,10 +71,12 @@ class IntegerList(Codec[Shape]):
         return ArrayAttr(tuple(IntegerAttr(self.dynamic if n is None else n) for n in value))
 
     def decode(self, attribute: ArrayAttr) -> Shape:
-        return tuple(None if n == self.dynamic else n for n in ArrayOf(Integer()).decode(attribute))
+        return tuple(
+            None if n == self.dynamic else n for n in ArrayCodec(IntegerCodec()).decode(attribute)
+        )
 
     def accepts(self, attribute: Attribute) -> bool:
-        return ArrayOf(Integer()).accepts(attribute)
+        return ArrayCodec(IntegerCodec()).accepts(attribute)
 
 
 class _DenseSizes(Codec[Sequence[int]]):
@@ -86,8 +99,8 @@ class _DenseSizes(Codec[Sequence[int]]):
         )
 
 
-_ITERATORS = ArrayOf(
-    Keywords({word: (word, StringAttr(word)) for word in ("parallel", "reduction", "window")})
+_ITERATORS = ArrayCodec(
+    KeywordCodec({word: (word, StringAttr(word)) for word in ("parallel", "reduction", "window")})
 )
 _WINDOWED = "*slice *subview *reinterpret_cast std.subtensor*"
 

@@ -1,17 +1,22 @@
 """The ops between tensors and buffers."""
 
-from conversion.ir.base import Type
-from conversion.ir.core import Op
-from conversion.ir.fields import (
+from conversion import (
+    AnyMemRef,
+    AnyTensor,
+    BufferLike,
+    IndexType,
+    Op,
     Operand,
     Operands,
     OptionalOperand,
     Result,
+    TensorLike,
+    TensorType,
+    Type,
     operand,
     result,
     same_type_as,
 )
-from conversion.ir.types import AnyMemRef, AnyTensor, BufferLike, IndexType, TensorLike, TensorType
 from conversion.releases.editor import Editor
 from conversion.releases.table import OlderForm, Use
 from dialects.bufferization.ops import (

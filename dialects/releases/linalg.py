@@ -3,22 +3,35 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from conversion.ir.affine import AffineMap
-from conversion.ir.attributes import StringAttr
-from conversion.ir.base import Type
-from conversion.ir.builder import Builder
-from conversion.ir.codecs import ArrayOf, Keywords
-from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.declaration import SEGMENTS, segment_sizes
-from conversion.ir.fields import Attr, Operands, attr
-from conversion.ir.file_info import OLDEST_RELEASE
-from conversion.ir.types import INDEX, FloatType, IntegerType, MemRefType, TensorType
+from conversion import (
+    INDEX,
+    OLDEST_RELEASE,
+    SEGMENTS,
+    AffineMap,
+    ArrayCodec,
+    Attr,
+    Block,
+    Builder,
+    FloatType,
+    IntegerType,
+    KeywordCodec,
+    MemRefType,
+    Op,
+    Operands,
+    OpState,
+    Parser,
+    Printer,
+    Region,
+    StringAttr,
+    TensorType,
+    Type,
+    Value,
+    attr,
+    segment_sizes,
+)
 from conversion.releases.editor import Editor
 from conversion.releases.reading import misfit
 from conversion.releases.table import AsRead, OlderForm, Use
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
 from dialects.linalg import ops as linalg
 from dialects.linalg.bodies import Scalars
 from dialects.linalg.structured import StructuredOp, rank_of, scalar_type
@@ -49,7 +62,7 @@ def _assign_operands(op: Op, ins: Sequence[Value], outs: Sequence[Value], editor
     editor.set_attributes(op, {SEGMENTS: segment_sizes((len(ins), len(outs)))})
 
 
-_WITH_WINDOWS = Keywords(
+_WITH_WINDOWS = KeywordCodec(
     {word: (word, stored) for word, stored in linalg.ITERATOR_TYPE.by_word.items()}
     | {"window": ("window", StringAttr("window"))}
 )
@@ -59,7 +72,7 @@ _WITH_WINDOWS = Keywords(
 class WindowedGenericOp(linalg.GenericOp, OlderForm, name="linalg.generic"):
     """A loop over a window had a kind of its own. It is a reduction."""
 
-    iterator_types: Attr[tuple[str, ...]] = attr(codec=ArrayOf(_WITH_WINDOWS))
+    iterator_types: Attr[tuple[str, ...]] = attr(codec=ArrayCodec(_WITH_WINDOWS))
 
     def upgrade(self, editor: Editor, today: type[Op]) -> None:
         kinds = [kind.replace("window", "reduction") for kind in self.iterator_types]

@@ -2,18 +2,30 @@
 
 from typing import ClassVar
 
-from conversion.ir.attributes import ArrayAttr
-from conversion.ir.builder import Builder
-from conversion.ir.codecs import ArrayOf, DialectEnum, Integer
-from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.declaration import SEGMENTS, segment_sizes
-from conversion.ir.elements import DenseElementsAttr
-from conversion.ir.fields import Attr, Operand, Result, attr
-from conversion.ir.types import I64, MemRefType, TensorType
+from conversion import (
+    I64,
+    SEGMENTS,
+    ArrayAttr,
+    ArrayCodec,
+    Attr,
+    Block,
+    Builder,
+    DenseElementsAttr,
+    DialectEnumCodec,
+    IntegerCodec,
+    MemRefType,
+    Op,
+    Operand,
+    Region,
+    Result,
+    TensorType,
+    Value,
+    attr,
+    segment_sizes,
+)
 from conversion.releases.editor import Editor
 from conversion.releases.table import AsRead, OlderForm, Use
-from dialects.linalg import named_table, winograd
-from dialects.linalg import ops as linalg
+from dialects.linalg import named_table, ops as linalg, winograd
 from dialects.linalg.bodies import Scalars
 from dialects.linalg.structured import StructuredOp, maps_from_letters, scalar_type
 from dialects.releases.linalg import generalize
@@ -140,7 +152,7 @@ class ElemwiseUnaryOp(_Elemwise, name="linalg.elemwise_unary"):
     fun: Attr[str] = attr(
         default="exp",
         kw_only=True,
-        codec=DialectEnum("linalg.unary_fn", " ".join(named_table.UNARY)),
+        codec=DialectEnumCodec("linalg.unary_fn", " ".join(named_table.UNARY)),
     )
 
 
@@ -149,12 +161,12 @@ class ElemwiseBinaryOp(_Elemwise, name="linalg.elemwise_binary"):
     fun: Attr[str] = attr(
         default="add",
         kw_only=True,
-        codec=DialectEnum("linalg.binary_fn", " ".join(named_table.BINARY_FUNCTIONS)),
+        codec=DialectEnumCodec("linalg.binary_fn", " ".join(named_table.BINARY_FUNCTIONS)),
     )
 
 
 _CONVOLUTIONS = {3: "conv_1d_nwc_wcf", 4: "conv_2d_nhwc_hwcf", 5: "conv_3d_ndhwc_dhwcf"}
-_FACTORS = ArrayOf(Integer())
+_FACTORS = ArrayCodec(IntegerCodec())
 
 
 @SPELLINGS.form(" ".join(f"linalg.{name}" for name in _CONVOLUTIONS.values()), 13, use=Use.BESIDES)

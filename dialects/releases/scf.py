@@ -2,19 +2,32 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.base import Attribute, Type
-from conversion.ir.core import Op, Region, Value, expect
-from conversion.ir.fields import Attr, Operand, Operands, OwnedRegion, Results, attr
-from conversion.ir.file_info import OLDEST_RELEASE
-from conversion.ir.traits import SingleBlock
-from conversion.ir.types import INDEX, IndexType, TensorType
+from conversion import (
+    INDEX,
+    OLDEST_RELEASE,
+    Attr,
+    Attribute,
+    IndexType,
+    Op,
+    Operand,
+    Operands,
+    OpState,
+    OwnedRegion,
+    Parser,
+    Printer,
+    Region,
+    Results,
+    SingleBlock,
+    TensorType,
+    Type,
+    Value,
+    attr,
+    expect,
+)
 from conversion.releases.editor import Editor
 from conversion.releases.table import OlderForm, Use
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.directives import parse_carried, print_carried
-from dialects.memref.windows import mix
+from dialects.common.directives import parse_carried, print_carried
+from dialects.common.windows import mix
 from dialects.releases.table import SPELLINGS
 from dialects.releases.tensor import as_values
 from dialects.scf import ops as scf

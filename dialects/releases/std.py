@@ -1,16 +1,24 @@
 """Functions, comparisons and atomics."""
 
-from conversion.ir.attributes import StringAttr
-from conversion.ir.base import Attribute
-from conversion.ir.builtin import ModuleOp
-from conversion.ir.codecs import ArrayOf, Integer, Keywords, numbered
-from conversion.ir.core import Op
-from conversion.ir.fields import Attr, Operand, attr
-from conversion.ir.file_info import OLDEST_RELEASE
-from conversion.ir.types import I32, MemRefType
+from conversion import (
+    I32,
+    OLDEST_RELEASE,
+    ArrayCodec,
+    Attr,
+    Attribute,
+    AttributePrinter,
+    IntegerCodec,
+    KeywordCodec,
+    MemRefType,
+    ModuleOp,
+    Op,
+    Operand,
+    StringAttr,
+    attr,
+    numbered_keywords,
+)
 from conversion.releases.editor import Editor
 from conversion.releases.table import OlderForm, Use
-from conversion.text.attribute_printer import AttributePrinter
 from dialects.affine import parallel
 from dialects.arith import ops as arith
 from dialects.func.ops import FuncOp
@@ -48,10 +56,10 @@ class ModuleTerminatorOp(OlderForm, name="module_terminator"):
         editor.replace(self, ())
 
 
-class _Quoted(Keywords[str]):
+class _Quoted(KeywordCodec[str]):
     """Words that were written in quotes up to some release."""
 
-    def __init__(self, words: Keywords[str], until: int) -> None:
+    def __init__(self, words: KeywordCodec[str], until: int) -> None:
         super().__init__({word: (word, stored) for word, stored in words.by_word.items()})
         self.until = until
 
@@ -62,12 +70,12 @@ class _Quoted(Keywords[str]):
 
 @SPELLINGS.form("arith.cmpi", 13)
 class CmpIOp(arith.CmpIOp, OlderForm, name="std.cmpi"):
-    predicate: Attr[str] = attr(codec=_Quoted(numbered(arith.PREDICATES), 12))
+    predicate: Attr[str] = attr(codec=_Quoted(numbered_keywords(arith.PREDICATES), 12))
 
 
 @SPELLINGS.form("arith.cmpf", 13)
 class CmpFOp(arith.CmpFOp, OlderForm, name="std.cmpf"):
-    predicate: Attr[str] = attr(codec=_Quoted(numbered(arith.FLOAT_PREDICATES), 12))
+    predicate: Attr[str] = attr(codec=_Quoted(numbered_keywords(arith.FLOAT_PREDICATES), 12))
 
 
 @SPELLINGS.fallback(arith.IntegerBinaryOp)
@@ -90,19 +98,19 @@ def _compare_floats_and_select(op: arith.FloatBinaryOp, editor: Editor) -> None:
 
 
 _SHORTER = {"maximumf": "maxf", "minimumf": "minf"}
-_KINDS_UNTIL_17 = Keywords(
+_KINDS_UNTIL_17 = KeywordCodec(
     {
         _SHORTER.get(word, word): (word, stored)
         for word, stored in ATOMIC_KINDS.by_word.items()
         if word not in ("maxnumf", "minnumf", "xori")
     }
 )
-_NUMBERS_UNTIL_21 = numbered(
+_NUMBERS_UNTIL_21 = numbered_keywords(
     "addf addi assign maximumf maxs maxu minimumf mins minu mulf muli ori andi maxnumf minnumf"
 )
 SPELLINGS.recode("*.atomic_rmw", "kind", 21, codec=_NUMBERS_UNTIL_21, is_ambiguous=True)
 SPELLINGS.recode(
-    "affine.parallel", "reductions", 21, codec=ArrayOf(_NUMBERS_UNTIL_21), is_ambiguous=True
+    "affine.parallel", "reductions", 21, codec=ArrayCodec(_NUMBERS_UNTIL_21), is_ambiguous=True
 )
 
 
@@ -120,7 +128,7 @@ class StdAtomicRMWOp(ShortKindAtomicRMWOp, name="std.atomic_rmw"):
 class ParallelOp(parallel.ParallelOp, OlderForm, name="affine.parallel"):
     kinds = _KINDS_UNTIL_17
 
-    reductions: Attr[tuple[str, ...]] = attr(codec=ArrayOf(_KINDS_UNTIL_17))
+    reductions: Attr[tuple[str, ...]] = attr(codec=ArrayCodec(_KINDS_UNTIL_17))
 
 
 @SPELLINGS.form("memref.assume_alignment", 20, 13, use=Use.LOOKALIKE)
@@ -132,7 +140,7 @@ class AssumeAlignedOp(
     """Without a result."""
 
     memref: Operand[MemRefType]
-    alignment: Attr[int] = attr(codec=Integer(I32))
+    alignment: Attr[int] = attr(codec=IntegerCodec(I32))
 
     def upgrade(self, editor: Editor, today: type[Op]) -> None:
         editor.insert(AssumeAlignmentOp(self.memref, self.alignment))

@@ -3,33 +3,43 @@
 from collections.abc import Sequence
 from math import prod
 
-from conversion.ir.affine import AffineMap
-from conversion.ir.base import Type
-from conversion.ir.codecs import Sizes
-from conversion.ir.constraints import STATIC
-from conversion.ir.core import Block, Op, Region, Value, expect
-from conversion.ir.declaration import SEGMENTS, segment_sizes
-from conversion.ir.fields import (
+from conversion import (
+    INDEX,
+    SEGMENTS,
+    STATIC,
+    AffineMap,
     Attr,
+    Block,
+    IndexType,
+    Op,
     Operand,
     Operands,
     OptionalOperand,
+    Region,
     Result,
+    Shape,
+    ShapedType,
+    SizesCodec,
+    TensorType,
+    Type,
+    Value,
+    VectorType,
     attr,
+    element_of,
+    expect,
     operand,
     result,
+    segment_sizes,
 )
-from conversion.ir.layouts import Shape
-from conversion.ir.types import INDEX, IndexType, ShapedType, TensorType, VectorType, element_of
 from conversion.releases.editor import Editor, class_named
 from conversion.releases.table import OlderForm, Use
 from dialects.arith.ops import ConstantOp, DivSIOp
-from dialects.directives import SOURCE_TO_RESULT
+from dialects.common.directives import SOURCE_TO_RESULT
+from dialects.common.reshapes import REASSOCIATION, RESHAPE_TYPES, check_groups
+from dialects.common.windows import Index
 from dialects.linalg.ops import YieldOp
 from dialects.memref import ops as memref
-from dialects.memref.reshapes import REASSOCIATION, RESHAPE_TYPES, check_groups
 from dialects.memref.view_types import Reassociation
-from dialects.memref.windows import Index
 from dialects.releases.table import SPELLINGS
 from dialects.tensor import ops as tensor
 
@@ -154,7 +164,7 @@ class _Expansion(OlderForm, format=f"$source $reassociation {RESHAPE_TYPES}"):
                     size = editor.implied(DivSIOp(size, editor.implied(ConstantOp.of(prod(known)))))
                 sizes.append(size)
         self.assign_operands((self.source, *sizes))
-        editor.become(self, today, static_output_shape=Sizes(dynamic=True).encode(shape))
+        editor.become(self, today, static_output_shape=SizesCodec(dynamic=True).encode(shape))
 
     @classmethod
     def downgrade(

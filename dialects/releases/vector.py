@@ -1,19 +1,38 @@
 """Lanes, reductions and transfers."""
 
-from conversion.ir.affine import AffineMap
-from conversion.ir.attributes import OpaqueAttr, StringAttr
-from conversion.ir.base import Attribute, Type
-from conversion.ir.codecs import ArrayOf, Boolean, DialectEnum, Keywords
-from conversion.ir.core import Op, Value, expect
-from conversion.ir.fields import Attr, Operand, OptionalOperand, Result, attr, operand, same_type_as
-from conversion.ir.file_info import OLDEST_RELEASE
-from conversion.ir.types import INDEX, IndexType, IntegerType, VectorType, element_of
+from conversion import (
+    INDEX,
+    OLDEST_RELEASE,
+    AffineMap,
+    ArrayCodec,
+    Attr,
+    Attribute,
+    AttributePrinter,
+    BoolCodec,
+    DialectEnumCodec,
+    IndexType,
+    IntegerType,
+    KeywordCodec,
+    Op,
+    OpaqueAttr,
+    Operand,
+    OpState,
+    OptionalOperand,
+    Parser,
+    Printer,
+    Result,
+    StringAttr,
+    Type,
+    Value,
+    VectorType,
+    attr,
+    element_of,
+    expect,
+    operand,
+    same_type_as,
+)
 from conversion.releases.editor import Editor
 from conversion.releases.table import OlderForm, Use
-from conversion.text.attribute_printer import AttributePrinter
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
 from dialects.arith.ops import IndexCastOp
 from dialects.releases.table import SPELLINGS
 from dialects.vector import arithmetic, lanes
@@ -138,14 +157,16 @@ _WORDS_UNTIL_17 |= {"minf": "minimumf", "maxf": "maximumf"}
 """How each kind of reduction was called, and how it is today."""
 
 
-class _ShortKinds(DialectEnum):
+class _ShortKinds(DialectEnumCodec):
     """The older words, stored as today's."""
 
     def __init__(self) -> None:
-        Keywords.__init__(self, {old: (new, _KINDS[new]) for old, new in _WORDS_UNTIL_17.items()})
+        KeywordCodec.__init__(
+            self, {old: (new, _KINDS[new]) for old, new in _WORDS_UNTIL_17.items()}
+        )
 
 
-class _QuotedKinds(Keywords[str]):
+class _QuotedKinds(KeywordCodec[str]):
     """The older words in quotes, stored as today's."""
 
     def __init__(self) -> None:
@@ -155,8 +176,10 @@ class _QuotedKinds(Keywords[str]):
         return f'"{self.words[attribute]}"'
 
 
-_STORED_AS_STRINGS = Keywords({old: (new, StringAttr(old)) for old, new in _WORDS_UNTIL_17.items()})
-_STORED_UNTIL_17 = Keywords(
+_STORED_AS_STRINGS = KeywordCodec(
+    {old: (new, StringAttr(old)) for old, new in _WORDS_UNTIL_17.items()}
+)
+_STORED_UNTIL_17 = KeywordCodec(
     {old: (new, OpaqueAttr(f"vector.kind<{old}>")) for old, new in _WORDS_UNTIL_17.items()}
 )
 recode = SPELLINGS.recode
@@ -192,7 +215,7 @@ def _state_bounds(op: TransferOp, editor: Editor) -> None:
     order = op.attributes.get("permutation_map")
     if "in_bounds" not in op.attributes and isinstance(order, AffineMap):
         editor.file.spelled_in(OLDEST_RELEASE, 19)
-        unknown = ArrayOf(Boolean()).encode([False] * len(order.results))
+        unknown = ArrayCodec(BoolCodec()).encode([False] * len(order.results))
         editor.set_attributes(op, {"in_bounds": unknown})
 
 

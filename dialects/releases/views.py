@@ -1,17 +1,20 @@
 """Views and slices, whose rules have grown stricter."""
 
-from conversion.ir.affine import AffineMap
-from conversion.ir.core import Op
-from conversion.ir.diagnostics import VerifyError
-from conversion.ir.file_info import FIRST_RELEASE_WITH_STRIDED, OLDEST_RELEASE
-from conversion.ir.layouts import StridedLayout
-from conversion.ir.types import MemRefType
+from conversion import (
+    FIRST_RELEASE_WITH_STRIDED,
+    OLDEST_RELEASE,
+    AffineMap,
+    MemRefType,
+    Op,
+    StridedLayout,
+    VerifyError,
+)
 from conversion.releases.editor import Editor
+from dialects.common.windows import Windowed
 from dialects.linalg.structured import StructuredOp
 from dialects.memref import ops as memref
 from dialects.memref.rules import may_have_same_layout
 from dialects.memref.view_types import collapsed_type, expanded_type, permuted_type
-from dialects.memref.windows import Windowed
 from dialects.releases.table import SPELLINGS
 from dialects.releases.tensor import MemRefExpandShapeOp
 

@@ -1,28 +1,32 @@
 """Bufferizes the scf dialect."""
 
-from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.types import INDEX
-from conversion.legalize.converter import SignatureConversion
-from conversion.legalize.patterns import conversion_pattern
-from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
-from conversion.rewrite.patterns import RewritePatternSet
-from conversion.rewrite.rewriter import Rewriter as PlainRewriter
-from dialects.bufferization.control_flow import (
+from conversion import (
+    INDEX,
+    Block,
+    ConversionPatternRewriter as Rewriter,
+    Op,
+    Region,
+    RewritePatternSet,
+    Rewriter as PlainRewriter,
+    SignatureConversion,
+    Value,
+    conversion_pattern,
+)
+from dialects.bufferization import (
+    BufferAdaptor,
     BufferizeChoice,
     BufferizeLoop,
-    commit_all,
-    legalize_body,
-)
-from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
-from dialects.bufferization.effects import (
+    BufferizePass,
+    BufferizeTypeConverter,
     Commit,
     TensorEffects,
     before_analysis,
+    commit_all,
     is_tensor,
+    legalize_body,
     tensor_effects,
+    window_key,
 )
-from dialects.bufferization.indices import window_key
-from dialects.bufferization.passes import BufferizePass
 from dialects.memref.ops import AllocaScopeOp
 from dialects.scf import ops
 from dialects.tensor.ops import DimOp, ExtractSliceOp, ParallelInsertSliceOp

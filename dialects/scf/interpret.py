@@ -3,10 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
+from conversion import INDEX, LoopLike, Type, width_of
 from conversion.interpret import Data, Fault, FaultKind, Interpreter, meaning
-from conversion.ir.base import Type
-from conversion.ir.traits import LoopLike
-from conversion.ir.types import INDEX, width_of
 from dialects.scf import ops
 
 

@@ -2,34 +2,50 @@
 
 from typing import ClassVar
 
-from conversion.ir.base import Type
-from conversion.ir.constraints import INTEGRAL
-from conversion.ir.core import Op, types_of
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import (
+from conversion import (
+    I1,
+    INDEX,
+    INTEGRAL,
     Attr,
+    ChoiceLike,
+    Dialect,
     Effect,
+    IndexType,
+    IntegerType,
+    LoopLike,
+    Op,
     Operand,
     Operands,
+    OpState,
     OwnedRegion,
     OwnedRegions,
+    Parser,
+    Printer,
     Results,
+    ReturnLike,
+    SingleBlock,
+    Type,
+    check_types,
     flag,
     operand,
+    ops_in,
+    types_of,
 )
-from conversion.ir.traits import ChoiceLike, LoopLike, ReturnLike, SingleBlock
-from conversion.ir.types import I1, INDEX, IndexType, IntegerType
-from conversion.ir.verifier import check_types
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.checks import check_body, check_branches, check_carried, check_parent, check_yield
-from dialects.directives import VALUES_FORMAT, HasResultList, parse_carried, print_carried
-from dialects.scf.parallel import ForallOp as ForallOp
-from dialects.scf.parallel import InParallelOp as InParallelOp
-from dialects.scf.parallel import ParallelOp as ParallelOp
-from dialects.scf.parallel import ReduceOp as ReduceOp
-from dialects.scf.parallel import ReduceReturnOp as ReduceReturnOp
+from dialects.common.checks import (
+    check_body,
+    check_branches,
+    check_carried,
+    check_parent,
+    check_yield,
+)
+from dialects.common.directives import VALUES_FORMAT, HasResultList, parse_carried, print_carried
+from dialects.scf.parallel import (
+    ForallOp as ForallOp,
+    InParallelOp as InParallelOp,
+    ParallelOp as ParallelOp,
+    ReduceOp as ReduceOp,
+    ReduceReturnOp as ReduceReturnOp,
+)
 
 
 class YieldOp(ReturnLike, name="scf.yield", effects=Effect.NONE, format=VALUES_FORMAT):

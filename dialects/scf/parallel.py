@@ -3,27 +3,41 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from conversion.ir.base import Attribute, Type
-from conversion.ir.core import Op, Value
-from conversion.ir.fields import (
+from conversion import (
+    INDEX,
     Attr,
+    Attribute,
     Effect,
+    IndexType,
+    Op,
     Operand,
     Operands,
+    OpState,
     OwnedRegion,
     OwnedRegions,
+    Parser,
+    Printer,
     Results,
+    ReturnLike,
+    SealedRegion,
+    Shape,
+    SingleBlock,
+    TensorType,
+    Terminator,
+    Type,
+    Value,
     attr,
+    check_types,
+    constant_int,
 )
-from conversion.ir.layouts import Shape
-from conversion.ir.traits import ReturnLike, SealedRegion, SingleBlock, Terminator, constant_int
-from conversion.ir.types import INDEX, IndexType, TensorType
-from conversion.ir.verifier import check_types
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.checks import check_body, check_carried, check_dynamic, check_parent, check_yield
-from dialects.directives import parse_carried, parse_ranges, print_carried, print_ranges
+from dialects.common.checks import (
+    check_body,
+    check_carried,
+    check_dynamic,
+    check_parent,
+    check_yield,
+)
+from dialects.common.directives import parse_carried, parse_ranges, print_carried, print_ranges
 
 _PER_LOOP = "needs a lower bound, an upper bound and a step for each loop"
 

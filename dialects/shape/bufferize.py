@@ -1,15 +1,24 @@
 """Bufferizes `shape.assuming` and `shape.shape_of`."""
 
-from conversion.ir.core import expect
-from conversion.ir.types import ShapedType, TensorType, VectorType
-from conversion.legalize.patterns import conversion_pattern
-from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
-from conversion.rewrite.patterns import RewritePatternSet
-from dialects.bufferization.buffers import as_buffer
-from dialects.bufferization.control_flow import BufferizeChoice
-from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
-from dialects.bufferization.effects import TensorEffects, is_tensor, tensor_effects
-from dialects.bufferization.passes import BufferizePass
+from conversion import (
+    ConversionPatternRewriter as Rewriter,
+    RewritePatternSet,
+    ShapedType,
+    TensorType,
+    VectorType,
+    conversion_pattern,
+    expect,
+)
+from dialects.bufferization import (
+    BufferAdaptor,
+    BufferizeChoice,
+    BufferizePass,
+    BufferizeTypeConverter,
+    TensorEffects,
+    as_buffer,
+    is_tensor,
+    tensor_effects,
+)
 from dialects.memref.ops import DimOp, RankOp, StoreOp
 from dialects.shape.ops import AssumingOp, ShapeOfOp
 

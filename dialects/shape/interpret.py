@@ -2,9 +2,8 @@
 
 from itertools import zip_longest
 
+from conversion import INDEX, Op
 from conversion.interpret import Data, Fault, FaultKind, Interpreter, meaning
-from conversion.ir.core import Op
-from conversion.ir.types import INDEX
 from dialects.shape import ops
 
 

@@ -1,23 +1,27 @@
 """Shapes as values, and regions that run under assumptions about them."""
 
-from conversion.ir.base import Type
-from conversion.ir.core import Op
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import (
+from conversion import (
+    I1,
     Attr,
+    ChoiceLike,
+    Dialect,
     Effect,
+    IntegerType,
+    Op,
     Operand,
     Operands,
     OwnedRegion,
     Result,
     Results,
+    ReturnLike,
+    SingleBlock,
+    Type,
     always,
     operand,
+    ops_in,
 )
-from conversion.ir.traits import ChoiceLike, ReturnLike, SingleBlock
-from conversion.ir.types import I1, IntegerType
-from dialects.checks import check_body, check_yield
-from dialects.directives import VALUES_FORMAT, HasResultList
+from dialects.common.checks import check_body, check_yield
+from dialects.common.directives import VALUES_FORMAT, HasResultList
 
 
 class WitnessType(Type, name="shape.witness"):

@@ -1,10 +1,8 @@
 """Bufferizes the tensor ops that the std dialect once held, however they are spelled now."""
 
-from conversion.rewrite.patterns import RewritePatternSet
+from conversion import RewritePatternSet
 from dialects.arith.ops import SelectOp
-from dialects.bufferization.converter import BufferizeTypeConverter
-from dialects.bufferization.elementwise import bufferize_elementwise
-from dialects.bufferization.passes import BufferizePass
+from dialects.bufferization import BufferizePass, BufferizeTypeConverter, bufferize_elementwise
 from dialects.tensor.bufferize import STD_PATTERNS
 
 

@@ -3,8 +3,7 @@
 Its ops are today's classes, so whatever is said of them here holds however they are spelled.
 """
 
-from conversion.ir.dialect import Dialect
-from conversion.registry import REGISTRY
+from conversion import REGISTRY, Dialect
 from dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from dialects.memref import ops as memref
 from dialects.std.names import FORMERLY, RESHAPED

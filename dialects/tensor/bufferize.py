@@ -1,18 +1,31 @@
 """Bufferizes the tensor dialect: element access, views, and the ops that `construction` builds."""
 
-from conversion.ir.core import Value, expect
-from conversion.ir.layouts import StridedLayout
-from conversion.ir.types import AnyMemRef, MemRefType, TensorType, UnrankedMemRefType
-from conversion.legalize.patterns import conversion_pattern
-from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
-from conversion.rewrite.patterns import RewritePatternSet
-from dialects.bufferization.buffers import as_buffer, is_window_of, without_casts
-from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
-from dialects.bufferization.copies import WRONG_LAYOUT, Cause
-from dialects.bufferization.effects import TensorEffects, tensor_effects
-from dialects.bufferization.elementwise import bufferize_elementwise
+from conversion import (
+    AnyMemRef,
+    ConversionPatternRewriter as Rewriter,
+    MemRefType,
+    RewritePatternSet,
+    StridedLayout,
+    TensorType,
+    UnrankedMemRefType,
+    Value,
+    conversion_pattern,
+    expect,
+)
+from dialects.bufferization import (
+    WRONG_LAYOUT,
+    BufferAdaptor,
+    BufferizePass,
+    BufferizeTypeConverter,
+    Cause,
+    TensorEffects,
+    as_buffer,
+    bufferize_elementwise,
+    is_window_of,
+    tensor_effects,
+    without_casts,
+)
 from dialects.bufferization.ops import ToBufferOp
-from dialects.bufferization.passes import BufferizePass
 from dialects.memref import ops as memref
 from dialects.memref.view_types import collapsed_type, expanded_type, subview_type
 from dialects.tensor import construction, ops

@@ -1,10 +1,17 @@
 """Folding sizes, casts, elements and slices of tensors."""
 
-from conversion.ir.core import Op, Value
-from conversion.ir.traits import constant_int
-from conversion.ir.types import TensorType, compatible_shapes
-from conversion.rewrite.patterns import RewritePatternSet, Sweep, rewrite_pattern
-from conversion.rewrite.rewriter import Rewriter
+from conversion import (
+    Op,
+    RewritePatternSet,
+    Rewriter,
+    Sweep,
+    TensorType,
+    Value,
+    compatible_shapes,
+    constant_int,
+    rewrite_pattern,
+)
+from dialects.common.windows import static_part
 from dialects.memref.canonicalize import (
     is_whole,
     replace_dim,
@@ -12,7 +19,6 @@ from dialects.memref.canonicalize import (
     window_sizes,
     with_constants,
 )
-from dialects.memref.windows import static_part
 from dialects.tensor import ops
 
 

@@ -4,17 +4,25 @@ from collections.abc import Iterator, Sequence
 from functools import cache, reduce
 from itertools import accumulate, product
 
-from conversion.ir.core import Block, Op, Region, Value, expect
-from conversion.ir.traits import ConstantLike
-from conversion.ir.types import INDEX, IndexType, IntegerType, MemRefType, TensorType
-from conversion.legalize.patterns import conversion_pattern
-from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
+from conversion import (
+    INDEX,
+    Block,
+    ConstantLike,
+    ConversionPatternRewriter as Rewriter,
+    IndexType,
+    IntegerType,
+    MemRefType,
+    Op,
+    Region,
+    TensorType,
+    Value,
+    conversion_pattern,
+    expect,
+)
 from dialects.arith.ops import CmpIOp, IndexCastOp, OrIOp
-from dialects.bufferization.converter import BufferAdaptor
-from dialects.bufferization.copies import Cause
-from dialects.bufferization.effects import Recipe, TensorEffects, tensor_effects
+from dialects.bufferization import BufferAdaptor, Cause, Recipe, TensorEffects, tensor_effects
+from dialects.common.windows import Index, Window, mix
 from dialects.memref.ops import LoadOp, StoreOp
-from dialects.memref.windows import Index, Window, mix
 from dialects.tensor import ops
 
 

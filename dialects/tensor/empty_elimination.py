@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 
-from conversion.ir.core import Op, Value
-from conversion.passes.base import Pass
-from conversion.rewrite.rewriter import Rewriter
-from dialects.bufferization.effects import Write
-from dialects.bufferization.motion import ops_to_hoist
-from dialects.bufferization.one_shot import plan_everything
+from conversion import Op, Pass, Rewriter, Value
+from dialects.bufferization import (
+    BufferizationOptions,
+    BufferPlan,
+    PostAnalysisStep,
+    Write,
+    ops_to_hoist,
+    plan_everything,
+)
 from dialects.bufferization.ops import AllocTensorOp, MaterializeInDestinationOp
-from dialects.bufferization.options import BufferizationOptions, PostAnalysisStep
-from dialects.bufferization.plan import BufferPlan
 from dialects.tensor import ops
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from conversion import INDEX, Region, Value
 from conversion.interpret import Array, Data, Interpreter, meaning
 from conversion.interpret.data import (
     Key,
@@ -14,8 +15,6 @@ from conversion.interpret.data import (
     check_window,
 )
 from conversion.interpret.meanings import same_meaning
-from conversion.ir.core import Region, Value
-from conversion.ir.types import INDEX
 from dialects.arith import ops as arith
 from dialects.memref import ops as memref
 from dialects.memref.interpret import check_expansion, collapsed_shape, window_of, without_dropped

@@ -2,29 +2,38 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.base import Type
-from conversion.ir.constraints import STATIC, bit_width
-from conversion.ir.core import Op, Value
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import (
+from conversion import (
+    INDEX,
+    STATIC,
+    AnyTensor,
     Attr,
+    Dialect,
     Effect,
+    Elementwise,
+    IndexType,
+    Op,
     Operand,
     Operands,
     OwnedRegion,
     Result,
+    ReturnLike,
+    Shape,
+    SingleBlock,
+    TensorType,
+    Type,
+    Value,
     always,
     attr,
+    bit_width,
+    element_of,
     flag,
     operand,
+    ops_in,
     result,
     same_type_as,
 )
-from conversion.ir.layouts import Shape
-from conversion.ir.traits import Elementwise, ReturnLike, SingleBlock
-from conversion.ir.types import INDEX, AnyTensor, IndexType, TensorType, element_of
-from conversion.lazy import deferred
-from dialects.checks import (
+from conversion.support import deferred
+from dialects.common.checks import (
     check_dynamic,
     check_has_dimensions,
     check_indices,
@@ -32,8 +41,8 @@ from dialects.checks import (
     check_same_element,
     check_same_shape,
 )
-from dialects.directives import FUNCTIONAL_TYPES, SOURCE_TO_RESULT
-from dialects.memref.reshapes import (
+from dialects.common.directives import FUNCTIONAL_TYPES, SOURCE_TO_RESULT
+from dialects.common.reshapes import (
     OUTPUT_SHAPE,
     REASSOCIATION,
     RESHAPE_TYPES,
@@ -43,12 +52,14 @@ from dialects.memref.reshapes import (
 )
 from dialects.memref.view_types import Reassociation
 from dialects.tensor import rules
-from dialects.tensor.slices import ExtractSliceOp as ExtractSliceOp
-from dialects.tensor.slices import GatherOp as GatherOp
-from dialects.tensor.slices import InsertSliceOp as InsertSliceOp
-from dialects.tensor.slices import ParallelInsertSliceOp as ParallelInsertSliceOp
-from dialects.tensor.slices import ScatterOp as ScatterOp
-from dialects.tensor.slices import SliceInsertion as SliceInsertion
+from dialects.tensor.slices import (
+    ExtractSliceOp as ExtractSliceOp,
+    GatherOp as GatherOp,
+    InsertSliceOp as InsertSliceOp,
+    ParallelInsertSliceOp as ParallelInsertSliceOp,
+    ScatterOp as ScatterOp,
+    SliceInsertion as SliceInsertion,
+)
 
 
 class _Pure(Op, effects=Effect.NONE):

@@ -5,11 +5,8 @@ from __future__ import annotations
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from conversion.ir.core import Op, Region
-from conversion.ir.layouts import plus
-from conversion.ir.types import INDEX, TensorType
-from conversion.ir.verifier import check_types
-from dialects.checks import check_body, check_dimensions, check_dynamic, check_same_element
+from conversion import INDEX, Op, Region, TensorType, add_sizes, check_types
+from dialects.common.checks import check_body, check_dimensions, check_dynamic, check_same_element
 
 if TYPE_CHECKING:
     from dialects.tensor.ops import ConcatOp, PadOp
@@ -30,7 +27,7 @@ def check_pad(op: PadOp) -> None:
     check_dynamic(op, "high widths", high, op.high)
     check_same_element(op, source, result)
     for dimension, given in enumerate(result.shape):
-        size = plus(source.shape[dimension], plus(low[dimension], high[dimension]))
+        size = add_sizes(source.shape[dimension], add_sizes(low[dimension], high[dimension]))
         if size not in (None, given):
             raise op.error(f"expects dimension {dimension} of {result} to be {size}")
 
@@ -46,6 +43,6 @@ def check_concat(op: ConcatOp) -> None:
     for dimension, given in enumerate(result.shape):
         sizes = [each.shape[dimension] for each in inputs]
         if dimension == op.dim:
-            sizes = [reduce(plus, sizes)]
+            sizes = [reduce(add_sizes, sizes)]
         if len({*sizes, given} - {None}) > 1:
             raise op.error(f"has sizes that disagree in dimension {dimension}")

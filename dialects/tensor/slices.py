@@ -2,14 +2,23 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.constraints import is_integral
-from conversion.ir.core import Op
-from conversion.ir.fields import Attr, Effect, Operand, Operands, Result, flag, same_type_as
-from conversion.ir.layouts import Shape
-from conversion.ir.types import IndexType, TensorType
-from dialects.checks import check_dimensions, check_parent, check_same_element
-from dialects.directives import FUNCTIONAL_TYPES, SOURCE_TO_RESULT
-from dialects.memref.windows import WINDOW_FORMAT, Windowed
+from conversion import (
+    Attr,
+    Effect,
+    IndexType,
+    Op,
+    Operand,
+    Operands,
+    Result,
+    Shape,
+    TensorType,
+    flag,
+    is_integral,
+    same_type_as,
+)
+from dialects.common.checks import check_dimensions, check_parent, check_same_element
+from dialects.common.directives import FUNCTIONAL_TYPES, SOURCE_TO_RESULT
+from dialects.common.windows import WINDOW_FORMAT, Windowed
 
 
 class ExtractSliceOp(

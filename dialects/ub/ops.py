@@ -1,11 +1,18 @@
 """Undefined behaviour, deferred and immediate."""
 
-from conversion.ir.attributes import OpaqueAttr
-from conversion.ir.base import Attribute, Type
-from conversion.ir.core import Op
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import Attr, Effect, Result, attr
-from conversion.ir.traits import Terminator
+from conversion import (
+    Attr,
+    Attribute,
+    Dialect,
+    Effect,
+    Op,
+    OpaqueAttr,
+    Result,
+    Terminator,
+    Type,
+    attr,
+    ops_in,
+)
 
 
 class PoisonOp(

@@ -1,35 +1,41 @@
 """Products and reductions of vectors."""
 
-from conversion.ir.affine import AffineMap
-from conversion.ir.base import Type
-from conversion.ir.codecs import ArrayOf, DialectEnum
-from conversion.ir.constraints import FLOAT_LIKE
-from conversion.ir.core import Op
-from conversion.ir.fields import (
+from conversion import (
+    FLOAT_LIKE,
+    I1,
+    AffineMap,
+    ArrayCodec,
     Attr,
+    DialectEnumCodec,
     Effect,
+    Elementwise,
+    FloatType,
+    IndexType,
+    IntegerType,
+    Op,
     Operand,
+    OpState,
     OptionalOperand,
+    Parser,
+    Printer,
     Result,
+    Type,
+    VectorType,
     attr,
+    element_of,
     operand,
     same_type_as,
 )
-from conversion.ir.traits import Elementwise
-from conversion.ir.types import I1, FloatType, IndexType, IntegerType, VectorType, element_of
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
 from dialects.arith.ops import FASTMATH, FASTMATH_FORMAT
-from dialects.checks import check_same_element, check_type
-from dialects.directives import parse_traits, print_traits
+from dialects.common.checks import check_same_element, check_type
+from dialects.common.directives import parse_traits, print_traits
 from dialects.vector.ops import Maskable
 from dialects.vector.shapes import NOT_RANK_0, Axis, axes, vector_of, vector_or_scalar
 
-COMBINING_KINDS = DialectEnum(
+COMBINING_KINDS = DialectEnumCodec(
     "vector.kind", "add mul minui minsi minnumf maxui maxsi maxnumf and or xor minimumf maximumf"
 )
-_ITERATOR_TYPES = ArrayOf(DialectEnum("vector.iterator_type", "parallel reduction"))
+_ITERATOR_TYPES = ArrayCodec(DialectEnumCodec("vector.iterator_type", "parallel reduction"))
 _TRAIT_KEYS = ("indexing_maps", "iterator_types", "kind")
 
 

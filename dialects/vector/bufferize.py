@@ -1,19 +1,27 @@
 """Bufferizes the vector ops that read and write tensors."""
 
-from conversion.ir.core import Op, Value, expect
-from conversion.ir.dominance import insertion_anchor
-from conversion.ir.layouts import StridedLayout
-from conversion.ir.traits import constant_int
-from conversion.ir.types import MemRefType
-from conversion.legalize.patterns import conversion_pattern
-from conversion.legalize.rewriter import ConversionPatternRewriter as Rewriter
-from conversion.rewrite.patterns import RewritePatternSet
-from dialects.bufferization.buffers import without_casts
-from dialects.bufferization.control_flow import BufferizeChoice
-from dialects.bufferization.converter import BufferAdaptor, BufferizeTypeConverter
-from dialects.bufferization.copies import WRONG_LAYOUT
-from dialects.bufferization.effects import TensorEffects, tensor_effects
-from dialects.bufferization.passes import BufferizePass
+from conversion import (
+    ConversionPatternRewriter as Rewriter,
+    MemRefType,
+    Op,
+    RewritePatternSet,
+    StridedLayout,
+    Value,
+    constant_int,
+    conversion_pattern,
+    expect,
+    insertion_anchor,
+)
+from dialects.bufferization import (
+    WRONG_LAYOUT,
+    BufferAdaptor,
+    BufferizeChoice,
+    BufferizePass,
+    BufferizeTypeConverter,
+    TensorEffects,
+    tensor_effects,
+    without_casts,
+)
 from dialects.memref.view_types import is_gapless
 from dialects.vector.ops import GatherOp, MaskOp, ScatterOp, TransferReadOp, TransferWriteOp
 

@@ -2,32 +2,37 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.base import Type
-from conversion.ir.codecs import ArrayOf, Integer
-from conversion.ir.constraints import of_rank
-from conversion.ir.core import Op
-from conversion.ir.fields import (
+from conversion import (
+    INDEX,
+    ArrayCodec,
     Attr,
     Constraint,
     Effect,
+    IndexType,
+    IntegerCodec,
+    Op,
     Operand,
     Operands,
+    OpState,
+    Parser,
+    Printer,
     Result,
     Results,
+    Shape,
+    Type,
+    VectorType,
     always,
     attr,
+    element_of,
+    of_rank,
     operand,
     result,
     same_type_as,
+    width_of,
 )
-from conversion.ir.layouts import Shape
-from conversion.ir.types import INDEX, IndexType, VectorType, element_of, width_of
-from conversion.limits import MAX_RESULTS
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.checks import check_dynamic, check_permutation, check_same_element, check_type
-from dialects.directives import SOURCE_TO_RESULT
+from conversion.support import MAX_RESULTS
+from dialects.common.checks import check_dynamic, check_permutation, check_same_element, check_type
+from dialects.common.directives import SOURCE_TO_RESULT
 from dialects.vector.shapes import MASK, NOT_RANK_0, Axis, axes, vector_of, vector_or_scalar
 
 POISON = -1
@@ -37,7 +42,7 @@ _FIXED = Constraint("of fixed length", lambda t: isinstance(t, VectorType) and n
 _SCALABLE_ROW = Constraint(
     "scalable, of rank 1", lambda t: isinstance(t, VectorType) and t.rank == len(t.scalable) == 1
 )
-_INTEGERS = ArrayOf(Integer())
+_INTEGERS = ArrayCodec(IntegerCodec())
 _POSITION = "mixed($dynamic_position, $static_position)"
 
 

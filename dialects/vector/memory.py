@@ -2,13 +2,25 @@
 
 from collections.abc import Sized
 
-from conversion.ir.core import Op
-from conversion.ir.fields import Attr, Effect, Operand, Operands, Result, attr, operand, result
-from conversion.ir.layouts import StridedLayout
-from conversion.ir.traits import ViewLike
-from conversion.ir.types import IndexType, MemRefType, VectorType, element_of
-from dialects.checks import check_alignment, check_indices, check_same_element, check_type
-from dialects.directives import SOURCE_TO_RESULT
+from conversion import (
+    Attr,
+    Effect,
+    IndexType,
+    MemRefType,
+    Op,
+    Operand,
+    Operands,
+    Result,
+    StridedLayout,
+    VectorType,
+    ViewLike,
+    attr,
+    element_of,
+    operand,
+    result,
+)
+from dialects.common.checks import check_alignment, check_indices, check_same_element, check_type
+from dialects.common.directives import SOURCE_TO_RESULT
 from dialects.vector.shapes import MASK, NOT_RANK_0, axes
 
 _PLACE = "$base `[` $indices `]`"

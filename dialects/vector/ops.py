@@ -1,43 +1,47 @@
 """Moving vectors to and from tensors and buffers. The dialect's other ops load on demand."""
 
-from conversion.ir.affine import AffineConstant, AffineMap
-from conversion.ir.base import Type
-from conversion.ir.codecs import DialectEnum
-from conversion.ir.constraints import bit_width
-from conversion.ir.core import Op
-from conversion.ir.dialect import Dialect, ops_in
-from conversion.ir.fields import (
-    Attr,
-    Effect,
-    Operand,
-    Operands,
-    OptionalOperand,
-    OptionalResult,
-    OwnedRegion,
-    Result,
-    Results,
-    attr,
-    operand,
-    result,
-)
-from conversion.ir.layouts import product
-from conversion.ir.traits import ChoiceLike, ReturnLike, SealedRegion, SingleBlock, Terminator
-from conversion.ir.types import (
+from conversion import (
     I1,
+    AffineConstant,
+    AffineMap,
+    Attr,
     BufferLike,
+    ChoiceLike,
+    Dialect,
+    DialectEnumCodec,
+    Effect,
     IndexType,
     IntegerType,
     MemRefType,
+    Op,
+    Operand,
+    Operands,
+    OpState,
+    OptionalOperand,
+    OptionalResult,
+    OwnedRegion,
+    Parser,
+    Printer,
+    Result,
+    Results,
+    ReturnLike,
+    SealedRegion,
     ShapedType,
+    SingleBlock,
     TensorLike,
     TensorType,
+    Terminator,
+    Type,
     VectorType,
+    attr,
+    bit_width,
+    check_types,
+    operand,
+    ops_in,
+    product_of_sizes,
+    result,
 )
-from conversion.ir.verifier import check_types
-from conversion.text.parser import Parser
-from conversion.text.printer import Printer
-from conversion.text.state import OpState
-from dialects.checks import (
+from dialects.common.checks import (
     check_alignment,
     check_body,
     check_indices,
@@ -74,7 +78,7 @@ def _mask_type(vector: VectorType, order: AffineMap) -> VectorType:
 def _row_bits(type_: Type) -> int:
     """The width of a scalar, or of a vector's last dimension; 0 where it is not known."""
     lanes = type_.shape[-1:] if isinstance(type_, VectorType) else ()
-    return (bit_width(type_) or 0) * (product(lanes) or 0)
+    return (bit_width(type_) or 0) * (product_of_sizes(lanes) or 0)
 
 
 def _check_written(op: Op, base: Storage) -> None:
@@ -312,7 +316,7 @@ class PrintOp(
     text: Attr[str | None] = attr(default=None, key="stringLiteral")
     punctuation: Attr[str] = attr(
         default="newline",
-        codec=DialectEnum("vector.punctuation", "no_punctuation newline comma open close"),
+        codec=DialectEnumCodec("vector.punctuation", "no_punctuation newline comma open close"),
     )
 
     def verify_signature(self) -> None:

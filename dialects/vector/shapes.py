@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from conversion.ir.base import Type
-from conversion.ir.fields import Constraint
-from conversion.ir.types import I1, VectorType
+from conversion import I1, Constraint, Type, VectorType
 
 MASK = Constraint("a vector of i1", lambda t: isinstance(t, VectorType) and t.element is I1)
 NOT_RANK_0 = Constraint("of rank 1 or more", lambda t: isinstance(t, VectorType) and t.rank > 0)

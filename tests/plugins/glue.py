@@ -2,8 +2,7 @@
 
 import conversion as c
 from conversion import ConversionPatternRewriter as Rewriter
-from dialects import arith, memref
-from dialects import bufferization as b
+from dialects import arith, bufferization as b, memref
 from tests.plugins.vendor import FirstOp
 
 

@@ -8,8 +8,7 @@ from dsp_plugin.ops import GainInPlaceOp, GainOp, SpanOp
 from typing_extensions import assert_type
 
 import conversion as c
-from conversion import ConversionPatternRewriter as Rewriter
-from conversion import IndexType, MemRefType, Value
+from conversion import ConversionPatternRewriter as Rewriter, IndexType, MemRefType, Value
 from dialects import index, std, tensor
 from dialects.bufferization import BufferAdaptor, TensorEffects, tensor_effects
 

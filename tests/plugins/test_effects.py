@@ -4,8 +4,7 @@ import pytest
 
 import conversion as c
 from conversion.testing import check_passes
-from dialects import bufferization as b
-from dialects import memref
+from dialects import bufferization as b, memref
 
 PROGRAM = """
 func.func @f(%n: index) {

@@ -12,9 +12,9 @@ from conversion.interpret.check.trials import Difference, Rules, Trial
 from conversion.interpret.faults import CannotRun, Fault, RunError
 from conversion.interpret.numbers import Array
 from conversion.ir.core import Op
-from conversion.ir.diagnostics import Diagnostic, IRError, count
+from conversion.ir.diagnostics import Diagnostic, IRError, pluralize
+from conversion.ir.interfaces import FunctionLike
 from conversion.ir.locations import Origin
-from conversion.ir.traits import FunctionLike
 
 _ATTEMPTS_PER_INPUT = 8
 
@@ -44,9 +44,9 @@ class CheckReport:
         """A warning for each thing that could not be checked."""
 
     def __str__(self) -> str:
-        skipped = f"{count(self.skipped, 'input')} skipped as undefined"
-        gaps = f"{count(len(self.unchecked), 'thing')} not checked"
-        return f"{count(self.compared, 'run')} agreed with the original; {skipped}; {gaps}"
+        skipped = f"{pluralize(self.skipped, 'input')} skipped as undefined"
+        gaps = f"{pluralize(len(self.unchecked), 'thing')} not checked"
+        return f"{pluralize(self.compared, 'run')} agreed with the original; {skipped}; {gaps}"
 
 
 def functions_in(root: Op) -> dict[str, FunctionLike]:

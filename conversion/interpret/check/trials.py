@@ -16,7 +16,7 @@ from conversion.interpret.heap import Storage
 from conversion.interpret.interpreter import Interpreter
 from conversion.ir.attributes import TRUE
 from conversion.ir.base import Type
-from conversion.ir.traits import FunctionLike
+from conversion.ir.interfaces import FunctionLike
 from conversion.ir.types import AnyMemRef, element_of
 
 MAX_STEPS = 2_000_000

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
 from conversion.ir.declaration import SEGMENTS, STORAGE, Declaration, Declared, segment_sizes
-from conversion.records import REQUIRED
+from conversion.support.records import REQUIRED
 
 if TYPE_CHECKING:
     from conversion.ir.core.ops import Op

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, ClassVar, cast
 
-from conversion._typing import Self, TypeVar, dataclass_transform
 from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
 from conversion.ir.base import Attribute, Type
 from conversion.ir.core.constructors import give_constructor
@@ -13,10 +12,12 @@ from conversion.ir.core.ordering import number_around
 from conversion.ir.core.values import Value
 from conversion.ir.declaration import SEGMENTS, Declaration, segment_sizes
 from conversion.ir.diagnostics import VerifyError
-from conversion.ir.fields import Effect, always, attr, flag, operand, result, same_type_as
+from conversion.ir.effects import Effect
+from conversion.ir.fields import always, attr, flag, operand, result, same_type_as
 from conversion.ir.format import Format, parse_format
 from conversion.ir.locations import NOWHERE, Location, Origin
-from conversion.lazy import load
+from conversion.support.generics import Self, TypeVar, dataclass_transform
+from conversion.support.lazy import load
 
 if TYPE_CHECKING:
     from conversion.ir.core.blocks import Block, Region
@@ -60,6 +61,8 @@ class Op:
     effects: ClassVar[Effect | None] = None
     has_recursive_effects: ClassVar[bool] = False
     """Whether the op also has the effects of the ops in its regions, and no unknown ones."""
+    is_speculatable: ClassVar[bool] = True
+    """False if the op, even without effects, may trap or be undefined on some operands."""
     has_graph_regions: ClassVar[bool] = False
     """Whether a region of one block needs no terminator, and may use values in any order."""
     default_dialect: ClassVar[str] = ""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Final, cast
 
-from conversion._typing import Generic, TypeVar
 from conversion.ir.base import Type
+from conversion.support.generics import Generic, TypeVar
 
 if TYPE_CHECKING:
     from conversion.ir.core.blocks import Block

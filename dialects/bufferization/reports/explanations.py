@@ -4,14 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from conversion.ir.base import Type
-from conversion.ir.core import Op
-from conversion.ir.diagnostics import Diagnostic
-from conversion.ir.locations import Origin
-from conversion.ir.traits import CallLike, LoopLike, Terminator
-from conversion.ir.types import BufferLike, MemRefType
-from conversion.registry import REGISTRY
-from dialects.bufferization.copies import ASKED_FOR, Cause, CopyNote, Reason
+from conversion import (
+    REGISTRY,
+    BufferLike,
+    CallLike,
+    Diagnostic,
+    LoopLike,
+    MemRefType,
+    Op,
+    Origin,
+    Terminator,
+    Type,
+)
+from dialects.bufferization.interface.copies import ASKED_FOR, Cause, CopyNote, Reason
 from dialects.bufferization.reports.sizes import Size, in_units
 
 _COPYING_OPS = ("memref.copy", "linalg.copy", "bufferization.clone")

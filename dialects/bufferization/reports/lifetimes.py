@@ -7,14 +7,20 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Literal
 
-from conversion.ir.core import Op, Value
-from conversion.ir.graphs import post_order
-from conversion.ir.traits import CallLike, FunctionLike, ViewLike, constant_int
-from dialects.bufferization.call_graph import CallGraph
-from dialects.bufferization.memory.accesses import Accesses
-from dialects.bufferization.memory.references import Origins, References, is_buffer
+from conversion import (
+    CallGraph,
+    CallLike,
+    FunctionLike,
+    Op,
+    Timeline,
+    Value,
+    ViewLike,
+    constant_int,
+)
+from conversion.support import post_order
+from dialects.bufferization.deallocation.references import Origins, References, is_buffer
+from dialects.bufferization.optimize.accesses import Accesses
 from dialects.bufferization.reports.sizes import Size
-from dialects.bufferization.timeline import Timeline
 from dialects.bufferization.usage import Memory
 from dialects.memref.ops import AllocaOp, ViewOp
 

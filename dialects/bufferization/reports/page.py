@@ -9,9 +9,8 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from conversion.ir.core import Op
-from conversion.ir.diagnostics import count
-from dialects.bufferization.memory.offsets import Request, assign_offsets
+from conversion import Op, pluralize
+from dialects.bufferization.optimize.offsets import Request, assign_offsets
 from dialects.bufferization.reports.explanations import Copy, explain_copies, summary_of
 from dialects.bufferization.reports.lifetimes import Kind, Lifetime, MemoryMap, memory_maps
 from dialects.bufferization.reports.sizes import in_units
@@ -128,7 +127,10 @@ def _section(map_: MemoryMap) -> str:
     copies = explain_copies(map_.function)
     buffers = sum(buffer.kind != "arena" for buffer in map_.buffers)
     allocations = sum(buffer.kind != "packed" for buffer in map_.buffers)
-    facts, drawing = [f"{count(buffers, 'buffer')} in {count(allocations, 'allocation')}"], []
+    facts, drawing = (
+        [f"{pluralize(buffers, 'buffer')} in {pluralize(allocations, 'allocation')}"],
+        [],
+    )
     if map_.buffers:
         live, allocated = (in_units(max(b)) for b in (map_.live_bytes, map_.allocated_bytes))
         facts.append(f"peak: {live} live, {allocated} allocated")

@@ -2,14 +2,10 @@
 
 from pathlib import Path
 
-from conversion.ir.core import Op
-from conversion.ir.diagnostics import Diagnostic, IRError
-from conversion.ir.types import BufferLike
-from conversion.passes.base import Pass, emit
-from conversion.passes.options import option
+from conversion import BufferLike, Diagnostic, IRError, Op, Pass, emit, option
+from dialects.bufferization.interface.tensors import holds_tensors
 from dialects.bufferization.reports.explanations import explain_copies, summary_of
 from dialects.bufferization.reports.page import memory_report
-from dialects.bufferization.tensors import holds_tensors
 
 
 def _warn_unless_bufferized(root: Op, step: Pass) -> None:

@@ -3,9 +3,7 @@
 from math import prod
 from typing import NamedTuple
 
-from conversion.ir.base import Type
-from conversion.ir.diagnostics import count
-from conversion.ir.types import ShapedType, VectorType, byte_size, element_of
+from conversion import ShapedType, Type, VectorType, byte_size, element_of, pluralize
 
 _UNITS = ("KiB", "MiB", "GiB", "TiB")
 
@@ -33,5 +31,5 @@ def in_units(size: int) -> str:
     """`16 bytes`, `1.5 MiB`."""
     power = min((size.bit_length() - 1) // 10, len(_UNITS))
     if power < 1:
-        return count(size, "byte")
+        return pluralize(size, "byte")
     return f"{round(size / 1024**power, 2):g} {_UNITS[power - 1]}"

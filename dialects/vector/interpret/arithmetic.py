@@ -4,12 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from conversion import Op, Type, Value, element_of
 from conversion.interpret import Data, Interpreter, meaning
 from conversion.interpret.meanings import same_meaning
 from conversion.interpret.numbers import signed, stored
-from conversion.ir.base import Type
-from conversion.ir.core import Op, Value
-from conversion.ir.types import element_of
 from dialects.arith.interpret import combine, neutral
 from dialects.math.ops import FmaOp
 from dialects.vector import arithmetic

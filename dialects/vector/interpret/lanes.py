@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from conversion import element_of, width_of
 from conversion.interpret import Data, Interpreter, meaning
 from conversion.interpret.data import Key, check_window
 from conversion.interpret.meanings import same_meaning
 from conversion.interpret.numbers import dtype_of, stored
 from conversion.interpret.printing import PUNCTUATION, vector_text
-from conversion.ir.types import element_of, width_of
 from dialects.tensor import ops as tensor
 from dialects.vector import lanes, ops
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from conversion import Op, Value
 from conversion.interpret import Array, Data, Interpreter, meaning
-from conversion.ir.core import Op, Value
 from dialects.vector import lanes, ops
 
 

@@ -4,13 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from conversion import ShapedType, Type, Value, VectorType
 from conversion.interpret import Array, Buffer, Data, Interpreter, meaning
 from conversion.interpret.buffers import row_major
 from conversion.interpret.data import Key, Sizes, check_indices
 from conversion.interpret.numbers import dtype_of
-from conversion.ir.base import Type
-from conversion.ir.core import Value
-from conversion.ir.types import ShapedType, VectorType
 from dialects.memref.interpret import check_gapless
 from dialects.vector import memory, ops
 from dialects.vector.interpret.masks import mask_around, selected

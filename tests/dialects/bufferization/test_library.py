@@ -1,8 +1,7 @@
 """What only Python reaches: callbacks, post-analysis steps, and patterns without a plan."""
 
 import conversion as c
-from dialects import bufferization as b
-from dialects import linalg, memref, std, tensor
+from dialects import bufferization as b, linalg, memref, std, tensor
 from tests.dialects.bufferization.outcomes import ONE_SHOT, Outcome, parsed
 
 INSERTED = """

@@ -2,10 +2,9 @@
 
 from itertools import combinations
 
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
-from dialects.bufferization.memory.offsets import Request, assign_offsets
+from dialects.bufferization.optimize.offsets import Request, assign_offsets
 from tests.dialects.bufferization.outcomes import FREE, Outcome
 
 REQUESTS = st.builds(

@@ -7,7 +7,7 @@ import pytest
 from conversion import IRError, PassManager, parse, run_passes
 from conversion.cli.command import main
 from dialects.bufferization import Size, explain_copies, memory_maps, memory_report
-from dialects.bufferization.copies import Reason
+from dialects.bufferization.interface.copies import Reason
 from dialects.bufferization.reports import explanations
 from tests.fuzz.oracle import read
 from tests.fuzz.programs import seeded_program

@@ -1,0 +1,80 @@
+"""The ops of a function, numbered in an order in which they can run."""
+
+import sys
+
+from conversion.ir.core import Op
+from conversion.ir.dominance import ordered_blocks
+from conversion.ir.effects import Effect
+from conversion.ir.interfaces import ChoiceLike
+from conversion.ir.traits import IsolatedFromAbove
+from conversion.ir.types import ComplexType, FloatType, IndexType, IntegerType
+
+FOREVER = sys.maxsize
+_SCALARS = frozenset((IntegerType, IndexType, FloatType, ComplexType))
+
+
+class Timeline:
+    """Gives each op a moment. An op with regions also has an end, after all that it holds.
+
+    Functions and modules inside `root` count as single ops, and so do ops whose regions only
+    compute on scalars: those hold most of a network's ops.
+    """
+
+    def __init__(self, root: Op) -> None:
+        self.root = root
+        self.start: dict[Op, int] = {root: 0}
+        """Every op, in order."""
+        self.end: dict[Op, int] = {}
+        self._number_inside(root, 0)
+
+    def _number_inside(self, op: Op, moment: int) -> int:
+        start = self.start
+        for region in op.regions:
+            for block in ordered_blocks(region):
+                inner = block.first
+                while inner is not None:
+                    moment = start[inner] = moment + 1
+                    if inner.regions and _matters_inside(inner):
+                        moment = self._number_inside(inner, moment)
+                    inner = inner.next
+        self.end[op] = moment + 1
+        return moment + 1
+
+    def finish(self, op: Op) -> int:
+        """The last moment of `op` itself."""
+        return self.end.get(op) or self.start[op]
+
+    def last_moment(self, use: Op, definition: Op) -> int:
+        """Until when `use` may still run, for one run of `definition`.
+
+        A use inside a loop that the definition is outside of lasts until the loop ends.
+        """
+        moment = self.end.get(use) or self.start[use]
+        if use.parent is definition.parent:
+            return moment
+        defined = self.start[definition]
+        while (parent := use.parent_op) is not None and use is not self.root:
+            has_branches = use.block.parent is not None and len(use.block.parent.blocks) > 1
+            if self.start[parent] < defined < self.end[parent]:
+                is_elsewhere = has_branches and definition.ancestor_in(use.block) is None
+                return self.end[parent] if is_elsewhere else moment
+            if has_branches or not isinstance(parent, ChoiceLike):
+                moment = self.end[parent]
+            use = parent
+        return moment
+
+
+def _matters_inside(op: Op) -> bool:
+    if isinstance(op, IsolatedFromAbove):
+        return False
+    if len(op.regions) != 1 or len(op.regions[0].blocks) != 1:
+        return True
+    block, harmless = op.regions[0].blocks[0], Effect.NONE
+    values, inner = [*block.arguments], block.first
+    while inner is not None:
+        if inner.regions or inner.effects is not harmless:
+            return True
+        values += inner.operands
+        values += inner.results
+        inner = inner.next
+    return not _SCALARS.issuperset([type(value.type) for value in values])

@@ -1,0 +1,27 @@
+from dialects.affine.bufferize import (
+    AffineBufferize as AffineBufferize,
+    populate_affine_bufferize_patterns as populate_affine_bufferize_patterns,
+)
+from dialects.affine.linearize import (
+    DelinearizeIndexOp as DelinearizeIndexOp,
+    LinearizeIndexOp as LinearizeIndexOp,
+)
+from dialects.affine.memory import (
+    DmaStartOp as DmaStartOp,
+    DmaWaitOp as DmaWaitOp,
+    LoadOp as LoadOp,
+    PrefetchOp as PrefetchOp,
+    StoreOp as StoreOp,
+    VectorLoadOp as VectorLoadOp,
+    VectorStoreOp as VectorStoreOp,
+)
+from dialects.affine.ops import (
+    AFFINE as AFFINE,
+    ApplyOp as ApplyOp,
+    ForOp as ForOp,
+    IfOp as IfOp,
+    MaxOp as MaxOp,
+    MinOp as MinOp,
+    YieldOp as YieldOp,
+)
+from dialects.affine.parallel import ParallelOp as ParallelOp

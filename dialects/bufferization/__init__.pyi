@@ -1,0 +1,103 @@
+from dialects.bufferization.bufferize import (
+    BufferizationBufferize as BufferizationBufferize,
+    populate_bufferization_bufferize_patterns as populate_bufferization_bufferize_patterns,
+    populate_materialization_patterns as populate_materialization_patterns,
+)
+from dialects.bufferization.deallocation.deallocation import deallocate as deallocate
+from dialects.bufferization.interface.builder.buffers import (
+    BufferBuilder as BufferBuilder,
+    as_buffer as as_buffer,
+    is_window_of as is_window_of,
+    returned_arguments as returned_arguments,
+    without_casts as without_casts,
+)
+from dialects.bufferization.interface.builder.indices import window_key as window_key
+from dialects.bufferization.interface.control_flow import (
+    BufferizeChoice as BufferizeChoice,
+    BufferizeLoop as BufferizeLoop,
+    bufferize_branch as bufferize_branch,
+    buffers_to_pass as buffers_to_pass,
+    commit_all as commit_all,
+    common_type as common_type,
+    convert_buffer as convert_buffer,
+    legalize_body as legalize_body,
+)
+from dialects.bufferization.interface.converter import (
+    BufferAdaptor as BufferAdaptor,
+    BufferizeTypeConverter as BufferizeTypeConverter,
+)
+from dialects.bufferization.interface.copies import (
+    UNANALYZED as UNANALYZED,
+    WRONG_LAYOUT as WRONG_LAYOUT,
+    Cause as Cause,
+)
+from dialects.bufferization.interface.effects import (
+    Commit as Commit,
+    Recipe as Recipe,
+    TensorEffects as TensorEffects,
+    Write as Write,
+    before_analysis as before_analysis,
+    is_tensor as is_tensor,
+    tensor_effects as tensor_effects,
+)
+from dialects.bufferization.interface.elementwise import (
+    bufferize_elementwise as bufferize_elementwise,
+)
+from dialects.bufferization.interface.motion import ops_to_hoist as ops_to_hoist
+from dialects.bufferization.interface.options import (
+    BufferizationOptions as BufferizationOptions,
+    PostAnalysisStep as PostAnalysisStep,
+)
+from dialects.bufferization.interface.passes import (
+    BufferizePass as BufferizePass,
+    FinalizingBufferize as FinalizingBufferize,
+)
+from dialects.bufferization.interface.plan import BufferPlan as BufferPlan
+from dialects.bufferization.ops import (
+    BUFFERIZATION as BUFFERIZATION,
+    AllocTensorOp as AllocTensorOp,
+    CloneOp as CloneOp,
+    DeallocOp as DeallocOp,
+    DeallocTensorOp as DeallocTensorOp,
+    MaterializeInDestinationOp as MaterializeInDestinationOp,
+    ToBufferOp as ToBufferOp,
+    ToTensorOp as ToTensorOp,
+    WaitForBufferizationOp as WaitForBufferizationOp,
+)
+from dialects.bufferization.optimize.passes import (
+    BufferDeallocation as BufferDeallocation,
+    BufferDeallocationPipeline as BufferDeallocationPipeline,
+    BufferHoisting as BufferHoisting,
+    BufferLoopHoisting as BufferLoopHoisting,
+    BufferResultsToOutParams as BufferResultsToOutParams,
+    ConvertBufferizationToMemRef as ConvertBufferizationToMemRef,
+    DropEquivalentBufferResults as DropEquivalentBufferResults,
+    ExpandRealloc as ExpandRealloc,
+    OptimizeAllocationLiveness as OptimizeAllocationLiveness,
+    PackBuffers as PackBuffers,
+    PromoteBuffersToStack as PromoteBuffersToStack,
+)
+from dialects.bufferization.pipelines.comprehensive import (
+    ComprehensiveModuleBufferize as ComprehensiveModuleBufferize,
+)
+from dialects.bufferization.pipelines.default import Bufferize as Bufferize
+from dialects.bufferization.pipelines.one_shot import (
+    OneShotBufferize as OneShotBufferize,
+    bufferize_all as bufferize_all,
+    plan_everything as plan_everything,
+)
+from dialects.bufferization.reports.explanations import (
+    Copy as Copy,
+    explain_copies as explain_copies,
+)
+from dialects.bufferization.reports.lifetimes import (
+    Lifetime as Lifetime,
+    MemoryMap as MemoryMap,
+    memory_maps as memory_maps,
+)
+from dialects.bufferization.reports.page import memory_report as memory_report
+from dialects.bufferization.reports.passes import (
+    ExplainCopies as ExplainCopies,
+    MemoryReport as MemoryReport,
+)
+from dialects.bufferization.reports.sizes import Size as Size

@@ -1,0 +1,1 @@
+"""Frees every buffer once, right after its last use."""

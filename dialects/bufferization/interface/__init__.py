@@ -1,0 +1,1 @@
+"""What a dialect or a plugin uses to make its ops bufferizable."""

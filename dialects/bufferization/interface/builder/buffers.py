@@ -1,0 +1,241 @@
+"""Allocating, copying and casting buffers, as the options say."""
+
+from collections.abc import Sequence
+from typing import overload
+
+from conversion import (
+    INDEX,
+    AffineMap,
+    AnyMemRef,
+    Attribute,
+    Block,
+    BufferLike,
+    Builder,
+    FunctionLike,
+    MemRefType,
+    Region,
+    StridedLayout,
+    Type,
+    UnrankedMemRefType,
+    Value,
+    expect,
+)
+from dialects.arith.ops import MaxSIOp
+from dialects.bufferization.interface.builder.indices import IndexBuilder, window_key
+from dialects.bufferization.interface.copies import WRONG_LAYOUT, Cause, CopyNote
+from dialects.bufferization.interface.options import BufferizationOptions
+from dialects.common.windows import Index, Window, static_part
+from dialects.memref import ops as memref
+from dialects.memref.view_types import is_safe_cast, subview_type
+
+Buffer = Value[AnyMemRef]
+
+
+def as_buffer(value: Value) -> Buffer:
+    """`value`, which must be a memref."""
+    if isinstance(value.type, MemRefType):
+        return expect(value, MemRefType)
+    return expect(value, UnrankedMemRefType)
+
+
+def without_casts(buffer: Value) -> Value:
+    """The buffer that `buffer` was cast from."""
+    while isinstance(buffer.owner, memref.CastOp):
+        buffer = buffer.owner.source
+    return buffer
+
+
+def returned_arguments(function: FunctionLike) -> dict[int, int]:
+    """For each buffer result that is always the same argument, that argument's position."""
+    entry = function.regions[0].entry
+    columns = zip(*(map(without_casts, end.operands) for end in function.returns()), strict=True)
+    return {
+        index: first.index
+        for index, (first, *rest) in enumerate(columns)
+        if first.owner is entry and isinstance(first.type, BufferLike) and set(rest) <= {first}
+    }
+
+
+def is_window_of(view: Value, buffer: Value, window: Window) -> bool:
+    """Whether `view` is certainly that window of `buffer`."""
+    subview = without_casts(view).owner
+    return (
+        isinstance(subview, memref.SubViewOp)
+        and without_casts(subview.source) is without_casts(buffer)
+        and window_key(subview.window) == window_key(window)
+    )
+
+
+class BufferBuilder(IndexBuilder):
+    """Builds the memref ops that patterns have in common."""
+
+    def __init__(self, builder: Builder, options: BufferizationOptions, op_name: str = "") -> None:
+        self.builder, self.options, self.op_name = builder, options, op_name
+
+    def allocate(self, type_: MemRefType, dynamic_sizes: Sequence[Value] = ()) -> Value[MemRefType]:
+        """A new buffer."""
+        if self.options.allocate is not None:
+            return self.options.allocate(self.builder, type_, dynamic_sizes)
+        alloc = memref.AllocOp(type_, self.options.alignment, dynamic_sizes)  # type: ignore[arg-type]  # indices
+        return self.builder.insert(alloc).result
+
+    def allocate_sized(self, type_: MemRefType, sizes: Sequence[Index]) -> Value[MemRefType]:
+        """A new buffer, given all its sizes."""
+        pairs = zip(type_.shape, sizes, strict=True)
+        return self.allocate(type_, [self.value(size) for known, size in pairs if known is None])
+
+    def allocate_like(self, buffer: Buffer, space: Attribute | None) -> Buffer:
+        """A new contiguous buffer of the same shape."""
+        if isinstance(buffer.type, MemRefType):
+            type_ = MemRefType(buffer.type.shape, buffer.type.element, None, space)
+            return self.allocate_sized(type_, self.sizes(expect(buffer, MemRefType)))
+        if isinstance((ranked := without_casts(buffer)).type, MemRefType):
+            new = self.allocate_like(as_buffer(ranked), space)
+            return self.cast(new, UnrankedMemRefType(buffer.type.element, space))
+        return self.allocate_flat(buffer, buffer.type.element, space)[1]
+
+    def allocate_flat(
+        self, like: Buffer, element: Type, space: Attribute | None
+    ) -> tuple[Value[MemRefType], Buffer]:
+        """A new buffer with as many elements as an unranked one: flat, and in that one's shape."""
+        from dialects.scf import ops as scf
+
+        builder, rank = self.builder, self.builder.insert(memref.RankOp(like)).result
+        shape = self.allocate(MemRefType((None,), INDEX), [rank])
+        zero, one, body = self.value(0), self.value(1), Block([INDEX, INDEX])
+        count = builder.insert(scf.ForOp(zero, rank, one, [one], [INDEX], Region(body))).results[0]
+        with builder.excursion():
+            builder.at_end(body)
+            dimension, so_far = map(self.value, body.arguments)
+            size = builder.insert(memref.DimOp(like, dimension)).result
+            builder.insert(memref.StoreOp(size, shape, [dimension]))
+            builder.insert(scf.YieldOp([self.value(self.multiply(so_far, size))]))
+        flat = self.allocate(MemRefType((None,), element, None, space), [count])
+        shaped = builder.insert(memref.ReshapeOp(flat, shape, UnrankedMemRefType(element, space)))
+        self.deallocate(shape)
+        return flat, shaped.result
+
+    def deallocate(self, buffer: Buffer) -> None:
+        """Frees the allocation that `buffer` views."""
+        if isinstance(buffer.type, MemRefType) and buffer.type.layout and buffer.type.strided:
+            metadata = memref.ExtractStridedMetadataOp.of(expect(buffer, MemRefType))
+            buffer = self.builder.insert(metadata).base_buffer
+        if self.options.deallocate is None:
+            self.builder.insert(memref.DeallocOp(buffer))
+        else:
+            self.options.deallocate(self.builder, buffer)
+
+    def copy(self, source: Buffer, target: Buffer, cause: Cause) -> None:
+        """Copies all elements, and notes why."""
+        builder, origin = self.builder, self.builder.origin
+        builder.origin = origin.noting(CopyNote(self.op_name, cause))
+        if self.options.copy is None:
+            builder.insert(memref.CopyOp(source, target))
+        else:
+            self.options.copy(builder, source, target)
+        builder.origin = origin
+
+    @overload
+    def duplicate(self, buffer: Value[MemRefType], cause: Cause) -> Value[MemRefType]: ...
+    @overload
+    def duplicate(self, buffer: Buffer, cause: Cause) -> Buffer: ...
+    def duplicate(self, buffer: Buffer, cause: Cause) -> Buffer:
+        """A new contiguous buffer with the same elements."""
+        return self.copy_into(buffer, self.allocate_like(buffer, buffer.type.memory_space), cause)
+
+    def copy_into(self, source: Buffer, target: Buffer, cause: Cause) -> Buffer:
+        """Copies into a buffer that `allocate_like` made, and returns that."""
+        if isinstance(source.type, MemRefType):
+            self.copy(source, target, cause)
+        else:  # a copy of known rank is faster
+            self.copy(as_buffer(without_casts(source)), as_buffer(without_casts(target)), cause)
+        return target
+
+    def fill(self, buffer: Buffer, filler: Value) -> None:
+        """Writes one value everywhere."""
+        from dialects.linalg.ops import FillOp
+
+        self.builder.insert(FillOp([filler], [expect(buffer, MemRefType)]))
+
+    def cast(self, buffer: Buffer, type_: AnyMemRef) -> Buffer:
+        """The same buffer as a `type_`, which the caller knows it to be."""
+        if buffer.type is type_:
+            return buffer
+        if (source := without_casts(buffer)).type is type_:
+            return as_buffer(source)
+        return self.builder.insert(memref.CastOp(buffer, type_)).result
+
+    def convert(self, buffer: Buffer, type_: AnyMemRef, cause: Cause = WRONG_LAYOUT) -> Buffer:
+        """The buffer's elements as a `type_`: a cast where that surely holds, or else a copy."""
+        for known in buffer, as_buffer(without_casts(buffer)):
+            if known.type is type_ or is_safe_cast(known.type, type_):
+                return self.cast(known, type_)
+        return self.duplicate_as(buffer, type_, cause)
+
+    def duplicate_as(self, buffer: Buffer, type_: AnyMemRef, cause: Cause) -> Buffer:
+        """A new buffer of exactly `type_`, with the same elements."""
+        if isinstance(type_, MemRefType) and not is_safe_cast(type_.with_layout(None), type_):
+            sizes = [self.size(buffer, dimension) for dimension in range(type_.rank)]
+            new: Buffer = self._allocate_with_layout(type_, sizes)
+        else:
+            new = self.allocate_like(buffer, type_.memory_space)
+        return self.cast(self.copy_into(buffer, new, cause), type_)
+
+    def _allocate_with_layout(self, type_: MemRefType, sizes: Sequence[Index]) -> Buffer:
+        layout = type_.strided
+        if layout is None:
+            symbols = (
+                [self.value(0)] * type_.layout.symbols
+                if isinstance(type_.layout, AffineMap)
+                else []
+            )
+            dynamic = [self.value(size) for size in sizes if not isinstance(size, int)]
+            return self.builder.insert(memref.AllocOp(type_, None, dynamic, symbols)).result
+        strides: dict[int, Index] = {}
+        extent: Index = 1
+        below: Index = 0  # how far negative strides reach before the first element
+        # The unknown strides go last, so that each can step over all that came before it.
+        for d in sorted(range(type_.rank), key=lambda d: (layout.strides[d] is None, -d)):
+            stride = layout.strides[d]
+            strides[d] = extent if stride is None else stride
+            size = sizes[d]
+            last = (
+                max(size - 1, 0)
+                if isinstance(size, int)
+                else self.binary(MaxSIOp, self.subtract(size, 1), 0)
+            )
+            span = self.multiply(last, extent if stride is None else abs(stride))
+            extent = self.add(extent, span)
+            below = self.add(below, span) if stride is not None and stride < 0 else below
+        length = self.add(extent, layout.offset or 0)
+        flat = self.allocate_sized(
+            MemRefType(static_part([length]), type_.element, None, type_.memory_space), [length]
+        )
+        offset = self.value(below) if layout.offset is None else layout.offset
+        steps = (
+            strides[d] if known is not None else self.value(strides[d])
+            for d, known in enumerate(layout.strides)
+        )
+        shape = (
+            size if known is not None else self.value(size)
+            for size, known in zip(sizes, type_.shape, strict=True)
+        )
+        window = Window((offset,), tuple(shape), tuple(steps))
+        return self.builder.insert(memref.ReinterpretCastOp.of([flat], window, type_)).result
+
+    def subview(
+        self, buffer: Value[MemRefType], window: Window, shape: tuple[int | None, ...] | None = None
+    ) -> Value[MemRefType]:
+        """A window of `buffer`, reduced in rank to `shape` if that is given."""
+        offsets, sizes, strides = map(static_part, window)
+        type_ = subview_type(
+            buffer.type, offsets, sizes, strides, sizes if shape is None else shape
+        )
+        return self.builder.insert(memref.SubViewOp.of([buffer], window, type_)).result
+
+
+def with_dynamic_layout(type_: Type) -> Type:
+    """The type that buffers of that shape and any strides can be cast to."""
+    if not isinstance(type_, MemRefType):
+        return type_
+    return type_.with_layout(StridedLayout.dynamic(type_.rank))

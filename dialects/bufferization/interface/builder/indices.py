@@ -1,0 +1,112 @@
+"""Arithmetic on sizes and positions that builds an op only where one is needed."""
+
+from collections.abc import Sequence
+
+from conversion import (
+    INDEX,
+    AnyMemRef,
+    Block,
+    Builder,
+    IndexType,
+    MemRefType,
+    Op,
+    Region,
+    Value,
+    constant_int,
+    expect,
+    is_pure,
+)
+from dialects.arith.ops import AddIOp, ConstantOp, MulIOp, SubIOp
+from dialects.common.windows import Index, Window, mix
+from dialects.memref.ops import AllocOp, DimOp
+
+_DEEPEST_COMPARISON = 4
+
+
+class IndexBuilder:
+    """Builds index values at a builder's insertion point."""
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+
+    def value(self, index: Index) -> Value[IndexType]:
+        """`index` as an SSA value."""
+        if isinstance(index, int):
+            index = self.builder.insert(ConstantOp.of(index)).result
+        return expect(index, IndexType)
+
+    def add(self, a: Index, b: Index) -> Index:
+        """`a + b`."""
+        if isinstance(a, int) and isinstance(b, int):
+            return a + b
+        return a if b == 0 else b if a == 0 else self.binary(AddIOp, a, b)
+
+    def subtract(self, a: Index, b: Index) -> Index:
+        """`a - b`."""
+        if isinstance(a, int) and isinstance(b, int):
+            return a - b
+        return a if b == 0 else self.binary(SubIOp, a, b)
+
+    def multiply(self, a: Index, b: Index) -> Index:
+        """`a * b`."""
+        if isinstance(a, int) and isinstance(b, int):
+            return a * b
+        return a if b == 1 else b if a == 1 else self.binary(MulIOp, a, b)
+
+    def binary(self, kind: type[Op], a: Index, b: Index) -> Value[IndexType]:
+        """Any op on two indices."""
+        op = kind.create([self.value(a), self.value(b)], [INDEX], kind.declaration.defaults)
+        return expect(self.builder.insert(op).results[0], IndexType)
+
+    def size(self, buffer: Value[AnyMemRef], dimension: int) -> Index:
+        """One size of a buffer."""
+        shape = buffer.type.shape if isinstance(buffer.type, MemRefType) else None
+        if shape is not None and (size := shape[dimension]) is not None:
+            return size
+        if shape is not None and isinstance(buffer.owner, AllocOp):
+            return mix(shape, buffer.owner.dynamic_sizes)[dimension]
+        return self.builder.insert(DimOp(buffer, self.value(dimension))).result
+
+    def sizes(self, buffer: Value[MemRefType]) -> list[Index]:
+        """All sizes of a buffer."""
+        return [self.size(buffer, dimension) for dimension in range(buffer.type.rank)]
+
+    def loop_over(self, sizes: Sequence[Index]) -> list[Value[IndexType]]:
+        """Builds a parallel loop nest, moves the insertion point inside, and gives the indices."""
+        from dialects.scf.ops import ParallelOp, ReduceOp
+
+        if not sizes:
+            return []
+        zeros, ones = [self.value(0)] * len(sizes), [self.value(1)] * len(sizes)
+        body = Block([INDEX] * len(sizes))
+        self.builder.insert(
+            ParallelOp(zeros, [*map(self.value, sizes)], ones, (), (), Region(body))
+        )
+        self.builder.before(self.builder.at_end(body).insert(ReduceOp((), ())))
+        return [expect(argument, IndexType) for argument in body.arguments]
+
+
+def index_key(index: Index, depth: int = _DEEPEST_COMPARISON) -> object:
+    """A key that is equal for indices that are computed alike; the integer, for a constant."""
+    if isinstance(index, int):
+        return index
+    op = index.owner
+    if not isinstance(op, Op):
+        return index
+    if not op.operands:
+        known = constant_int(index)
+        return index if known is None else known
+    if not depth or not is_pure(op):
+        return index
+    operands = [index_key(value, depth - 1) for value in op.operands]
+    return type(op), op.attributes, index.type, index.index, *operands
+
+
+WindowKey = tuple[tuple[object, ...], ...]
+
+
+def window_key(window: Window) -> WindowKey:
+    """A key that is equal for windows that are computed alike."""
+    return tuple(
+        [tuple([n if isinstance(n, int) else index_key(n) for n in part]) for part in window]
+    )

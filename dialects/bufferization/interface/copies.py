@@ -1,0 +1,44 @@
+"""Why each copy exists. The reason travels with the op that makes the copy."""
+
+from typing import Literal, NamedTuple
+
+from conversion import Origin
+
+Reason = Literal[
+    "read later",
+    "written twice",
+    "handed over",
+    "constant",
+    "argument",
+    "unknown op",
+    "outer",
+    "memory",
+    "layout",
+    "inserted",
+    "assembled",
+    "returned",
+    "asked for",
+    "no analysis",
+]
+
+
+class Cause(NamedTuple):
+    """What forced a copy: the kind of reason, and the op that is to blame, if one is."""
+
+    reason: Reason
+    culprit: str = ""
+    """That op's name."""
+    origin: Origin | None = None
+
+
+ASKED_FOR = Cause("asked for")
+UNANALYZED = Cause("no analysis")
+WRONG_LAYOUT = Cause("layout")
+
+
+class CopyNote(NamedTuple):
+    """The `note` in the origin of a copy."""
+
+    op_name: str
+    """The op that the copy was made for."""
+    cause: Cause

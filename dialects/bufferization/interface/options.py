@@ -1,0 +1,48 @@
+"""The settings of a bufferization."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Literal
+
+from conversion import AnyMemRef, Builder, MemRefType, Op, Rewriter, Value
+from conversion.support import Record
+
+if TYPE_CHECKING:
+    from dialects.bufferization.interface.plan import BufferPlan
+
+
+class PostAnalysisStep(ABC):
+    """Changes the IR between the analysis and the conversion, knowing the analysis's decisions."""
+
+    @abstractmethod
+    def run(self, root: Op, plan: BufferPlan, rewriter: Rewriter, /) -> None:
+        """Edits `root` through `rewriter`. If it changes anything, the IR is analysed again."""
+
+
+class BufferizationOptions(Record):
+    """The defaults are those of the per-dialect passes."""
+
+    argument_layout: Literal["identity", "dynamic"] = "identity"
+    result_layout: Literal["identity", "dynamic", "inferred"] = "identity"
+    unknown_layout: Literal["identity", "dynamic"] = "identity"
+    """The layout in which the result of an op that stays on tensors is read."""
+    writable_arguments: Literal["marked", "private", "all"] = "private"
+    """Whose arguments may be written, where no attribute says: no function's, or those."""
+    is_frugal: bool = False
+    """Allocates each empty tensor at its use, reuses dying inputs, and fills only borders."""
+    alignment: int | None = None
+    encoding_is_memory_space: bool = False
+    must_infer_memory_space: bool = False
+    copy_before_write: bool = False
+    unanalyzed_functions: Sequence[str] = ()
+    """Functions in which every write goes to a copy."""
+    fuzzer_seed: int = 0
+    """If not 0, some writes that could go in place are chosen at random not to."""
+    post_analysis_steps: Sequence[PostAnalysisStep] = ()
+    allocate: Callable[[Builder, MemRefType, Sequence[Value]], Value[MemRefType]] | None = None
+    """Builds a buffer of a type, given its dynamic sizes. By default, a `memref.alloc`."""
+    deallocate: Callable[[Builder, Value[AnyMemRef]], None] | None = None
+    copy: Callable[[Builder, Value[AnyMemRef], Value[AnyMemRef]], None] | None = None
+    """Builds a copy from the first buffer to the second. By default, a `memref.copy`."""

@@ -1,0 +1,1 @@
+"""The passes that bufferize all dialects at once."""
