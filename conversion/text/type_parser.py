@@ -40,7 +40,7 @@ _type_spelling = token(rf"[a-z]\w*(?:<{_FLAT}(?:<{_FLAT}>{_FLAT})*>)?")
 _dimension = token(r"(?:\d{1,19}|\?|\[ *\d{1,19} *\]) *x")
 sigil_name = token(f"[#!]{SUFFIX}")
 _WIDEST_INTEGER = (1 << 24) - 1
-_MEMORY_SPACES = IntegerAttr, StringAttr, DictAttr, OpaqueAttr
+_MEMORY_SPACES = IntegerAttr, StringAttr, DictAttr
 _CLOSING = {"<": ">", "(": ")", "[": "]", "{": "}"}
 
 
@@ -222,27 +222,37 @@ class TypeParser(Scanner):
 
     def _memref(self) -> Type:
         shape, element = self._shape(), self._element("memref")
-        layout: Attribute | None = None
-        space: Attribute | None = None
-        while space is None and self.accept(","):
-            start = self.position
-            attribute = self._older_strides() if self.next_word() == "offset" else self.attribute()
-            if not isinstance(attribute, AffineMap | StridedLayout):
-                if not attribute.mnemonic and not isinstance(attribute, _MEMORY_SPACES):
-                    raise self.error("expected a layout or a memory space", start)
-                space = attribute
-                continue
-            rank = attribute.dims if isinstance(attribute, AffineMap) else len(attribute.strides)
-            if shape is None or layout is not None or rank != len(shape):
-                raise self.error("the layout does not fit the rank of the memref", start)
-            layout = attribute
+        layout, space = self._layout_and_space(None if shape is None else len(shape))
         if isinstance(layout, AffineMap) and layout.is_identity:
             layout = None
         if isinstance(space, IntegerAttr) and space.value == 0:
             space = None
+        if space is None and _is_of_a_dialect(layout):
+            layout, space = None, layout  # the type that its text reads back as
         if shape is None:
             return UnrankedMemRefType(element, space)
         return MemRefType(shape, element, layout, space)
+
+    def _layout_and_space(self, rank: int | None) -> tuple[Attribute | None, Attribute | None]:
+        """A dialect's attribute may be either. It is the layout only if a memory space follows."""
+        layout: Attribute | None = None
+        while self.accept(","):
+            start = self.position
+            attribute = self._older_strides() if self.next_word() == "offset" else self.attribute()
+            if isinstance(attribute, AffineMap | StridedLayout):
+                dims = (
+                    attribute.dims if isinstance(attribute, AffineMap) else len(attribute.strides)
+                )
+                if layout is not None or dims != rank:
+                    raise self.error("the layout does not fit the rank of the memref", start)
+            elif not _is_of_a_dialect(attribute) and not isinstance(attribute, _MEMORY_SPACES):
+                raise self.error("expected a layout or a memory space", start)
+            elif not (_is_of_a_dialect(attribute) and self.peek(",")):
+                return layout, attribute
+            elif layout is not None or rank is None:
+                raise self.error("a memref has at most one memory space", start)
+            layout = attribute
+        return layout, None
 
     def size(self) -> Size:
         """Reads an integer or `?`."""
@@ -254,6 +264,10 @@ class TypeParser(Scanner):
         offset = self.size()
         self.expect(",", "strides", ":")
         return StridedLayout(tuple(self.delimited("[", self.size, "]")), offset)
+
+
+def _is_of_a_dialect(attribute: Attribute | None) -> bool:
+    return attribute is not None and (isinstance(attribute, OpaqueAttr) or attribute.mnemonic != "")
 
 
 _SIMPLE: dict[str, IndexType | NoneType | FloatType] = {"index": INDEX, "none": NoneType()}
