@@ -7,7 +7,7 @@ import tracemalloc
 import pytest
 
 from benchmarks.size import CASES, MB, run_case
-from conversion import IRError, ParseError, parse, run_passes, to_text
+from conversion import IRError, ParseError, parse, run_passes
 
 ROWS = 600
 LISTS = f"[{', '.join(['[1, -2, 3]'] * ROWS)}]"
@@ -54,15 +54,6 @@ def test_a_faulty_number_among_weights_is_an_error_once_it_is_needed():
     weights = constant(LISTS.replace("-2", "2-", 1))
     with pytest.raises(IRError, match="holds '2-', which is no i8"):
         weights.values()
-
-
-def test_a_blob_of_the_wrong_size_is_an_error_once_it_is_needed():
-    module = parse(
-        "%0 = arith.constant dense_resource<w> : tensor<3xi8>\n"
-        '{-# dialect_resources: {builtin: {w: "0x010000000102"}} #-}'
-    )
-    with pytest.raises(IRError, match="the resource 'w' does not hold the elements"):
-        to_text(module, syntax=14)
 
 
 @linux_only

@@ -19,7 +19,7 @@ from conversion.ir.attributes import (
 )
 from conversion.ir.base import Attribute, Parametric, Type
 from conversion.ir.codecs import codec_for
-from conversion.ir.elements import ELIDED, ELIDED_BYTES, DenseResourceAttr, Resource
+from conversion.ir.elements import ELIDED, ELIDED_BYTES
 from conversion.ir.file_info import (
     FIRST_RELEASE_WITH_RESOURCES,
     FIRST_RELEASE_WITH_STRIDED,
@@ -39,6 +39,7 @@ from conversion.ir.locations import (
 from conversion.ir.types import F64, I1, I64, FloatType, IntegerType, NoneType
 from conversion.registry import REGISTRY
 from conversion.text.affine_syntax import parse_affine_map, parse_set
+from conversion.text.blobs import Blobs
 from conversion.text.elements_parser import (
     elements_type,
     number_literal,
@@ -57,7 +58,7 @@ class AttributeParser(TypeParser):
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        self.resources: dict[str, Resource] = {}
+        self.blobs = Blobs(self)
         self._distinct: dict[int, DistinctAttr] = {}
         self._defined_early: dict[int, int] = {}
         """Where the alias definitions that were read ahead of time start and end."""
@@ -148,9 +149,9 @@ class AttributeParser(TypeParser):
         """Reads `<name> : type`, or only `<name>` if the type is given."""
         self.file.spelled_in(FIRST_RELEASE_WITH_RESOURCES)
         self.expect("<")
-        resource = self.resource(self.name())
+        start, name = self.position, self.name()
         self.expect(">")
-        return DenseResourceAttr(elements_type(self, type_), resource)
+        return self.blobs.use(name, elements_type(self, type_), start)
 
     def _older_elided(self, type_: Type | None = None) -> Attribute:
         self.file.spelled_in(OLDEST_RELEASE, FIRST_RELEASE_WITH_RESOURCES - 1)
@@ -160,11 +161,7 @@ class AttributeParser(TypeParser):
         if not self.accept(f'"{ELIDED_BYTES}"'):
             raise self.error("opaque elements can be read only where they stand for elided ones")
         self.expect(">")
-        return DenseResourceAttr(elements_type(self, type_), self.resource(ELIDED))
-
-    def resource(self, name: str) -> Resource:
-        """The file's blob called `name`."""
-        return self.resources.setdefault(name, Resource(name))
+        return self.blobs.use(ELIDED, elements_type(self, type_), self.position)
 
     def elements(self, type_: Type) -> Attribute:
         """Reads the elements of a known type, which the text does not repeat."""
@@ -302,10 +299,11 @@ class AttributeParser(TypeParser):
             if len(path) < 3:
                 self.delimited("{", lambda: entries(path), "}")
                 return
+            start = self.position
             value = self.quoted() if self.peek('"') else self.one_of(("true", "false"))
             section, group, key = path
             if (section, group) == ("dialect_resources", "builtin"):
-                self.resource(key).data = value
+                self.blobs.define(key, value, start)
             else:
                 self.file.resources[section, group, key] = value
 

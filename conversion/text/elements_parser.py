@@ -25,7 +25,7 @@ from conversion.ir.types import (
     TensorType,
     width_of,
 )
-from conversion.ir.weights import has_shape
+from conversion.ir.weights import has_shape, hex_size
 from conversion.text.scanner import STRING, token
 from conversion.text.type_parser import TypeParser
 
@@ -97,10 +97,21 @@ def _lists(parser: TypeParser) -> str:
 def _hex_elements(
     parser: TypeParser, type_: ShapedType, literal: str, start: int
 ) -> DenseElementsAttr:
-    if not is_hex_of(type_, literal):
-        problem = f"the string does not hold the elements of {type_}"
-        raise parser.error(problem, start, 'expected "0x" and two hexadecimal digits a byte')
+    help = 'expected "0x" and two hexadecimal digits a byte'
+    if is_one_bit(type_.element):
+        help += ", with eight elements in each byte"
+        is_splat = literal.lower() in ('"0x00"', '"0xff"')
+        fits = is_splat or hex_size(literal) == ((type_.count or 0) + 7) // 8
+    else:
+        fits = is_hex_of(type_, literal)
+    if not fits:
+        raise parser.error(f"the string does not hold the elements of {type_}", start, help)
     return DenseElementsAttr(type_, literal)
+
+
+def is_one_bit(type_: Type) -> bool:
+    """Whether the type is `i1`, `ui1` or `si1`."""
+    return isinstance(type_, IntegerType) and type_.width == 1
 
 
 def parse_sparse(parser: TypeParser, type_: Type | None = None) -> SparseElementsAttr:

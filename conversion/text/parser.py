@@ -99,6 +99,7 @@ class Parser(AttributeParser):
                 self._op(top)
         self._scope.close()
         self._blocks.close()
+        self.blobs.check_sizes()
         if isinstance(module := top.first, ModuleOp) and module is top.last:
             top.remove(module)
         else:
