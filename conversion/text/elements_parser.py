@@ -15,7 +15,6 @@ from conversion.ir.elements import (
 )
 from conversion.ir.floats import canonical_literal
 from conversion.ir.types import (
-    I1,
     I64,
     ComplexType,
     FloatType,
@@ -50,9 +49,9 @@ def to_number(parser: TypeParser, literal: str, type_: Type, start: int) -> Inte
     if not isinstance(type_, IntegerType | IndexType) or "." in literal:
         raise parser.error(f"'{literal}' is no value of type {type_}", start)
     if literal in ("true", "false"):
-        if type_ is not I1:
+        if not is_one_bit(type_):
             raise parser.error(f"'{literal}' is no value of type {type_}", start)
-        return IntegerAttr(int(literal == "true"), I1)
+        return IntegerAttr.wrapping(literal == "true", type_)
     value = parser.to_integer(literal, start)
     wrapped = wrap(value, type_)
     signless = isinstance(type_, IntegerType) and not type_.signedness

@@ -9,6 +9,7 @@ from conversion.ir.affine import AffineMap
 from conversion.ir.attributes import DictAttr, IntegerAttr, OpaqueAttr, StringAttr
 from conversion.ir.base import Attribute, Parametric, Type
 from conversion.ir.diagnostics import did_you_mean
+from conversion.ir.element_types import is_memref_element
 from conversion.ir.file_info import FIRST_RELEASE_WITH_STRIDED, OLDEST_RELEASE, FileInfo
 from conversion.ir.floats import FLOAT_FORMATS
 from conversion.ir.layouts import Size, StridedLayout
@@ -221,7 +222,9 @@ class TypeParser(Scanner):
         return TensorType(shape, element, self.attribute() if self.accept(",") else None)
 
     def _memref(self) -> Type:
-        shape, element = self._shape(), self._element("memref")
+        shape, start, element = self._shape(), self.position, self.type()
+        if not is_memref_element(element):
+            raise self.error("invalid memref element type", start)
         layout, space = self._layout_and_space(None if shape is None else len(shape))
         if isinstance(layout, AffineMap) and layout.is_identity:
             layout = None

@@ -1,4 +1,4 @@
-"""Which attribute of a memref is its layout, and which its memory space."""
+"""What a memref may hold, and which attribute is its layout and which its memory space."""
 
 import pytest
 
@@ -43,3 +43,20 @@ def test_the_default_memory_space_makes_no_other_type():
 def test_there_is_at_most_one_of_each(text, problem):
     with pytest.raises(ParseError, match=problem):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "element", ["!ptr.ptr<#ptr.generic_space>", "!hw.word<4>", "memref<*xf32>", "vector<2xi8>"]
+)
+def test_valid_elements(element):
+    assert str(read(f"memref<2x{element}>").element) == element
+
+
+@pytest.mark.parametrize(
+    "element",
+    ["!quant.uniform<i8:f32, 0.5>", "!async.token", '!llvm<"ptr">', "tensor<f32>", "none"],
+)
+@pytest.mark.parametrize("size", "2*")
+def test_invalid_elements(element, size):
+    with pytest.raises(ParseError, match="1:32: error: invalid memref element type"):
+        read(f"memref<{size}x{element}>")

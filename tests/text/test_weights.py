@@ -63,3 +63,10 @@ def test_single_bits_are_packed():
 def test_single_bits_take_no_byte_each(literal, type_):
     with pytest.raises(ParseError, match="1:21: error: the string does not hold the elements"):
         bits(f'"0x{literal}"', type_)
+
+
+def test_true_and_false_are_values_of_any_type_of_one_bit():
+    assert bits("[true, false]", "tensor<2xui1>").values() == [1, 0]
+    assert bits("[true, false]", "tensor<2xsi1>").values() == [-1, 0]
+    with pytest.raises(ParseError, match="'true' is no value of type i2"):
+        bits("true", "tensor<2xi2>")
