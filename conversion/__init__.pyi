@@ -1,5 +1,3 @@
-from conversion.analysis.call_graph import CallGraph as CallGraph
-from conversion.analysis.order import FOREVER as FOREVER, Timeline as Timeline
 from conversion.interpret import (
     Array as Array,
     Buffer as Buffer,
@@ -87,6 +85,7 @@ from conversion.ir.diagnostics import (
     IRError as IRError,
     ParseError as ParseError,
     VerifyError as VerifyError,
+    did_you_mean as did_you_mean,
     pluralize as pluralize,
 )
 from conversion.ir.dialect import Dialect as Dialect, ops_in as ops_in
@@ -99,7 +98,8 @@ from conversion.ir.dominance import (
     predecessors as predecessors,
     reachable_blocks as reachable_blocks,
 )
-from conversion.ir.effects import Effect as Effect
+from conversion.ir.effects import Effect as Effect, MemoryResource as MemoryResource
+from conversion.ir.element_types import is_memref_element as is_memref_element
 from conversion.ir.elements import (
     DenseElementsAttr as DenseElementsAttr,
     DenseResourceAttr as DenseResourceAttr,
@@ -132,12 +132,19 @@ from conversion.ir.file_info import (
 )
 from conversion.ir.floats import FLOAT_FORMATS as FLOAT_FORMATS
 from conversion.ir.interfaces import (
+    AllocationScope as AllocationScope,
     BranchLike as BranchLike,
+    BufferSource as BufferSource,
     CallLike as CallLike,
     ChoiceLike as ChoiceLike,
+    CopyLike as CopyLike,
     FunctionLike as FunctionLike,
+    KernelLike as KernelLike,
     LoopLike as LoopLike,
+    ReducingLoop as ReducingLoop,
     ReturnLike as ReturnLike,
+    TransferStartLike as TransferStartLike,
+    TransferWaitLike as TransferWaitLike,
     effects_of as effects_of,
     is_pure as is_pure,
 )
@@ -235,7 +242,12 @@ from conversion.legalize.structural import (
     populate_structural_patterns as populate_structural_patterns,
 )
 from conversion.legalize.target import ConversionTarget as ConversionTarget
-from conversion.passes.base import Pass as Pass, emit as emit, get_analysis as get_analysis
+from conversion.passes.base import (
+    Pass as Pass,
+    emit as emit,
+    get_analysis as get_analysis,
+    has_freed_memory as has_freed_memory,
+)
 from conversion.passes.cleanup import (
     CSE as CSE,
     Canonicalize as Canonicalize,
@@ -288,3 +300,4 @@ from conversion.text.state import OpState as OpState, RegionArgument as RegionAr
 from conversion.verifier import check_types as check_types, verify as verify
 
 __version__: str
+from conversion.ir.interfaces import BarrierLike as BarrierLike

@@ -28,6 +28,8 @@ _PASSES = """
     convert-complex-to-pairs               complex:ConvertComplexToPairs
     buffer-deallocation-pipeline           bufferization:BufferDeallocationPipeline
     buffer-deallocation                    bufferization:BufferDeallocation
+    ownership-based-buffer-deallocation    bufferization:OwnershipBasedBufferDeallocation
+    bufferization-lower-deallocations      bufferization:BufferizationLowerDeallocations
     pack-buffers                           bufferization:PackBuffers
     buffer-hoisting                        bufferization:BufferHoisting
     buffer-loop-hoisting                   bufferization:BufferLoopHoisting

@@ -1,58 +1,72 @@
-"""Which functions call which."""
+"""Which functions call which, and summaries of functions that are computed callees first."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from conversion.ir.attributes import SymbolRefAttr
+from conversion.ir.attributes import ArrayAttr, DictAttr, SymbolRefAttr
+from conversion.ir.base import Attribute
+from conversion.ir.builtin import UnregisteredOp
 from conversion.ir.core import Op
 from conversion.ir.interfaces import CallLike, FunctionLike
 from conversion.ir.symbols import Symbols
-from conversion.support.graphs import components
+from conversion.ir.traits import SymbolTableOp, Terminator
+from conversion.passes.base import get_analysis
+from conversion.support.generics import TypeVar
+from conversion.support.graphs import components, post_order
+
+_Summary = TypeVar("_Summary")
 
 
 class CallGraph:
-    """The calls among the functions in `root`. `ops` is `root.walk()`, if that is at hand."""
+    """The calls among the functions in `root`."""
 
-    def __init__(self, root: Op, ops: Sequence[Op] | None = None) -> None:
-        ops = root.walk() if ops is None else ops
+    def __init__(self, root: Op) -> None:
+        ops = get_analysis(Op.walk, root)
+        self.root = root
         self.symbols = Symbols()
         self.is_alone = isinstance(root, FunctionLike)
         """Whether a single function is looked at, so that its callers are out of sight."""
-        self.callee: dict[Op, FunctionLike] = {}
         self.calls: dict[FunctionLike, list[CallLike]] = {
             op: [] for op in ops if isinstance(op, FunctionLike)
         }
-        """The direct calls of each function."""
+        """Each function, with the direct calls of it."""
         self.referenced: dict[FunctionLike, list[Op]] = {}
         """The other ops that name a function, which may then be called from anywhere."""
-        edges: dict[FunctionLike, list[FunctionLike]] = {function: [] for function in self.calls}
-        names_symbols: dict[object, list[str]] = {}
+        self._callees: dict[FunctionLike, list[FunctionLike]] = {f: [] for f in self.calls}
+        named: dict[object, list[str]] = {}
         for op in ops:
-            names = names_symbols.get(op.attributes)
+            names = named.get(op.attributes)
             if names is None:
-                found = (a.name for a in op.attributes.values() if isinstance(a, SymbolRefAttr))
-                names = names_symbols[op.attributes] = list(found)
+                names = named[op.attributes] = _symbols_in(op.attributes)
             for name in names:
-                if not isinstance(function := self.symbols.lookup(op, name), FunctionLike):
-                    continue
-                if not isinstance(op, CallLike):
-                    self.referenced.setdefault(function, []).append(op)
-                    continue
-                self.callee[op] = function
-                if function in self.calls:
-                    self.calls[function].append(op)
-                    if (caller := op.enclosing(FunctionLike)) in edges:
-                        edges[caller].append(function)
-        self.groups = components(edges)
+                if isinstance(function := self.symbols.lookup(op, name), FunctionLike):
+                    self._add_user(op, function)
+        self.groups = components(self._callees)
         """The functions in groups that call each other, callees before their callers."""
         self.recursive = {
             function
             for group in self.groups
             for function in group
-            if len(group) > 1 or function in edges[function]
+            if len(group) > 1 or function in self._callees[function]
         }
 
-    def is_used(self, function: FunctionLike) -> bool:
+    def _add_user(self, op: Op, function: FunctionLike) -> None:
+        if not isinstance(op, CallLike):
+            self.referenced.setdefault(function, []).append(op)
+        elif function in self.calls:
+            self.calls[function].append(op)
+            if (caller := op.enclosing(FunctionLike)) in self._callees:
+                self._callees[caller].append(function)
+
+    def callee(self, call: CallLike) -> FunctionLike | None:
+        """The function that `call` names, unless the call is indirect."""
+        name = call.callee_name
+        found = None if name is None else self.symbols.lookup(call, name)
+        return found if isinstance(found, FunctionLike) else None
+
+    def is_used(self, function: Op) -> bool:
         """Whether any op may call `function`. One that is looked at on its own may be."""
+        if not isinstance(function, FunctionLike):
+            return False
         return bool(self.calls.get(function)) or function in self.referenced or self.is_alone
 
     def changeable(self, even_public: bool) -> list[FunctionLike]:
@@ -61,3 +75,84 @@ class CallGraph:
         return [
             f for f in functions if f not in self.referenced and (even_public or not f.is_public)
         ]
+
+    def bodies(self) -> list[Op]:
+        """The functions that have a body, callees first; then the unknown ops that may be such."""
+        functions = (f for group in self.groups for f in group if not f.is_declaration)
+        return [*functions, *_unknown_functions(self.root)]
+
+    def solve_group(
+        self,
+        group: Sequence[FunctionLike],
+        summaries: dict[Op, _Summary],
+        least: Callable[[FunctionLike], _Summary],
+        summarize: Callable[[FunctionLike], _Summary],
+        join: Callable[[_Summary, _Summary], _Summary],
+    ) -> None:
+        """Fills `summaries` for one of `groups`; `summarize` reads those of the callees.
+
+        Those of recursive functions start from the `least`, and grow until they hold.
+        """
+        group = [function for function in group if not function.is_declaration]
+        if self.recursive.isdisjoint(group):
+            summaries.update((function, summarize(function)) for function in group)
+            return
+        summaries.update((function, least(function)) for function in group)
+        is_stable = False
+        while not is_stable:
+            is_stable = True
+            for function in group:
+                assumed = summaries[function]
+                summaries[function] = join(assumed, summarize(function))
+                is_stable &= summaries[function] == assumed
+
+
+def _symbols_in(attributes: Attribute) -> list[str]:
+    """The symbols that an op names, also inside arrays and an unknown op's properties."""
+    return [a.name for a in post_order([attributes], _parts) if isinstance(a, SymbolRefAttr)]
+
+
+def _parts(attribute: Attribute) -> Iterable[Attribute]:
+    if isinstance(attribute, DictAttr):
+        return attribute.values()
+    return attribute.elements if isinstance(attribute, ArrayAttr) else ()
+
+
+def _unknown_functions(container: Op) -> Iterator[Op]:
+    """The unknown ops outside all functions whose regions hold code rather than functions."""
+    if isinstance(container, FunctionLike):
+        return
+    for op in _children(container):
+        if op.regions and op.effects is None and not isinstance(op, FunctionLike):
+            if isinstance(op, SymbolTableOp) or any(map(_defines_code, _children(op))):
+                yield from _unknown_functions(op)
+            else:
+                yield op
+
+
+def _children(op: Op) -> Iterator[Op]:
+    return (child for region in op.regions for block in region.blocks for child in block)
+
+
+def _defines_code(op: Op) -> bool:
+    properties = op.attributes.get(UnregisteredOp.PROPERTIES)
+    is_named = isinstance(properties, DictAttr) and "sym_name" in properties
+    return bool(op.regions) and (is_named or "sym_name" in op.attributes)
+
+
+def exits_of(body: Op) -> list[Op]:
+    """The ops that leave one of `CallGraph.bodies`."""
+    if isinstance(body, FunctionLike):
+        return body.returns()
+    ends = (block.last for region in body.regions for block in region.blocks)
+    return [op for op in ends if op is not None and not op.successors and ends_block(op)]
+
+
+def ends_block(op: Op) -> bool:
+    """Whether `op` is a terminator, or an unknown op that may be one."""
+    parent = op.parent_op
+    is_optional = parent is not None and parent.has_graph_regions
+    may_be_terminator = isinstance(op, Terminator) or (
+        isinstance(op, UnregisteredOp) and not op.results
+    )
+    return op.next is None and (may_be_terminator or not is_optional)

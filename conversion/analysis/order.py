@@ -1,6 +1,12 @@
-"""The ops of a function, numbered in an order in which they can run."""
+"""Numbers the ops of a function in an order in which they can run.
+
+Blocks come in reverse post-order, and an op with regions comes before all that it holds. Invariant:
+an op can run after one with a higher position only if a loop holds both.
+"""
 
 import sys
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 
 from conversion.ir.core import Op
 from conversion.ir.dominance import ordered_blocks
@@ -10,11 +16,13 @@ from conversion.ir.traits import IsolatedFromAbove
 from conversion.ir.types import ComplexType, FloatType, IndexType, IntegerType
 
 FOREVER = sys.maxsize
+"""The position of what happens after the function has returned."""
+
 _SCALARS = frozenset((IntegerType, IndexType, FloatType, ComplexType))
 
 
-class Timeline:
-    """Gives each op a moment. An op with regions also has an end, after all that it holds.
+class ProgramOrder:
+    """Gives each op in `root` a position. An op with regions also has an end.
 
     Functions and modules inside `root` count as single ops, and so do ops whose regions only
     compute on scalars: those hold most of a network's ops.
@@ -25,43 +33,49 @@ class Timeline:
         self.start: dict[Op, int] = {root: 0}
         """Every op, in order."""
         self.end: dict[Op, int] = {}
+        """For each op whose regions were entered, the position after all that they hold."""
         self._number_inside(root, 0)
 
-    def _number_inside(self, op: Op, moment: int) -> int:
+    def _number_inside(self, op: Op, position: int) -> int:
         start = self.start
         for region in op.regions:
             for block in ordered_blocks(region):
                 inner = block.first
                 while inner is not None:
-                    moment = start[inner] = moment + 1
+                    position = start[inner] = position + 1
                     if inner.regions and _matters_inside(inner):
-                        moment = self._number_inside(inner, moment)
+                        position = self._number_inside(inner, position)
                     inner = inner.next
-        self.end[op] = moment + 1
-        return moment + 1
+        self.end[op] = position + 1
+        return position + 1
 
     def finish(self, op: Op) -> int:
-        """The last moment of `op` itself."""
+        """The last position of `op` itself."""
         return self.end.get(op) or self.start[op]
 
-    def last_moment(self, use: Op, definition: Op) -> int:
-        """Until when `use` may still run, for one run of `definition`.
+    def last_position(self, use: Op, definition: Op) -> int:
+        """Until where `use` may still run, for one run of `definition`.
 
         A use inside a loop that the definition is outside of lasts until the loop ends.
         """
-        moment = self.end.get(use) or self.start[use]
+        position = self.end.get(use) or self.start[use]
         if use.parent is definition.parent:
-            return moment
+            return position
         defined = self.start[definition]
         while (parent := use.parent_op) is not None and use is not self.root:
             has_branches = use.block.parent is not None and len(use.block.parent.blocks) > 1
             if self.start[parent] < defined < self.end[parent]:
                 is_elsewhere = has_branches and definition.ancestor_in(use.block) is None
-                return self.end[parent] if is_elsewhere else moment
+                return self.end[parent] if is_elsewhere else position
             if has_branches or not isinstance(parent, ChoiceLike):
-                moment = self.end[parent]
+                position = self.end[parent]
             use = parent
-        return moment
+        return position
+
+    def between(self, ops: Sequence[Op], first: int, last: int) -> range:
+        """The indices of those of the sorted `ops` that start from `first` up to `last`."""
+        key = self.start.__getitem__
+        return range(bisect_left(ops, first, key=key), bisect_right(ops, last, key=key))
 
 
 def _matters_inside(op: Op) -> bool:

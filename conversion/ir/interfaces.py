@@ -1,6 +1,14 @@
-"""The traits that have methods: functions, calls and control flow; and the effects of an op."""
+"""The traits through which analyses see functions, control flow and memory."""
 
 from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from conversion.ir.effects import MemoryResource
+
+if TYPE_CHECKING:
+    from conversion.ir.symbols import Symbols
+    from conversion.rewrite.rewriter import Rewriter
 
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
@@ -106,6 +114,11 @@ class LoopLike(SingleBlock):
         """The operands that the first iteration gets."""
         return self.operands[len(self.operands) - len(self.carried(self.regions[0])) :]
 
+    @property
+    def bounds(self) -> tuple[Value, Value] | None:
+        """Override to give two signed integers: the loop runs only if the first is the smaller."""
+        return None
+
     def passed_on(self, region: Region) -> Sequence[Value]:
         """What `region` passes to the next."""
         end = region.entry.terminator
@@ -121,6 +134,59 @@ class LoopLike(SingleBlock):
     ) -> Self:
         """A new loop like this one; `controls` are the operands before the initial values."""
         return self.create([*controls, *initial_values], result_types, self.attributes, regions)
+
+
+class ReducingLoop(Op):
+    """A parallel loop whose results combine a value of each iteration."""
+
+    def make_sequential(self, rewriter: Rewriter) -> None:
+        """Replaces the op by `LoopLike` ops that carry the values."""
+        raise NotImplementedError
+
+
+class BufferSource(Op):
+    """Its buffer results refer to memory that none of its operands does."""
+
+    resource: ClassVar[MemoryResource] = MemoryResource.HEAP
+    is_uninitialized: ClassVar[bool] = False
+    """Whether the elements are undefined until they are written."""
+
+    def is_constant(self, symbols: Symbols) -> bool:
+        """Override to say that nothing may write the memory."""
+        return False
+
+
+class AllocationScope(Op):
+    """Releases the stack buffers made in its regions when those end."""
+
+
+class CopyLike(Op):
+    """Copies all elements of its first operand to another buffer."""
+
+
+class KernelLike(Op):
+    """Many threads run its regions at once, and may get the same memory from an allocation."""
+
+
+class BarrierLike(Op):
+    """Waits until all threads that share memory have come this far."""
+
+
+class TagUser(Op):
+    """Starts or awaits a transfer, which an element of a buffer stands for."""
+
+    @property
+    def tag_element(self) -> tuple[Value, object]:
+        """That buffer, and a key that is equal for the same element of it."""
+        raise NotImplementedError
+
+
+class TransferStartLike(TagUser):
+    """Starts a transfer, which uses the op's buffers until a wait for its tag."""
+
+
+class TransferWaitLike(TagUser):
+    """Waits for the transfer that was started with its tag."""
 
 
 def is_pure(op: Op) -> bool:
@@ -139,4 +205,4 @@ def effects_of(op: Op) -> Effect | None:
         for value, effect in zip(inner.operands, own, strict=True):
             if isinstance(value.type, BufferLike):
                 total |= effect
-    return total
+    return total & ~Effect.CAPTURE

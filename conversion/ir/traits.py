@@ -72,6 +72,11 @@ class Elementwise(Op):
 class ViewLike(Op):
     """Its first result refers to the memory of its first operand."""
 
+    @property
+    def shifts_address(self) -> bool:
+        """Whether the result's base pointer may differ from the operand's."""
+        return False
+
 
 class SelectLike(Op):
     """Returns its second or its third operand."""

@@ -1,7 +1,7 @@
 """What a pass is, and what it can reach while it runs: analyses and a channel for remarks."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Hashable
 from contextvars import ContextVar
 from typing import Any, ClassVar
 
@@ -54,27 +54,24 @@ class Pass(Options):  # no ABC: on Python 3.10, its metaclass refuses the class 
 
 
 class Session:
-    """What the passes of one pipeline share."""
+    """What the passes of one pipeline share. Any edit of the IR drops the cached analyses."""
 
     def __init__(self, on_remark: Callable[[Diagnostic], None]) -> None:
         self.on_remark = on_remark
-        # Any: what the analysis in the key returns
-        self.analyses: dict[tuple[Callable[[Op], object], Op], tuple[Any, object]] = {}
-        """Each result, with the last edit that had been made when it was computed."""
+        self.analyses: dict[tuple[object, ...], Any] = {}  # Any: what the key's analysis returns
+        self.has_freed_memory = False
+        self._valid_at: object = None
+        """The last edit that had been made when the analyses were known to hold."""
 
     def before_pass(self) -> None:
         """Notes that the analyses that are left hold for the IR as it is now."""
-        edit = _last_edit()
-        self.analyses = {key: (result, edit) for key, (result, _) in self.analyses.items()}
+        self._valid_at = _last_edit()
 
-    def after_pass(self, finished: Pass) -> None:
-        """Drops the analyses that the pass may have made wrong."""
-        edit = _last_edit()
-        self.analyses = {
-            key: (result, edit)
-            for key, (result, computed_at) in self.analyses.items()
-            if computed_at is edit or key[0] in finished.preserves
-        }
+    def invalidate(self, preserved: Collection[object] = ()) -> None:
+        """If the IR has changed, drops all analyses but the `preserved` ones."""
+        if (edit := _last_edit()) is not self._valid_at:
+            self.analyses = {k: found for k, found in self.analyses.items() if k[0] in preserved}
+            self._valid_at = edit
 
 
 SESSION: ContextVar[Session | None] = ContextVar("session", default=None)
@@ -85,16 +82,25 @@ def _last_edit() -> object:
     return journal[-1] if journal else None
 
 
-def get_analysis(analysis: Callable[[Op], _X], op: Op) -> _X:
-    """`analysis(op)`. Within a pipeline it is computed again only after the IR has changed."""
-    session, edit = SESSION.get(), _last_edit()
+def get_analysis(analysis: Callable[..., _X], op: Op, *inputs: Hashable) -> _X:
+    """`analysis(op, *inputs)`. In a pipeline it is computed again only after the IR has changed.
+
+    The result is shared, so do not change it.
+    """
+    session = SESSION.get()
     if session is None:
-        return analysis(op)
-    known = session.analyses.get((analysis, op))
-    if known is None or known[1] is not edit:
-        known = session.analyses[analysis, op] = analysis(op), edit
-    result: _X = known[0]
+        return analysis(op, *inputs)
+    session.invalidate()
+    key = analysis, op, *inputs
+    if key not in session.analyses:
+        session.analyses[key] = analysis(op, *inputs)
+    result: _X = session.analyses[key]
     return result
+
+
+def has_freed_memory() -> bool:
+    """Whether a pass that frees buffers has run in this pipeline."""
+    return (session := SESSION.get()) is not None and session.has_freed_memory
 
 
 def emit(diagnostic: Diagnostic) -> None:

@@ -140,7 +140,8 @@ def _run_pass(step: Pass, root: Op, session: Session, around: list[PassManager])
             journal.label = outer_label
         if all(manager.verify_each for manager in around) and not step.is_report:
             _verify_after(f"pass '{step.label}'", root, check_symbols=len(around) == 1)
-        session.after_pass(step)
+        session.invalidate(step.preserves)
+        session.has_freed_memory |= step.frees_memory
     for hook in (hook for manager in reversed(around) for hook in manager.after):
         hook(step, root)
 

@@ -3,7 +3,7 @@
 from functools import cache
 
 from conversion import (
-    ConversionPatternRewriter as Rewriter,
+    ConversionPatternRewriter,
     MatchFailure,
     MemRefType,
     OpConversionPattern,
@@ -34,22 +34,24 @@ class BufferizeConstant(OpConversionPattern[ConstantOp, BufferAdaptor]):
 
     alignment: int | None = None
 
-    def match_and_rewrite(self, op: ConstantOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    def match_and_rewrite(
+        self, op: ConstantOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+    ) -> None:
         converter = adaptor.converter
         type_ = converter.convert_type(op.result.type)
-        table = converter.symbols.table(op)
+        table = converter.state.symbols.table(op)
         if not isinstance(type_, MemRefType) or not isinstance(table.owner, SymbolTableOp):
             raise MatchFailure("its global needs a module to live in")
         alignment = self.alignment or converter.options.alignment
         key = table.owner, op.value, alignment
-        definition = converter.globals.get(key)
+        definition = converter.state.globals.get(key)
         if not isinstance(definition, GlobalOp) or not definition.is_live:
             sizes = "".join(f"{size}x" for size in type_.shape) or "x"
             name = table.fresh_name(f"__constant_{sizes}{_element_name(type_.element)}")
             contents = op.value.replace(type=type_.tensor_type())
             definition = table[name] = GlobalOp(name, type_, contents, "private", True, alignment)
             rewriter.at_start(table.owner.regions[0].entry).insert(definition)
-            converter.globals[key] = definition
+            converter.state.globals[key] = definition
         rewriter.before(op).replace_op(op, GetGlobalOp(definition.sym_name, type_))
 
 

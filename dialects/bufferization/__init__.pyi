@@ -1,9 +1,19 @@
+from dialects.bufferization.attributes import BUFFER_LAYOUT as BUFFER_LAYOUT
 from dialects.bufferization.bufferize import (
     BufferizationBufferize as BufferizationBufferize,
     populate_bufferization_bufferize_patterns as populate_bufferization_bufferize_patterns,
     populate_materialization_patterns as populate_materialization_patterns,
 )
-from dialects.bufferization.deallocation.deallocation import deallocate as deallocate
+from dialects.bufferization.deallocation.driver import deallocate as deallocate
+from dialects.bufferization.deallocation.passes import (
+    BufferDeallocation as BufferDeallocation,
+    BufferDeallocationPipeline as BufferDeallocationPipeline,
+    BufferizationLowerDeallocations as BufferizationLowerDeallocations,
+    ConvertBufferizationToMemRef as ConvertBufferizationToMemRef,
+    ExpandRealloc as ExpandRealloc,
+    OwnershipBasedBufferDeallocation as OwnershipBasedBufferDeallocation,
+)
+from dialects.bufferization.interface.adaptor import BufferAdaptor as BufferAdaptor
 from dialects.bufferization.interface.builder.buffers import (
     BufferBuilder as BufferBuilder,
     as_buffer as as_buffer,
@@ -23,7 +33,6 @@ from dialects.bufferization.interface.control_flow import (
     legalize_body as legalize_body,
 )
 from dialects.bufferization.interface.converter import (
-    BufferAdaptor as BufferAdaptor,
     BufferizeTypeConverter as BufferizeTypeConverter,
 )
 from dialects.bufferization.interface.copies import (
@@ -31,11 +40,12 @@ from dialects.bufferization.interface.copies import (
     WRONG_LAYOUT as WRONG_LAYOUT,
     Cause as Cause,
 )
+from dialects.bufferization.interface.custom_buffers import AllocatableBuffer as AllocatableBuffer
 from dialects.bufferization.interface.effects import (
     Commit as Commit,
     Recipe as Recipe,
     TensorEffects as TensorEffects,
-    Write as Write,
+    WriteEffect as WriteEffect,
     before_analysis as before_analysis,
     is_tensor as is_tensor,
     tensor_effects as tensor_effects,
@@ -47,12 +57,16 @@ from dialects.bufferization.interface.motion import ops_to_hoist as ops_to_hoist
 from dialects.bufferization.interface.options import (
     BufferizationOptions as BufferizationOptions,
     PostAnalysisStep as PostAnalysisStep,
+    current_options as current_options,
+    use_options as use_options,
 )
-from dialects.bufferization.interface.passes import (
-    BufferizePass as BufferizePass,
-    FinalizingBufferize as FinalizingBufferize,
+from dialects.bufferization.interface.passes import BufferizePass as BufferizePass
+from dialects.bufferization.interface.plan import (
+    BufferPlan as BufferPlan,
+    Decision as Decision,
+    Placement as Placement,
 )
-from dialects.bufferization.interface.plan import BufferPlan as BufferPlan
+from dialects.bufferization.interface.tensors import is_opaque as is_opaque
 from dialects.bufferization.ops import (
     BUFFERIZATION as BUFFERIZATION,
     AllocTensorOp as AllocTensorOp,
@@ -65,14 +79,10 @@ from dialects.bufferization.ops import (
     WaitForBufferizationOp as WaitForBufferizationOp,
 )
 from dialects.bufferization.optimize.passes import (
-    BufferDeallocation as BufferDeallocation,
-    BufferDeallocationPipeline as BufferDeallocationPipeline,
     BufferHoisting as BufferHoisting,
     BufferLoopHoisting as BufferLoopHoisting,
     BufferResultsToOutParams as BufferResultsToOutParams,
-    ConvertBufferizationToMemRef as ConvertBufferizationToMemRef,
     DropEquivalentBufferResults as DropEquivalentBufferResults,
-    ExpandRealloc as ExpandRealloc,
     OptimizeAllocationLiveness as OptimizeAllocationLiveness,
     PackBuffers as PackBuffers,
     PromoteBuffersToStack as PromoteBuffersToStack,
@@ -81,10 +91,11 @@ from dialects.bufferization.pipelines.comprehensive import (
     ComprehensiveModuleBufferize as ComprehensiveModuleBufferize,
 )
 from dialects.bufferization.pipelines.default import Bufferize as Bufferize
-from dialects.bufferization.pipelines.one_shot import (
-    OneShotBufferize as OneShotBufferize,
+from dialects.bufferization.pipelines.finalizing import FinalizingBufferize as FinalizingBufferize
+from dialects.bufferization.pipelines.one_shot import OneShotBufferize as OneShotBufferize
+from dialects.bufferization.pipelines.run import (
     bufferize_all as bufferize_all,
-    plan_everything as plan_everything,
+    plan_bufferization as plan_bufferization,
 )
 from dialects.bufferization.reports.explanations import (
     Copy as Copy,

@@ -1,5 +1,7 @@
 """The ops that stand between tensors and buffers."""
 
+from collections.abc import Sequence
+
 from conversion import (
     I1,
     AnyMemRef,
@@ -7,10 +9,13 @@ from conversion import (
     Attr,
     Attribute,
     BufferLike,
+    BufferSource,
+    CopyLike,
     Dialect,
     Effect,
     IndexType,
     IntegerType,
+    MemoryResource,
     Op,
     Operand,
     Operands,
@@ -33,6 +38,7 @@ from conversion import (
     result,
 )
 from conversion.support import deferred
+from dialects.bufferization.attributes import verify_attribute
 from dialects.common.checks import check_dynamic, check_same_element, check_same_shape
 
 
@@ -46,26 +52,31 @@ def _check_counterparts(op: Op, tensor: Type, buffer: Type) -> None:
 class ToTensorOp(
     Op,
     name="bufferization.to_tensor",
+    effects=Effect.READ,
     format="$buffer (`restrict` $restrict^)? (`writable` $writable^)? attr-dict"
     " `:` type($buffer) `to` type($result)",
 ):
-    """A copy of what a buffer holds, as a tensor. Once called `tensor_load`.
+    """What a buffer holds now, as a tensor. Once called `tensor_load`.
 
+    If nothing has written the buffer yet, each use of the tensor sees what it holds then.
     `restrict` promises that no other tensor comes from that memory, and `writable` that it may
     be overwritten.
     """
 
-    buffer: Operand[BufferLike] = operand(effects=Effect.READ)
+    buffer: Operand[BufferLike] = operand(effects=Effect.READ | Effect.CAPTURE)
     result: Result[TensorLike[Type]]
     restrict: Attr[bool] = flag(default=False)
     writable: Attr[bool] = flag(default=False)
+
+    def operand_effects(self) -> Sequence[Effect] | None:
+        return (Effect.CAPTURE,) if self.writable else super().operand_effects()
 
     def verify_signature(self) -> None:
         _check_counterparts(self, self.result.type, self.buffer.type)
 
 
 class ToBufferOp(
-    Op,
+    BufferSource,
     name="bufferization.to_buffer",
     effects=Effect.ALLOCATE,
     format="$tensor (`read_only` $read_only^)? attr-dict `:` type($tensor) `to` type($result)",
@@ -74,6 +85,8 @@ class ToBufferOp(
 
     `read_only` promises that the buffer is never written.
     """
+
+    resource = MemoryResource.UNOWNED
 
     tensor: Operand[TensorLike[Type]]
     result: Result[BufferLike]
@@ -109,7 +122,7 @@ class DeallocTensorOp(
     effects=Effect.FREE,
     format="$tensor attr-dict `:` type($tensor)",
 ):
-    """Says that a tensor's buffer is needed no more."""
+    """Frees a tensor's buffer."""
 
     tensor: Operand[AnyTensor]
 
@@ -117,6 +130,7 @@ class DeallocTensorOp(
 class MaterializeInDestinationOp(
     Op,
     name="bufferization.materialize_in_destination",
+    effects=Effect.WRITE,
     format="$source `in` (`restrict` $restrict^)? (`writable` $writable^)? $dest attr-dict"
     " `:` functional-type(operands, results)",
 ):
@@ -138,7 +152,7 @@ class MaterializeInDestinationOp(
 
 
 class CloneOp(
-    Op,
+    CopyLike,
     name="bufferization.clone",
     effects=Effect.ALLOCATE,
     format="$input attr-dict `:` type($input) `to` type($result)",
@@ -187,4 +201,6 @@ BUFFERIZATION = Dialect(
     ops=ops_in(globals(), "bufferization"),
     canonicalize=deferred("dialects.bufferization.canonicalize:populate"),
     interpret="dialects.bufferization.interpret",
+    bufferize="bufferization-bufferize",
+    verify_attribute=verify_attribute,
 )

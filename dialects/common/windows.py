@@ -12,6 +12,7 @@ from conversion import (
     Type,
     Value,
     add_sizes,
+    constant_int,
     multiply_sizes,
     predates,
     segment_sizes,
@@ -58,6 +59,23 @@ class Window(NamedTuple):
     def box(offsets: Sequence[Index], sizes: Sequence[Index]) -> "Window":
         """A window without gaps."""
         return Window(tuple(offsets), tuple(sizes), (1,) * len(sizes))
+
+    def without_idle_strides(self) -> "Window":
+        """The same window, with a stride of 1 wherever the size is 1.
+
+        MLIR tells by their strides which of such dimensions a view drops, and fails on others.
+        """
+        if 1 not in self.sizes:
+            return self
+        pairs = zip(self.sizes, self.strides, strict=True)
+        return self._replace(strides=tuple(1 if size == 1 else stride for size, stride in pairs))
+
+    @property
+    def may_repeat(self) -> bool:
+        """Whether a stride of 0 may make several positions one element."""
+        pairs = zip(self.sizes, self.strides, strict=True)
+        steps = (stride for size, stride in pairs if size not in (0, 1))
+        return not all(step if isinstance(step, int) else constant_int(step) for step in steps)
 
 
 class Windowed(Op):

@@ -3,7 +3,7 @@
 from conversion import (
     AffineMap,
     CallLike,
-    ConversionPatternRewriter as Rewriter,
+    ConversionPatternRewriter,
     FunctionLike,
     FunctionType,
     MatchFailure,
@@ -17,6 +17,7 @@ from conversion import (
     set_signature,
 )
 from dialects.bufferization import (
+    BUFFER_LAYOUT,
     UNANALYZED,
     BufferAdaptor,
     BufferizePass,
@@ -33,7 +34,7 @@ from dialects.bufferization import (
 )
 from dialects.func.ops import ConstantOp
 
-_LAYOUT_ATTRIBUTES = ("bufferization.buffer_layout", "linalg.buffer_layout")
+_LAYOUT_ATTRIBUTES = (BUFFER_LAYOUT, "linalg.buffer_layout")
 
 
 def _signature(function: FunctionLike, converter: BufferizeTypeConverter) -> FunctionType:
@@ -65,12 +66,14 @@ def _infers_results(function: FunctionLike, adaptor: BufferAdaptor) -> bool:
 
 
 @conversion_pattern
-def bufferize_function(op: FunctionLike, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_function(
+    op: FunctionLike, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     """The arguments first, then the body, and the results from what that returns."""
     converter, body = adaptor.converter, op.regions[0]
     signature = _signature(op, converter)
     results = list(signature.results)
-    converter.has_function_values |= any(
+    converter.state.has_function_values |= any(
         isinstance(t, FunctionType) for t in (*signature.inputs, *results)
     )
     if body.blocks:
@@ -89,7 +92,7 @@ def bufferize_function(op: FunctionLike, adaptor: BufferAdaptor, rewriter: Rewri
             rewriter.set_operands(
                 end, [convert_buffer(b, t, inner) for b, t in zip(buffers, results, strict=True)]
             )
-        converter.returned_arguments[op] = returned_arguments(op)
+        converter.state.returned_arguments[op] = returned_arguments(op)
     set_signature(op, [[t] for t in signature.inputs], [[t] for t in results], rewriter)
 
 
@@ -97,7 +100,7 @@ def _arguments(call: CallLike, adaptor: BufferAdaptor) -> list[Value]:
     """The plan has a write for each tensor argument. Without a plan, no callee writes one."""
     if adaptor.plan.calls is not None:
         return buffers_to_pass(call.call_arguments, adaptor)
-    callee = call.callee_name and adaptor.converter.symbols.lookup(call, call.callee_name)
+    callee = call.callee_name and adaptor.converter.state.symbols.lookup(call, call.callee_name)
     is_known = isinstance(callee, FunctionLike) and not callee.is_declaration
     buffers = adaptor.each(call.call_arguments)
     return [
@@ -109,16 +112,18 @@ def _arguments(call: CallLike, adaptor: BufferAdaptor) -> list[Value]:
 
 
 @conversion_pattern
-def bufferize_call(op: CallLike, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_call(
+    op: CallLike, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     converter, name = adaptor.converter, op.callee_name
-    callee = None if name is None else converter.symbols.lookup(op, name)
+    callee = None if name is None else converter.state.symbols.lookup(op, name)
     leading = [adaptor[op.operands[0]]] if name is None else []
     signature = leading[0].type if leading else None
     if isinstance(callee, FunctionLike):
         signature = _signature(callee, converter)
     if not isinstance(signature, FunctionType):
         raise MatchFailure("its callee is unknown")
-    converter.has_function_values |= any(
+    converter.state.has_function_values |= any(
         isinstance(v.type, FunctionType) for v in (*op.operands, *op.results)
     )
     buffers = _arguments(op, adaptor)
@@ -127,7 +132,7 @@ def bufferize_call(op: CallLike, adaptor: BufferAdaptor, rewriter: Rewriter) -> 
     ]
     call = rewriter.insert(op.create([*leading, *arguments], signature.results, op.attributes))
     results = list(call.results)
-    for index, position in converter.returned_arguments.get(callee or op, {}).items():
+    for index, position in converter.state.returned_arguments.get(callee or op, {}).items():
         if (
             is_tensor(op.results[index])
             and op.results[index].type is op.call_arguments[position].type
@@ -138,8 +143,10 @@ def bufferize_call(op: CallLike, adaptor: BufferAdaptor, rewriter: Rewriter) -> 
 
 
 @conversion_pattern
-def bufferize_function_value(op: ConstantOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
-    adaptor.converter.has_function_values = True
+def bufferize_function_value(
+    op: ConstantOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
+    adaptor.converter.state.has_function_values = True
     retype_op(op, adaptor, rewriter)
 
 

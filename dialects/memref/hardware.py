@@ -23,6 +23,8 @@ from conversion import (
     Results,
     ReturnLike,
     SingleBlock,
+    TransferStartLike,
+    TransferWaitLike,
     Type,
     Value,
     ViewLike,
@@ -52,7 +54,6 @@ def combines(kind: str, type_: Type) -> bool:
 
 class AssumeAlignmentOp(
     ViewLike,
-    AnyLayout,
     name="memref.assume_alignment",
     effects=Effect.NONE,
     format="$memref `,` $alignment attr-dict `:` type($memref)",
@@ -187,7 +188,7 @@ class PrefetchOp(
         check_indices(self, self.memref.type, self.indices)
 
 
-class DmaStartOp(Op, name="memref.dma_start", format="custom<transfer>($arguments)"):
+class DmaStartOp(TransferStartLike, name="memref.dma_start", format="custom<transfer>($arguments)"):
     """Starts a copy, which goes on until a `dma_wait` for its tag.
 
     Its effects are left unknown, since it uses its buffers after it has returned.
@@ -209,6 +210,11 @@ class DmaStartOp(Op, name="memref.dma_start", format="custom<transfer>($argument
             check_indices(self, buffer.type, rest[: buffer.type.rank])
             places.append((buffer, rest[: buffer.type.rank], rest[buffer.type.rank :]))
         return places
+
+    @property
+    def tag_element(self) -> tuple[Value, object]:
+        tag, indices, _ = self._places()[-1]
+        return tag, tuple(indices)
 
     def verify_signature(self) -> None:
         extras = [len(extra) for _, _, extra in self._places()]
@@ -243,7 +249,7 @@ class DmaStartOp(Op, name="memref.dma_start", format="custom<transfer>($argument
 
 
 class DmaWaitOp(
-    Op,
+    TransferWaitLike,
     name="memref.dma_wait",
     format="$tag `[` $indices `]` `,` $length attr-dict `:` type($tag)",
 ):
@@ -252,6 +258,10 @@ class DmaWaitOp(
     tag: Operand[MemRefType]
     indices: Operands[IndexType]
     length: Operand[IndexType]
+
+    @property
+    def tag_element(self) -> tuple[Value, object]:
+        return self.tag, tuple(self.indices)
 
     def verify_signature(self) -> None:
         check_indices(self, self.tag.type, self.indices)

@@ -4,15 +4,19 @@ from conversion import (
     INDEX,
     STATIC,
     UNIT,
+    AllocationScope,
     AnyLayout,
     AnyMemRef,
     Attr,
     Attribute,
+    BufferSource,
     ChoiceLike,
+    CopyLike,
     Dialect,
     Effect,
     FunctionLike,
     IndexType,
+    MemoryResource,
     MemRefType,
     Op,
     Operand,
@@ -31,6 +35,7 @@ from conversion import (
     SymbolRefCodec,
     Symbols,
     Type,
+    UnregisteredOp,
     always,
     attr,
     element_of,
@@ -66,10 +71,12 @@ from dialects.memref.views import (
 
 
 class _Allocation(
-    Op,
+    BufferSource,
     effects=Effect.ALLOCATE,
     format="`(` $dynamic_sizes `)` (`` `[` $symbols^ `]`)? attr-dict `:` type($result)",
 ):
+    is_uninitialized = True
+
     result: Result[MemRefType]
     alignment: Attr[int | None] = attr(default=None)
     dynamic_sizes: Operands[IndexType] = operand(default=())
@@ -89,10 +96,12 @@ class AllocaOp(_Allocation, name="memref.alloca"):
     """A new buffer on the stack, which lives until the function or `alloca_scope` ends."""
 
     result_name = "alloca"
+    resource = MemoryResource.STACK
 
     def verify(self) -> None:
         around = self.ancestors()
-        is_scoped = any(op.has_recursive_effects or isinstance(op, FunctionLike) for op in around)
+        scopes = FunctionLike, AllocationScope, UnregisteredOp
+        is_scoped = any(op.has_recursive_effects or isinstance(op, scopes) for op in around)
         self.require(is_scoped, "must be in a function")
 
 
@@ -142,7 +151,7 @@ class StoreOp(
 ):
     """Writes one element."""
 
-    value: Operand[Type] = operand(like="memref", derive=element_of)
+    value: Operand[Type] = operand(like="memref", derive=element_of, effects=Effect.CAPTURE)
     memref: Operand[MemRefType] = operand(effects=Effect.WRITE)
     indices: Operands[IndexType]
     nontemporal: Attr[bool | None] = attr(default=None)
@@ -154,6 +163,7 @@ class StoreOp(
 
 
 class CopyOp(
+    CopyLike,
     AnyLayout,
     name="memref.copy",
     format="$source `,` $target attr-dict `:` type($source) `to` type($target)",
@@ -205,7 +215,7 @@ class ExtractAlignedPointerAsIndexOp(
 
     result_name = "intptr"
 
-    source: Operand[AnyMemRef]
+    source: Operand[AnyMemRef] = operand(effects=Effect.CAPTURE)
     result: Result[IndexType] = always(INDEX)
 
 
@@ -242,15 +252,21 @@ class GlobalOp(
 
 
 class GetGlobalOp(
-    Op,
+    BufferSource,
     name="memref.get_global",
     effects=Effect.NONE,
     format="$global_name `:` type($result) attr-dict",
 ):
     """The buffer of a global."""
 
+    resource = MemoryResource.GLOBAL
+
     global_name: Attr[str] = attr(key="name", codec=SymbolRefCodec())
     result: Result[MemRefType] = result(where=STATIC)
+
+    def is_constant(self, symbols: Symbols) -> bool:
+        definition = symbols.lookup(self, self.global_name)
+        return isinstance(definition, GlobalOp) and definition.constant
 
     def verify_symbols(self, symbols: Symbols) -> None:
         found = symbols.lookup(self, self.global_name)
@@ -273,6 +289,7 @@ class AllocaScopeReturnOp(
 
 class AllocaScopeOp(
     ChoiceLike,
+    AllocationScope,
     SingleBlock,
     name="memref.alloca_scope",
     effects=Effect.NONE,

@@ -6,11 +6,17 @@ from itertools import pairwise
 
 from conversion import (
     AnyMemRef,
+    DictAttr,
+    IntegerAttr,
     MemRefType,
     Shape,
     Size,
     StridedLayout,
+    StringAttr,
+    Type,
+    VectorType,
     add_sizes,
+    byte_size,
     compatible_shapes,
     multiply_sizes,
 )
@@ -132,3 +138,25 @@ def joined_type(types: Sequence[AnyMemRef]) -> AnyMemRef:
     layouts = [_strided(type_) for type_ in ranked]
     strides = tuple(map(agreed, *(layout.strides for layout in layouts)))
     return first.with_layout(StridedLayout(strides, agreed(*(each.offset for each in layouts))))
+
+
+_ADDRESS_SPACES = (".address_space<", ".memory_space<", ".storage_class<", ".descriptor_type<")
+
+
+def is_row_major(type_: MemRefType) -> bool:
+    """Whether the layout is certainly the identity.
+
+    An attribute of another dialect is read as a memory space, but it may be a layout.
+    """
+    space = type_.memory_space
+    is_builtin = space is None or isinstance(space, IntegerAttr | StringAttr | DictAttr)
+    return type_.layout is None and (
+        is_builtin or any(word in str(space) for word in _ADDRESS_SPACES)
+    )
+
+
+def element_size(element: Type) -> int:
+    """About how many bytes one element takes: a pointer's worth, if that is not known."""
+    if isinstance(element, VectorType):
+        return (element.count or 1) * element_size(element.element)
+    return byte_size(element) or 8

@@ -22,6 +22,7 @@ from conversion import (
     ViewLike,
     attr,
     check_types,
+    constant_int,
     operand,
     parse_affine_map,
     spell_affine_map,
@@ -203,6 +204,10 @@ class ViewOp(
     byte_shift: Operand[IndexType]
     sizes: Operands[IndexType]
     result: Result[MemRefType]
+
+    @property
+    def shifts_address(self) -> bool:
+        return constant_int(self.byte_shift) != 0
 
     def verify_signature(self) -> None:
         rules.check_view(self)

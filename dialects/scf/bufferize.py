@@ -1,13 +1,10 @@
 """Bufferizes the scf dialect."""
 
 from conversion import (
-    INDEX,
-    Block,
-    ConversionPatternRewriter as Rewriter,
+    ConversionPatternRewriter,
     Op,
-    Region,
     RewritePatternSet,
-    Rewriter as PlainRewriter,
+    Rewriter,
     SignatureConversion,
     Value,
     conversion_pattern,
@@ -42,7 +39,7 @@ def _commits(op: ops.ForallOp) -> list[Commit]:
 
 
 @before_analysis
-def _keep_to_own_windows(op: ops.ForallOp, rewriter: PlainRewriter) -> None:
+def _keep_to_own_windows(op: ops.ForallOp, rewriter: Rewriter) -> None:
     """Outside the windows that it writes, a thread sees the initial tensor, not the shared one."""
     own = {(commit.argument, window_key(commit.window)) for commit in _commits(op) if commit.window}
 
@@ -69,7 +66,9 @@ def _forall(op: ops.ForallOp, effects: TensorEffects) -> None:
 
 
 @conversion_pattern
-def bufferize_forall(op: ops.ForallOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_forall(
+    op: ops.ForallOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     buffers = [adaptor.writable(tensor) for tensor in op.shared_outs]
     _keep_to_own_windows(op, rewriter)
     commits, end = _commits(op), op.body.entry.terminator
@@ -87,33 +86,16 @@ def bufferize_forall(op: ops.ForallOp, adaptor: BufferAdaptor, rewriter: Rewrite
 
 
 @before_analysis
-def _reduce_in_turn(op: ops.ParallelOp, rewriter: PlainRewriter) -> None:
+def _reduce_in_turn(op: ops.ParallelOp, rewriter: Rewriter) -> None:
     """A reduction of tensors becomes a nest of `scf.for`, so that one buffer can accumulate."""
-    if not any(map(is_tensor, op.results)):
-        return
-    types, carried = [value.type for value in op.results], op.inits
-    loops: list[ops.ForOp] = []
-    for bounds in zip(op.lower_bounds, op.upper_bounds, op.steps, strict=True):
-        body = Block([INDEX, *types])
-        loops.append(rewriter.insert(ops.ForOp(*bounds, carried, types, Region(body))))
-        if len(loops) > 1:
-            rewriter.insert(ops.YieldOp(loops[-1].results))
-        carried = body.arguments[1:]
-        rewriter.at_end(body)
-    reduction = op.body.entry.terminator
-    rewriter.inline_block(op.body.entry, [loop.body.entry.arguments[0] for loop in loops])
-    combined = []
-    for region, so_far, value in zip(reduction.regions, carried, reduction.operands, strict=True):
-        end = region.entry.terminator
-        rewriter.before(reduction).inline_block(region.entry, [so_far, value])
-        combined.append(end.operands[0])
-        rewriter.erase_op(end)
-    rewriter.replace_op(reduction, ops.YieldOp(combined))
-    rewriter.replace_op(op, loops[0])
+    if any(map(is_tensor, op.results)):
+        op.make_sequential(rewriter)
 
 
 @conversion_pattern
-def bufferize_parallel(op: ops.ParallelOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_parallel(
+    op: ops.ParallelOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     _reduce_in_turn(op, rewriter)
 
 

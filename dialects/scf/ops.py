@@ -25,6 +25,7 @@ from conversion import (
     ReturnLike,
     SingleBlock,
     Type,
+    Value,
     check_types,
     flag,
     operand,
@@ -162,6 +163,10 @@ class ForOp(
     outputs: Results[Type]
     body: OwnedRegion
     unsigned: Attr[bool] = flag(default=False, key="unsignedCmp")
+
+    @property
+    def bounds(self) -> tuple[Value, Value] | None:
+        return None if self.unsigned else (self.lower_bound, self.upper_bound)
 
     @classmethod
     def parse_loop(cls, parser: Parser, state: OpState) -> None:

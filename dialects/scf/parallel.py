@@ -17,8 +17,10 @@ from conversion import (
     OwnedRegions,
     Parser,
     Printer,
+    ReducingLoop,
     Results,
     ReturnLike,
+    Rewriter,
     SealedRegion,
     Shape,
     SingleBlock,
@@ -30,6 +32,7 @@ from conversion import (
     check_types,
     constant_int,
 )
+from conversion.support import deferred
 from dialects.common.checks import (
     check_body,
     check_carried,
@@ -86,6 +89,7 @@ class ReduceOp(
 
 class ParallelOp(
     _LoopNest,
+    ReducingLoop,
     name="scf.parallel",
     format="custom<loop>($lower_bounds, $upper_bounds, $steps, $inits, $outputs, $body) attr-dict",
 ):
@@ -99,6 +103,9 @@ class ParallelOp(
     inits: Operands[Type]
     outputs: Results[Type]
     body: OwnedRegion
+
+    def make_sequential(self, rewriter: Rewriter) -> None:
+        deferred("dialects.scf.sequential:make_sequential")(self, rewriter)
 
     @classmethod
     def parse_loop(cls, parser: Parser, state: OpState) -> None:

@@ -1,7 +1,7 @@
 """Bufferizes `shape.assuming` and `shape.shape_of`."""
 
 from conversion import (
-    ConversionPatternRewriter as Rewriter,
+    ConversionPatternRewriter,
     RewritePatternSet,
     ShapedType,
     TensorType,
@@ -31,7 +31,9 @@ def _shape_of(op: ShapeOfOp, effects: TensorEffects) -> None:
 
 
 @conversion_pattern
-def bufferize_shape_of(op: ShapeOfOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_shape_of(
+    op: ShapeOfOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     source = adaptor[op.source]
     if not isinstance(op.result.type, TensorType):
         rewriter.replace_op(op, ShapeOfOp(source, op.result.type))

@@ -3,14 +3,14 @@
 from conversion import RewritePatternSet
 from dialects.arith.ops import SelectOp
 from dialects.bufferization import BufferizePass, BufferizeTypeConverter, bufferize_elementwise
-from dialects.tensor.bufferize import STD_PATTERNS
+from dialects.tensor.bufferize import populate_former_std_patterns
 
 
 def populate_std_bufferize_patterns(
     converter: BufferizeTypeConverter, patterns: RewritePatternSet
 ) -> None:
     """Adds the patterns for cast, extract, from_elements, generate, dim, rank and select."""
-    patterns.add(*(pattern(converter) for pattern in STD_PATTERNS))
+    populate_former_std_patterns(converter, patterns)
     patterns.add(bufferize_elementwise(converter).only(SelectOp))
 
 

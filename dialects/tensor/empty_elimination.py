@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 from conversion import Op, Pass, Rewriter, Value
 from dialects.bufferization import (
-    BufferizationOptions,
     BufferPlan,
     PostAnalysisStep,
-    Write,
+    WriteEffect,
     ops_to_hoist,
-    plan_everything,
+    plan_bufferization,
 )
 from dialects.bufferization.ops import AllocTensorOp, MaterializeInDestinationOp
 from dialects.tensor import ops
@@ -34,7 +33,7 @@ class EmptyEliminationStep(PostAnalysisStep):
             if tensor is not None and (write := _first_write(tensor, plan, followed)):
                 self._replace(write, op, rewriter)
 
-    def _replace(self, write: Write, anchor: Op, rewriter: Rewriter) -> None:
+    def _replace(self, write: WriteEffect, anchor: Op, rewriter: Rewriter) -> None:
         assert write.result is not None and isinstance(write.result.owner, Op)
         writer, empty = write.result.owner, write.tensor
         end = anchor.ancestor_in(writer.block)
@@ -57,11 +56,11 @@ class EmptyEliminationStep(PostAnalysisStep):
             rewriter.erase_op(empty.owner)
 
 
-def _first_write(tensor: Value, plan: BufferPlan, followed: set[Op]) -> Write | None:
+def _first_write(tensor: Value, plan: BufferPlan, followed: set[Op]) -> WriteEffect | None:
     """The write to an empty tensor that `tensor` goes back to, by a chain that is not yet taken."""
     while isinstance(op := tensor.owner, Op) and op not in followed:
         followed.add(op)
-        write = next((write for write in plan.writes_of(op) if write.result is tensor), None)
+        write = next((d.write for d in plan.decisions(op) or () if d.write.result is tensor), None)
         if write is None or write.tensor is tensor:
             break
         if isinstance(write.tensor.owner, ops.EmptyOp):
@@ -96,7 +95,7 @@ class EliminateEmptyTensors(Pass, name="eliminate-empty-tensors"):
     """Replace an empty tensor by the slice that its result is inserted into."""
 
     def run(self, root: Op) -> None:
-        _, plan = plan_everything(root, BufferizationOptions())
+        plan = plan_bufferization(root)
         InsertSliceAnchoredStep().run(root, plan, Rewriter())
 
 

@@ -1,7 +1,7 @@
 """Bufferizes the vector ops that read and write tensors."""
 
 from conversion import (
-    ConversionPatternRewriter as Rewriter,
+    ConversionPatternRewriter,
     MemRefType,
     Op,
     RewritePatternSet,
@@ -58,7 +58,7 @@ def _addressable(op: Op, buffer: Value[MemRefType], adaptor: BufferAdaptor) -> V
 
 @conversion_pattern
 def bufferize_read(
-    op: TransferReadOp | GatherOp, adaptor: BufferAdaptor, rewriter: Rewriter
+    op: TransferReadOp | GatherOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
 ) -> None:
     operands = [_addressable(op, expect(adaptor[op.base], MemRefType), adaptor), *op.operands[1:]]
     rewriter.replace_op(op, op.create(operands, [op.results[0].type], op.attributes))
@@ -66,7 +66,7 @@ def bufferize_read(
 
 @conversion_pattern
 def bufferize_write(
-    op: TransferWriteOp | ScatterOp, adaptor: BufferAdaptor, rewriter: Rewriter
+    op: TransferWriteOp | ScatterOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
 ) -> None:
     tensor = op.base
     buffer = expect(adaptor.writable(tensor), MemRefType)

@@ -1,32 +1,43 @@
 """What the callers of each function may rely on when they free buffers.
 
-A function never frees its arguments. A caller outside the module owns each buffer that it gets
-back. Calls inside the module keep whatever aliasing the program had.
+A caller outside the module owns each buffer that it gets back. Calls inside the module keep
+whatever aliasing the program had, and learn which results they own in one of three ways: from the
+callee's summary, from an extra `i1` result, or by comparing addresses.
 """
 
 from collections.abc import Sequence
-from functools import cached_property, reduce
-from typing import NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from conversion import (
-    Block,
     BufferLike,
-    CallGraph,
     CallLike,
     FunctionLike,
+    MemRefType,
     Op,
-    Region,
-    Rewriter,
-    StringAttr,
-    SymbolRefAttr,
-    Timeline,
+    Symbols,
+    Value,
+    ViewLike,
+    get_analysis,
 )
-from dialects.bufferization.deallocation.existing import Consumed, ExistingOwnership
-from dialects.bufferization.deallocation.ownership import Known
-from dialects.bufferization.deallocation.references import OWNED, Origins, References, is_buffer
-from dialects.bufferization.usage import Memory
-from dialects.func.ops import CallOp, ReturnOp
+from conversion.analysis import (
+    OWNED,
+    Aliases,
+    BufferUses,
+    CalleeEffects,
+    Origins,
+    join_origins,
+    no_origins,
+    origins_of_call,
+    passes_on,
+)
+from conversion.support import post_order
+from dialects.bufferization.deallocation.existing import Consumed, ExistingFrees
+from dialects.bufferization.deallocation.ownership import StaticOwnership
 from dialects.memref.ops import GetGlobalOp
+
+Flags = Literal["never", "where needed", "always"]
+"""When a private function returns an ownership flag for a buffer."""
 
 
 class Convention(NamedTuple):
@@ -34,126 +45,140 @@ class Convention(NamedTuple):
 
     origins: Sequence[Origins]
     consumed: Consumed = Consumed()
-    duties: Sequence[Known] = ()
-    """For each result, whether the caller frees it. An `i1` result follows for each None..."""
-    by_address: bool = False
-    """...unless this is set. Then it frees those that are no buffer that it can name."""
+    ownership: Sequence[StaticOwnership] = ()
+    """For each result, whether the caller owns it."""
+    flagged: Sequence[int] = ()
+    """The results that are followed by a flag. For any other whose ownership is not static, the
+    caller owns it unless its address is that of an argument, an earlier result or a global.
+    """
+    lists: Sequence[MemRefType] = ()
+    """The entry type of each list of buffers to free later that the caller must pass."""
+
+    def join(self, other: "Convention") -> "Convention":
+        """What covers both, while neither is final."""
+        return Convention.of(
+            join_origins(self.origins, other.origins), self.consumed.join(other.consumed)
+        )
+
+    @staticmethod
+    def of(origins: Sequence[Origins], consumed: Consumed = Consumed()) -> "Convention":  # noqa: B008  # immutable
+        """The convention that follows from where the results lie."""
+        is_owned = (each._replace(is_shifted=False) == OWNED for each in origins)
+        pairs = zip(origins, is_owned, strict=True)
+        return Convention(
+            origins, consumed, [each.may_be_new and (owned or None) for each, owned in pairs]
+        )
 
 
 class Body(NamedTuple):
     """What is known of one function."""
 
-    function: FunctionLike
-    references: References
-    existing: ExistingOwnership
-
-    def origins(self) -> list[Origins]:
-        """Where each result may lie."""
-        function, references, existing = self
-        origins = [Origins()] * len(function.signature_type.results)
-        kept = existing.manual - existing.trusted
-        for op in function.returns():
-            buffers = [(i, references.root(v)) for i, v in enumerate(op.operands) if is_buffer(v)]
-            for index, root in buffers:
-                is_trusted = root in existing.trusted
-                found = references.origins(root, kept.__contains__)
-                others = (other for i, other in buffers if i != index)
-                if found.may_be_new and not all(references.are_distinct(root, r) for r in others):
-                    found = found._replace(is_shared=True)
-                found = found._replace(is_managed=is_trusted and found != OWNED)
-                origins[index] = origins[index].widened(found)
-        return origins
+    function: Op
+    aliases: Aliases
+    existing: ExistingFrees
+    origins: list[Origins]
 
 
 class Conventions(dict[Op, Convention]):
     """The convention of each function that is settled so far."""
 
-    def __init__(self, calls: CallGraph) -> None:
-        self.calls, self.memory = calls, Memory(calls)
+    def __init__(self, callees: CalleeEffects, flags: Flags) -> None:
+        self.callees, self.calls, self.flags = callees, callees.calls, flags
+        self.symbols = Symbols()
+        """Unlike the call graph's, these know of the wrappers that are made on the way."""
+        self.wrapped: set[Op] = set()
+        self.borrowing: set[Op] = set()
+        """The functions whose frees of arguments were handed to their callers."""
+        self._consumed_indirectly = Consumed()
 
     def of_call(self, call: CallLike) -> Convention:
         """The convention that `call` follows."""
-        callee, count = self.calls.callee.get(call), len(call.results)
+        name = call.callee_name
+        callee = None if name is None else self.symbols.lookup(call, name)
         if callee is not None and callee in self:
             return self[callee]
-        if callee is not None and (callee.is_declaration or not self.calls.is_alone):
-            return Convention([OWNED] * count, duties=[True] * count)
-        passed = frozenset(i for i, value in enumerate(call.call_arguments) if is_buffer(value))
-        is_shared = sum(map(is_buffer, call.results)) > 1
-        anything = Origins(passed, True, bool(self.travelling_globals), is_shared)
-        known = (self[function] for function in self.calls.referenced if function in self)
-        consumed = reduce(Consumed.widened, (other.consumed for other in known), Consumed())
-        return Convention([anything] * count, consumed, [_duty(anything)] * count, True)
+        if isinstance(callee, FunctionLike) and callee.is_declaration:
+            return self._of_declaration(callee)
+        origins = origins_of_call(self.calls, {}, call)
+        origins = [each._replace(may_be_global=bool(self.returnable_globals)) for each in origins]
+        consumed = self._consumed_indirectly
+        is_settled = all(f in self or f.is_declaration for f in self.calls.referenced)
+        if not is_settled and self.callees.may_free(call):
+            consumed = consumed.join(Consumed(frozenset(range(len(call.call_arguments)))))
+        return Convention.of(origins, consumed)._replace(ownership=[None] * len(origins))
+
+    def _of_declaration(self, function: FunctionLike) -> Convention:
+        return Convention.of([OWNED] * len(function.signature_type.results))
 
     @cached_property
-    def travelling_globals(self) -> list[GetGlobalOp]:
-        """One op for each variable that an indirect call may return. No copy can stand for one."""
-        functions = self.calls.calls if self.calls.referenced else ()
-        found = (op for function in functions for op in function.find(GetGlobalOp))
-        variables = (op for op in found if not self.memory.is_constant(op.result))
-        return [
-            *{op.global_name: op for op in variables if self.memory.usage(op.result).flows}.values()
+    def returnable_globals(self) -> list[GetGlobalOp]:
+        """An op for each variable that a callee may return unflagged: no copy can stand for one."""
+        found: dict[str, GetGlobalOp] = {}
+        functions = self.calls.calls if any(map(self.compares_addresses, self.calls.calls)) else ()
+        for op in (op for function in functions for op in function.find(GetGlobalOp)):
+            views = post_order(op.results, _views_of)
+            is_passed = any(passes_on(u) or isinstance(u, CallLike) for v in views for u in v.users)
+            if is_passed and not op.is_constant(self.symbols):
+                found[op.global_name] = op
+        return list(found.values())
+
+    def faces_outside(self, function: Op) -> bool:
+        """Whether the function's callers are out of sight."""
+        is_public = isinstance(function, FunctionLike) and function.is_public
+        return is_public or not (self.calls.is_used(function) or function in self.wrapped)
+
+    def compares_addresses(self, function: Op) -> bool:
+        """Whether its callers get no flags, because its signature must stay."""
+        is_fixed = self.flags == "never" and function not in self.wrapped
+        return is_fixed or function in self.calls.referenced or self.calls.is_alone
+
+    def with_flags(self, function: Op, convention: Convention) -> Convention:
+        """The convention with a flag for each result that needs one."""
+        assert isinstance(function, FunctionLike)
+        is_always = self.flags == "always" and function not in self.wrapped
+        results = zip(function.signature_type.results, convention.ownership, strict=True)
+        flagged = [
+            index
+            for index, (type_, owns) in enumerate(results)
+            if isinstance(type_, BufferLike) and (owns is None or is_always)
         ]
+        return convention._replace(flagged=flagged)
 
     def settle(self, group: Sequence[FunctionLike]) -> list[Body]:
         """Finds the conventions of functions that call each other, or of a single one."""
-        is_recursive = not self.calls.recursive.isdisjoint(group)
-        for function in group:
-            self[function] = Convention([Origins()] * len(function.signature_type.results))
-        while True:
-            before = [self[function][:2] for function in group]
-            bodies = list(map(self._widen, group))
-            if not is_recursive or before == [self[function][:2] for function in group]:
-                return bodies
+        bodies: dict[Op, Body] = {}
 
-    def _widen(self, function: FunctionLike) -> Body:
-        references = References(Timeline(function), lambda call: self.of_call(call).origins)
-        existing = ExistingOwnership(references, self.memory, lambda c: self.of_call(c).consumed)
-        body, old = Body(function, references, existing), self[function]
-        origins = list(map(Origins.widened, old.origins, body.origins()))
-        by_address = function in self.calls.referenced or (
-            self.calls.is_alone and not function.is_public
+        def summarize(function: FunctionLike) -> Convention:
+            body = bodies[function] = self.analyze(function)
+            origins = body.origins
+            if function in self.calls.referenced:
+                self._consumed_indirectly = self._consumed_indirectly.join(body.existing.consumed)
+            if self.compares_addresses(function):  # what a caller cannot name is copied for it
+                origins = [o._replace(may_be_new=o.may_be_new or o.may_be_global) for o in origins]
+            return Convention.of(origins, body.existing.consumed)
+
+        def least(function: FunctionLike) -> Convention:
+            return Convention.of(no_origins(function))
+
+        self.calls.solve_group(group, self, least, summarize, Convention.join)
+        return list(bodies.values())
+
+    def analyze(self, function: Op) -> Body:
+        """Looks at one function, given the conventions of its callees."""
+        uses = get_analysis(BufferUses, function, self.callees)
+        aliases = Aliases(uses, lambda call: self.of_call(call).origins)
+        existing = ExistingFrees(
+            aliases, lambda call: self.of_call(call).consumed, function in self.borrowing
         )
-        if by_address:  # what a caller cannot name is copied for it
-            origins = [
-                o._replace(may_be_new=o.may_be_new or o.may_be_global, is_managed=False)
-                for o in origins
-            ]
-        consumed = old.consumed.widened(existing.consumed)
-        self[function] = Convention(origins, consumed, [*map(_duty, origins)], by_address)
-        return body
 
-    def faces_outside(self, function: FunctionLike) -> bool:
-        """Whether the function's callers are out of sight."""
-        return function.is_public or not self.calls.is_used(function)
+        def own_origins(base: Value) -> Origins | None:
+            if uses.is_argument(base) or base not in existing.manual:
+                return None
+            is_theirs = base in existing.program_owned
+            return Origins(may_be_global=not is_theirs, may_be_foreign=is_theirs)
 
-    def needs_wrapper(self, function: FunctionLike, owns_results: bool) -> bool:
-        """Callers inside must not see the copies that callers outside get."""
-        pairs = zip(function.signature_type.results, self[function].duties, strict=True)
-        duties = {duty for type_, duty in pairs if isinstance(type_, BufferLike)}
-        needs_copies = None in duties or (False in duties and owns_results)
-        is_shared = function.is_public and self.calls.is_used(function) and not self.calls.is_alone
-        return needs_copies and is_shared
-
-    def wrap(self, function: FunctionLike) -> FunctionLike:
-        """Makes `function` private under a new name, and returns a public one that calls it."""
-        rewriter, signature = Rewriter().at(function), function.signature_type
-        table = self.calls.symbols.table(function)
-        name, body = table.fresh_name(f"{function.symbol}_impl"), Block(signature.inputs)
-        wrapper = rewriter.insert(function.create((), (), function.attributes, [Region(body)]))
-        table[function.symbol], table[name] = wrapper, function
-        old = SymbolRefAttr(function.symbol)
-        for user in (*self.calls.calls[function], *self.calls.referenced.get(function, ())):
-            keys = (key for key, attribute in user.attributes.items() if attribute is old)
-            rewriter.set_attributes(user, dict.fromkeys(keys, SymbolRefAttr(name)))
-        private = {"sym_name": StringAttr(name), "sym_visibility": StringAttr("private")}
-        rewriter.set_attributes(function, private)
-        call = rewriter.at_end(body).insert(CallOp(name, body.arguments, signature.results))
-        rewriter.insert(ReturnOp(call.results))
-        self.calls.callee[call] = function
-        return wrapper
+        return Body(function, aliases, existing, aliases.result_origins(own_origins))
 
 
-def _duty(origins: Origins) -> Known:
-    is_ours = origins.may_be_new and not origins.is_managed
-    return is_ours and (True if origins == OWNED else None)
+def _views_of(buffer: Value) -> list[Value]:
+    return [op.results[0] for op in buffer.users if isinstance(op, ViewLike)]

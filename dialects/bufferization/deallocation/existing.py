@@ -1,21 +1,28 @@
-"""What a program that frees buffers itself leaves for deallocation to do."""
+"""What a program that frees buffers itself leaves for deallocation to do.
 
-from collections.abc import Callable, Iterable
+A new buffer that the program frees on every path keeps its frees. Any other `memref.dealloc` gives
+up the buffers that deallocation manages: it is erased if it can meet no others, and else guarded
+at run time so that it frees only those others.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from itertools import chain
 from typing import NamedTuple
 
-from conversion import Block, CallLike, ChoiceLike, FunctionLike, Op, Value
-from conversion.support import post_order
-from dialects.bufferization.deallocation.references import References, is_buffer
-from dialects.bufferization.usage import (
+from conversion import Block, CallLike, ChoiceLike, Op, Value
+from conversion.analysis import (
     FREES,
-    KEEPERS,
-    Memory,
+    Aliases,
+    BufferUses,
+    buffer_effects,
     is_allocation,
-    is_marked_manual,
-    keeps_address,
-    may_run_later,
+    is_buffer,
+    passes_on,
+    resource_of,
 )
-from dialects.memref.ops import AllocaOp, DeallocOp, GetGlobalOp, LoadOp, StoreOp
+from conversion.support import post_order
+from dialects.bufferization.attributes import is_marked_manual
+from dialects.memref import ops as memref
 
 
 class Consumed(NamedTuple):
@@ -24,163 +31,146 @@ class Consumed(NamedTuple):
     freed: frozenset[int] = frozenset()
     stored: frozenset[int] = frozenset()
 
-    def widened(self, other: "Consumed") -> "Consumed":
+    def join(self, other: "Consumed") -> "Consumed":
         """What covers both."""
         return Consumed(self.freed | other.freed, self.stored | other.stored)
 
 
-class ExistingOwnership:
-    """Sorts the roots of a function by who frees them.
+class ExistingFrees:
+    """Sorts the bases of a function by who frees them.
 
-    A new buffer that the program frees on every path keeps its frees. A free that may meet a
-    buffer from elsewhere stays too, and all that may reach it is left to the program. Other frees
-    are `superseded`: they cover only some paths or some of the buffers that reach them, so they are
-    dropped, and made anew for all.
+    With `borrows_arguments`, the function is known to free none of its arguments.
     """
 
     def __init__(
-        self, references: References, memory: Memory, consumed_by: Callable[[CallLike], Consumed]
+        self,
+        aliases: Aliases,
+        consumed_by: Callable[[CallLike], Consumed],
+        borrows_arguments: bool = False,
     ) -> None:
-        self.references, self._memory, self._consumed_by = references, memory, consumed_by
-        self.manual: set[Value] = set()
-        """The roots that deallocation leaves alone."""
-        self.trusted: set[Value] = set()
-        """Those of them that the program is taken to own when it returns them."""
+        self.aliases, self._consumed_by = aliases, consumed_by
+        self.frees: dict[Op, Value] = {}
+        """Each `memref.dealloc`, with the base that it frees."""
+        self.stored: dict[Value, Op] = {}
+        """The bases that may be stored in memory, each with an op that stores it."""
+        self.program_owned = set(filter(is_marked_manual, aliases.new))
+        """The bases that are the program's to free, because it says so or frees them unseen."""
+        self.manual: set[Value] = set(self.program_owned)
+        """All bases that deallocation leaves alone."""
         self.superseded: list[Op] = []
-        self.pinned: dict[Op, list[Value]] = {}
-        """For each op that may hold on to buffers in a way that cannot be followed, their roots."""
+        self.guarded: list[Op] = []
+        self.loaded_later: list[tuple[Op, Value]] = []
+        """The bases that are stored only locally, each with the ops that load and use it."""
         self.consumed = Consumed()
-        self._frees: dict[Value, list[Op]] = {}
-        self._managed = [*references.managed, *filter(is_marked_manual, references.new)]
-        self._stored: list[Value] = []
         self._readers: dict[Value, list[Op] | None] = {}
-        takers = set(filter(_may_take_over, set(map(type, references.timeline.start))))
-        for op in references.timeline.start:
-            if type(op) in takers:
+        self.taken: dict[Op, list[Value]] = {}
+        """The calls and other ops that may free buffers, with their bases."""
+        kinds = set(filter(_may_take_over, set(map(type, aliases.order.start))))
+        for op in aliases.order.start if kinds else ():
+            if type(op) in kinds and not passes_on(op):
                 self._classify(op)
-        if self._frees or self._managed or self._stored:
-            self._settle()
+        if self.frees or self.taken or self.stored:
+            self._sort_bases()
+            self._sort_frees(borrows_arguments)
 
     def _classify(self, op: Op) -> None:
-        references = self.references
-        for index, operand in enumerate(op.operands):
-            if is_buffer(operand):
-                self._classify_use(op, index, references.root(operand))
-        if may_run_later(op):
-            used = references.roots(value for inner in op.walk() for value in inner.operands)
-            self._pin(op, (root for root in used if not references.is_inside(root, op)))
-
-    def _classify_use(self, op: Op, index: int, root: Value) -> None:
-        operand = op.operands[index]
+        base_of = self.aliases.base
         if isinstance(op, CallLike):
-            position, consumed = index - (op.callee_name is None), self._consumed_by(op)
-            if position in consumed.freed:
-                self._managed.append(root)
-            elif position in consumed.stored:
-                self._stored.append(root)
-            elif not self._memory.is_tame(op):
-                self._pin(op, [root])
-        elif isinstance(op, StoreOp) and op.value is operand:
-            self._store(root, op.operands[1], op)
-        elif keeps_address(op, operand):
-            self._pin(op, [root])
-        elif op.declaration.declares_effects and (op.operand_effects() or ())[index] in FREES:
-            self._frees.setdefault(root, []).append(op)
+            consumed = self._consumed_by(op)
+            given = list(enumerate(op.call_arguments))
+            if freed := self.aliases.bases(value for i, value in given if i in consumed.freed):
+                self.taken[op] = freed
+            stored = self.aliases.bases(value for i, value in given if i in consumed.stored)
+            self.stored |= dict.fromkeys(stored, op)
+        elif isinstance(op, memref.DeallocOp):
+            self.frees[op] = base_of(op.memref)
+        elif isinstance(op, memref.StoreOp):
+            if is_buffer(op.value):
+                self._store(base_of(op.value), op.memref, op)
+        else:
+            pairs = zip(op.operands, buffer_effects(op), strict=True)
+            if freed := self.aliases.bases(value for value, effect in pairs if effect in FREES):
+                self.taken[op] = freed
 
-    def _pin(self, op: Op, roots: Iterable[Value]) -> None:
-        self.pinned.setdefault(op, []).extend(roots)
-
-    def _store(self, root: Value, container: Value, op: Op) -> None:
+    def _store(self, base: Value, container: Value, op: Op) -> None:
         """A stored buffer is the program's to free, unless it outlives all that can load it."""
         if container not in self._readers:
-            self._readers[container] = _readers_through(container, self._memory)
+            self._readers[container] = _readers_through(container, self.aliases.uses)
         readers, maker = self._readers[container], container.owner
-        if readers is None or not isinstance(maker, Op) or not maker.ancestor_in(root.block):
-            self._stored.append(root)
+        if readers is None or not isinstance(maker, Op) or not maker.ancestor_in(base.block):
+            self.stored[base] = op
         else:
-            for reader in op, *readers:
-                self._pin(reader, [root])
+            self.loaded_later += ((reader, base) for reader in (op, *readers))
 
-    def _settle(self) -> None:
-        references, flow = self.references, _Flow(self.references)
-        function = references.timeline.root
-        assert isinstance(function, FunctionLike)
-        arguments = function.regions[0].entry.arguments
-        returned = set(references.roots(v for end in function.returns() for v in end.operands))
-        whole = {root for root, ops in self._frees.items() if self._is_freed_wholly(root, ops)}
-        partial = {root: ops for root, ops in self._frees.items() if root not in whole}
-        stored = set(flow.sources(self._stored, set()))
-        foreign = [*arguments, *(r for r in references.outside if not _is_never_freed(r)), *stored]
-        pending = self._managed + [r for r in flow.targets(foreign, set()) if r in partial]
-        pending += (r for r, ops in partial.items() if any(type(op) is not DeallocOp for op in ops))
-        managed, reached = set[Value](), set[Value]()
-        while pending:
-            touched = flow.targets(flow.sources(pending, managed), reached)
-            pending = [root for root in touched if root in partial or root in returned]
-        self.superseded = [op for root, ops in partial.items() if root not in managed for op in ops]
-        self.manual = whole | managed | stored
-        self.trusted = managed.difference(arguments)
+    def sources_of(self, bases: Iterable[Value]) -> list[Value]:
+        """The bases, and all that they may be."""
+        aliases = self.aliases
+        return post_order(bases, lambda b: [*aliases.predecessors(b), *aliases.siblings(b)])
+
+    def _sort_bases(self) -> None:
+        for base, op in list(self.stored.items()):
+            if base in self.aliases.sources:
+                self.stored |= dict.fromkeys(self.sources_of([base]), op)
+        self.program_owned.update(self.sources_of(chain(*self.taken.values())))
+        by_base: dict[Value, list[Op]] = {}
+        for op, base in self.frees.items():
+            by_base.setdefault(base, []).append(op)
+        whole = (base for base, ops in by_base.items() if self._is_freed_wholly(base, ops))
+        self.manual.update(self.program_owned, self.stored, whole)
+
+    def _sort_frees(self, borrows_arguments: bool) -> None:
+        aliases, uses = self.aliases, self.aliases.uses
+        arguments = [] if borrows_arguments else uses.order.root.regions[0].entry.arguments
+        outside = (base for base in aliases.outside if resource_of(base) is None)
+        theirs = self._reached_from([*arguments, *outside, *aliases.foreign, *self.manual])
+        ours = self._reached_from(aliases.new - self.manual)
+        for op, base in self.frees.items():
+            if base not in theirs:
+                self.superseded.append(op)
+            elif base in ours:
+                self.guarded.append(op)
+        freed = self.program_owned.union(self.sources_of(self.frees.values()))
         self.consumed = Consumed(
-            *(frozenset(a.index for a in arguments if a in group) for group in (managed, stored))
+            frozenset(a.index for a in arguments if a in freed),
+            frozenset(base.index for base in self.stored if uses.is_argument(base)),
         )
 
-    def _is_freed_wholly(self, root: Value, frees: list[Op]) -> bool:
-        """Whether the frees cover every path, and no other root may have the same duty."""
-        references = self.references
-        is_unique = not (root in references.shared or references.refers.get(root))
-        return root in references.new and is_unique and _is_freed_on_every_path(root.block, frees)
+    def _reached_from(self, bases: Iterable[Value]) -> set[Value]:
+        return set(post_order(bases, lambda base: self.aliases.successors.get(base, ())))
+
+    def _is_freed_wholly(self, base: Value, frees: list[Op]) -> bool:
+        """Whether the frees cover every path, and no other base may own the same allocation."""
+        aliases = self.aliases
+        is_unique = not (base in aliases.shared or aliases.sources.get(base))
+        return base in aliases.new and is_unique and is_on_every_path(base.block, frees)
 
 
-class _Flow:
-    """Which roots may become which. Each query skips the roots in `seen`, and adds to them."""
-
-    def __init__(self, references: References) -> None:
-        self._sources: dict[Value, list[Value]] = {}
-        self._targets: dict[Value, list[Value]] = {}
-        twins = {r: references.siblings(r) for r in references.shared & references.new}
-        for links in references.refers, references.incoming, twins:
-            for root, sources in links.items():
-                for source in sources:
-                    if not _is_never_freed(source):
-                        self._sources.setdefault(root, []).append(source)
-                        self._targets.setdefault(source, []).append(root)
-
-    def sources(self, roots: Iterable[Value], seen: set[Value]) -> list[Value]:
-        return post_order(roots, lambda root: self._sources.get(root, ()), seen)
-
-    def targets(self, roots: Iterable[Value], seen: set[Value]) -> list[Value]:
-        return post_order(roots, lambda root: self._targets.get(root, ()), seen)
-
-
-def _readers_through(container: Value, memory: Memory) -> list[Op] | None:
+def _readers_through(container: Value, uses: BufferUses) -> list[Op] | None:
     """For each block, a user of the buffers loaded from there; None if one escapes or is freed."""
     users = container.users
-    is_plain = all(isinstance(op, LoadOp | StoreOp | DeallocOp) for op in users)
-    if not is_plain or not is_allocation(container) or memory.usage(container).is_kept:
+    plain = memref.LoadOp, memref.StoreOp, memref.DeallocOp
+    is_plain = all(isinstance(op, plain) for op in users)
+    if not is_plain or not is_allocation(container) or uses.of(container).captures:
         return None
-    loaded = [memory.usage(op.result) for op in users if isinstance(op, LoadOp)]
-    if any(usage.escapes or usage.frees for usage in loaded):
+    loaded = [uses.of(op.result) for op in users if isinstance(op, memref.LoadOp)]
+    if any(not found.is_local or found.frees for found in loaded):
         return None
-    return [*{op.block: op for usage in loaded for op in usage.users}.values()]
+    return [*{op.block: op for found in loaded for op in found.users}.values()]
 
 
 def _may_take_over(kind: type[Op]) -> bool:
-    """Whether ops of the class may free a buffer or hold on to it."""
+    """Whether ops of the class may free or store a buffer."""
     frees = not FREES.isdisjoint(kind.declaration.operand_effects)
-    return frees or kind.effects is None or issubclass(kind, (CallLike, *KEEPERS))
+    return frees or kind.effects is None or issubclass(kind, memref.StoreOp)
 
 
-def _is_never_freed(root: Value) -> bool:
-    return isinstance(root.owner, GetGlobalOp | AllocaOp)
-
-
-def _is_freed_on_every_path(block: Block, frees: list[Op]) -> bool:
-    for op in {free.ancestor_in(block) for free in frees}:
-        if op in frees:
+def is_on_every_path(block: Block, ops: Collection[Op]) -> bool:
+    """Whether each run of `block` runs one of `ops`."""
+    for op in {inner.ancestor_in(block) for inner in ops}:
+        if op in ops:
             return True
         if isinstance(op, ChoiceLike) and all(
-            len(region.blocks) == 1 and _is_freed_on_every_path(region.entry, frees)
-            for region in op.regions
+            len(region.blocks) == 1 and is_on_every_path(region.entry, ops) for region in op.regions
         ):
             return True
     return False

@@ -1,6 +1,12 @@
-"""Where each owner is needed no more: after an op, at the start of a block, or on an edge."""
+"""Where each owner dies: after an op, at the start of a block, or on an edge.
+
+A backward walk keeps the set of live bases. A base is live if it is used later, or if a live base
+borrows it. An op with regions uses whatever those use from outside. In a region of many blocks, a
+block is walked again whenever more becomes live at one of its successors.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from conversion import (
     Block,
@@ -8,104 +14,102 @@ from conversion import (
     ChoiceLike,
     Op,
     Region,
-    Terminator,
     Value,
+    predecessors,
     reachable_blocks,
 )
+from conversion.analysis import Edge, ends_block
 from dialects.bufferization.deallocation.moves import Moves
-from dialects.bufferization.deallocation.references import Edge
 
 Live = dict[Value, None]
+"""A set that keeps its order, so that the output does."""
 
 
 class Liveness:
-    """One backward walk, which a region of many blocks repeats until it is settled."""
+    """The deaths of the owners of one function. `until_end` lists those that a block must keep."""
 
-    def __init__(self, moves: Moves, pinned: Mapping[Op, Sequence[Value]]) -> None:
-        self.moves, self.references = moves, moves.references
+    def __init__(self, moves: Moves, until_end: Mapping[Block, Sequence[Value]]) -> None:
+        self.moves, self.aliases, self._until_end = moves, moves.aliases, until_end
         self.dying_after: dict[Op, list[Value]] = {}
         self.dying_at_start: dict[Block, list[Value]] = {}
         self.leaving: dict[Edge, list[Value]] = {}
         """The owners that an edge must pass on or free."""
         self._tracked = moves.owners | moves.borrows.keys()
-        self._captured: dict[Op, list[Value]] = {}
-        self._until_end: dict[Block, list[Value]] = {}
-        for op, roots in pinned.items():
-            for root in roots:
-                blocks = (outer.block for outer in op.ancestors() if outer.parent)
-                home = next((b for b in blocks if b.parent is root.block.parent), op.block)
-                self._until_end.setdefault(home, []).append(root)
-        function = self.references.timeline.root
-        self._region(function.regions[0], ())
+        self._used_inside: dict[Op, list[Value]] = {}
+        for region in self.aliases.order.root.regions:
+            self._walk_region(region, ())
 
-    def _region(self, region: Region, adopted: Sequence[Value]) -> Iterable[Value]:
-        """Returns the roots from outside that the region needs."""
-        blocks = reachable_blocks(region) if len(region.blocks) > 1 else region.blocks
-        live_in: dict[Block, Live] = {block: {} for block in blocks}
-        is_settled = False
-        while not is_settled:
-            is_settled = True
-            for block in reversed(blocks):
-                live = self._block(block, live_in, adopted)
-                is_settled &= len(blocks) == 1 or len(live) == len(live_in[block])
-                live_in[block] = live
-        return live_in[blocks[0]] if blocks else ()
+    def _walk_region(self, region: Region, moved_in: Sequence[Value]) -> Iterable[Value]:
+        """Returns the bases from outside that the region needs."""
+        if len(region.blocks) <= 1:
+            return self._walk_block(region.entry, {}, moved_in) if region.blocks else ()
+        blocks = reachable_blocks(region)
+        sources, live_in = predecessors(blocks), {block: Live() for block in blocks}
+        pending = dict.fromkeys(blocks)
+        while pending:
+            block, _ = pending.popitem()
+            live = self._walk_block(block, live_in, moved_in)
+            if len(live) > len(live_in[block]):
+                pending.update(dict.fromkeys(sources[block]))
+            live_in[block] = live
+        return live_in[blocks[0]]
 
-    def _block(self, block: Block, live_in: Mapping[Block, Live], adopted: Sequence[Value]) -> Live:
+    def _walk_block(
+        self, block: Block, live_in: Mapping[Block, Live], moved_in: Sequence[Value]
+    ) -> Live:
         live: Live = {}
-        tracked, root_of, moves = self._tracked, self.references.root, self.moves
-
-        def revive(roots: list[Value]) -> list[Value]:
-            """Makes the roots live, with all that they borrow. Returns the owners that were not."""
-            revived = []
-            for root in roots:
-                if root in tracked and root not in live:
-                    live[root] = None
-                    if root.block.parent is block.parent or root in adopted:
-                        if root in moves.owners:
-                            revived.append(root)
-                        roots += (*moves.borrows.get(root, ()), *self.references.siblings(root))
-            return revived
-
+        tracked, base_of = self._tracked, self.aliases.base
+        make_live = partial(self._make_live, live, block, moved_in)
         for op in reversed(block):
             defined = [result for result in op.results if result in tracked]
-            used = [root_of(value) for value in op.operands if isinstance(value.type, BufferLike)]
+            used = [base_of(value) for value in op.operands if isinstance(value.type, BufferLike)]
             if op.regions:
-                used += self._captured_by(op)
-            if op.next is None and _ends_block(op):
-                after = [root for successor in op.successors for root in live_in[successor]]
-                held = revive([*used, *after, *self._until_end.get(block, ())])
-                for index, successor in enumerate(op.successors):
-                    self.leaving[Edge(op, index)] = [r for r in held if r not in live_in[successor]]
-                if not op.successors:
-                    self.leaving[Edge(op)] = held
+                used += self._used_in_regions(op)
+            if op.next is None and ends_block(op):
+                used += (base for successor in op.successors for base in live_in[successor])
+                self._leave(op, make_live([*used, *self._until_end.get(block, ())]), live_in)
+            elif op.next is None:
+                self._pass(op, make_live([*used, *defined, *self._until_end.get(block, ())]))
             elif used or defined:
-                dying = revive(
-                    used + defined + (self._until_end.get(block, []) if op.next is None else [])
-                )
-                if op in moves.moved:
-                    self.leaving[Edge(op)] = moves.moved[op]
-                    dying = [root for root in dying if root not in moves.moved[op]]
-                self.dying_after[op] = dying
+                self._pass(op, make_live(used + defined))
             for result in defined:
                 live.pop(result, None)
-        self.dying_at_start[block] = revive([*block.arguments, *adopted])
-        for root in block.arguments:
-            live.pop(root, None)
+        self.dying_at_start[block] = make_live([*block.arguments, *moved_in])
+        for argument in block.arguments:
+            live.pop(argument, None)
         return live
 
-    def _captured_by(self, op: Op) -> list[Value]:
-        if op not in self._captured:
-            adopted = self.moves.moved.get(op, ()) if isinstance(op, ChoiceLike) else ()
-            regions = op.regions if op in self.references.timeline.end else ()
-            self._captured[op] = [root for r in regions for root in self._region(r, adopted)]
-        return self._captured[op]
+    def _make_live(
+        self, live: Live, block: Block, moved_in: Sequence[Value], bases: list[Value]
+    ) -> list[Value]:
+        """Adds the bases and all that they borrow. Returns this region's owners that were dead."""
+        revived = []
+        for base in bases:
+            if base in self._tracked and base not in live:
+                live[base] = None
+                if base.block.parent is block.parent or base in moved_in:
+                    if base in self.moves.owners:
+                        revived.append(base)
+                    bases += self.moves.kept_alive_by(base)
+        return revived
 
+    def _leave(self, end: Op, held: list[Value], live_in: Mapping[Block, Live]) -> None:
+        for index, successor in enumerate(end.successors):
+            self.leaving[Edge(end, index)] = [
+                base for base in held if base not in live_in[successor]
+            ]
+        if not end.successors:
+            self.leaving[Edge(end)] = held
 
-def _ends_block(op: Op) -> bool:
-    parent = op.parent_op
-    return (
-        isinstance(op, Terminator)
-        or op.effects is None
-        or not (parent and parent.has_graph_regions)
-    )
+    def _pass(self, op: Op, dying: list[Value]) -> None:
+        if moved := self.moves.moved.get(op):
+            self.leaving[Edge(op)] = moved
+            dying = [base for base in dying if base not in moved]
+        self.dying_after[op] = dying
+
+    def _used_in_regions(self, op: Op) -> list[Value]:
+        if op not in self._used_inside:
+            moved_in = self.moves.moved.get(op, ()) if isinstance(op, ChoiceLike) else ()
+            regions = op.regions if op in self.aliases.order.end else ()
+            self._used_inside[op] = [b for r in regions for b in self._walk_region(r, moved_in)]
+        return self._used_inside[op]

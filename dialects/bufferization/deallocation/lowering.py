@@ -2,41 +2,31 @@
 
 from collections.abc import Iterable
 
-from conversion import MemRefType, Op, Rewriter, Value, expect
+from conversion import UNIT, MemRefType, Op, Rewriter, Value, expect
 from dialects.arith.ops import MinUIOp
 from dialects.bufferization import ops
+from dialects.bufferization.attributes import MANUAL_DEALLOCATION, is_marked_manual
 from dialects.bufferization.interface.builder.conditions import Condition, ConditionBuilder
 from dialects.bufferization.interface.copies import ASKED_FOR
 from dialects.bufferization.interface.options import BufferizationOptions
-from dialects.bufferization.usage import base_of
 from dialects.common.windows import Window
-from dialects.memref.ops import LoadOp, ReallocOp
+from dialects.memref.ops import ReallocOp
 
 
-def lower_for_deallocation(all_ops: Iterable[Op]) -> None:
-    """Leaves `memref.dealloc` as the only built-in op that frees."""
-    for op in all_ops:
-        if isinstance(op, ReallocOp):
-            # Deallocation frees no buffer that is loaded from another.
-            expand_realloc(op, frees=isinstance(base_of(op.source).owner, LoadOp))
-        elif isinstance(op, ops.DeallocOp):
-            lower_dealloc(op)
-
-
-def _builder(op: Op, alignment: int | None = None) -> tuple[Rewriter, ConditionBuilder]:
+def _builder(op: Op, options: BufferizationOptions) -> tuple[Rewriter, ConditionBuilder]:
     rewriter = Rewriter().at(op)
-    return rewriter, ConditionBuilder(rewriter, BufferizationOptions(alignment=alignment), op.name)
+    return rewriter, ConditionBuilder(rewriter, options, op.name)
 
 
-def lower_clone(op: ops.CloneOp) -> None:
+def lower_clone(op: ops.CloneOp, options: BufferizationOptions) -> None:
     """An allocation and a copy."""
-    rewriter, build = _builder(op)
+    rewriter, build = _builder(op, options)
     rewriter.replace_op(op, [build.duplicate_as(op.input, op.result.type, ASKED_FOR)])
 
 
-def lower_dealloc(op: ops.DeallocOp) -> None:
+def lower_dealloc(op: ops.DeallocOp, options: BufferizationOptions) -> None:
     """Compares addresses, so that no buffer is freed twice, and none that is retained."""
-    rewriter, build = _builder(op)
+    rewriter, build = _builder(op, options)
 
     def is_among(buffer: Value, others: Iterable[tuple[Value, Condition]]) -> Condition:
         tests = (build.both(applies, build.is_same(buffer, other)) for other, applies in others)
@@ -47,27 +37,27 @@ def lower_dealloc(op: ops.DeallocOp) -> None:
     ]
     retained: list[tuple[Value, Condition]] = [(buffer, True) for buffer in op.retained]
     owned = [build.flag(is_among(buffer, listed)) for buffer in op.retained]
-    duties = [
+    conditions = [
         build.both(applies, build.negation(is_among(buffer, [*retained, *listed[:index]])))
         for index, (buffer, applies) in enumerate(listed)
     ]
-    for duty, buffer in zip(duties, op.memrefs, strict=True):
-        build.free_if(duty, buffer)
+    for condition, buffer in zip(conditions, op.memrefs, strict=True):
+        build.free_if(condition, buffer)
     rewriter.replace_op(op, owned)
 
 
-def expand_realloc(op: ReallocOp, frees: bool) -> None:
+def expand_realloc(op: ReallocOp, options: BufferizationOptions, frees: bool = True) -> None:
     """A new buffer, which gets as many elements as both have."""
-    rewriter, build = _builder(op, op.alignment)
+    rewriter, build = _builder(op, options.replace(alignment=op.alignment))
     new = build.allocate(op.result.type, [] if op.size is None else [op.size])
-    old_size, new_size = build.size(op.source, 0), build.size(new, 0)
-    if isinstance(old_size, int) and isinstance(new_size, int):
-        kept = Window.box([0], [min(old_size, new_size)])
-    else:
-        kept = Window.box([0], [build.binary(MinUIOp, old_size, new_size)])
-    build.copy(
-        build.subview(expect(op.source, MemRefType), kept), build.subview(new, kept), ASKED_FOR
-    )
+    if isinstance(new.owner, Op) and is_marked_manual(op.result):
+        rewriter.set_attributes(new.owner, {MANUAL_DEALLOCATION: UNIT})
+    sizes = build.size(op.source, 0), build.size(new, 0)
+    if 0 not in sizes:
+        static = [size for size in sizes if isinstance(size, int)]
+        kept = Window.box([0], [min(static) if len(static) == 2 else build.binary(MinUIOp, *sizes)])
+        source = build.subview(expect(op.source, MemRefType), kept)
+        build.copy(source, build.subview(new, kept), ASKED_FOR)
     if frees:
         build.deallocate(op.source)
     rewriter.replace_op(op, [new])

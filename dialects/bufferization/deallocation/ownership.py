@@ -1,13 +1,17 @@
-"""Whether each owner has the duty to free: always, never, or as an `i1` says at run time."""
+"""Whether each owner really owns its allocation: always, never, or as an `i1` says at run time.
 
-from collections.abc import Callable, Mapping, Sequence
+An allocation owns itself. A merged value owns its buffer on the edges that pass it an owner which
+dies there. Two reachability problems, "may own" and "may not own", settle all merged values.
+"""
+
+from collections.abc import Callable, Sequence
 
 from conversion import SelectLike, Value
+from conversion.analysis import Edge
 from conversion.support import post_order
 from dialects.bufferization.deallocation.liveness import Liveness
-from dialects.bufferization.deallocation.references import Edge
 
-Known = bool | None
+StaticOwnership = bool | None
 """True or False, or None where only a flag at run time can tell."""
 
 
@@ -15,84 +19,88 @@ class Transfer:
     """How the owners that leave by one edge are shared out among the buffers that it passes."""
 
     def __init__(self, liveness: Liveness, edge: Edge, buffers: Sequence[Value]) -> None:
-        references, borrows = liveness.references, liveness.moves.borrows
-        self.buffers, self.roots = buffers, references.roots(buffers)
+        self._aliases = liveness.aliases
+        self.bases = self._aliases.bases(buffers)
         self.leaving = liveness.leaving.get(edge, [])
         leaving = set(self.leaving)
-        self.takers: dict[Value, int] = {}
+        self.passed: dict[Value, int] = {}
         """The owners that are passed themselves, each with the first position at which it is."""
-        for position, root in enumerate(self.roots):
-            if root in leaving:
-                self.takers.setdefault(root, position)
-        unclaimed = leaving - self.takers.keys()
-
-        def aliases(root: Value) -> list[Value]:
-            return [*borrows.get(root, ()), *references.siblings(root)]
-
+        for position, base in enumerate(self.bases):
+            if base in leaving:
+                self.passed.setdefault(base, position)
+        unclaimed, behind = leaving - self.passed.keys(), liveness.moves.kept_alive_by
         self.candidates = [
-            [owner for owner in post_order([root], aliases) if owner in unclaimed]
+            [owner for owner in post_order([base], behind) if owner in unclaimed]
             if unclaimed
             else []
-            for root in self.roots
+            for base in self.bases
         ]
         """For each buffer, the other owners that it may turn out to be."""
-        self._root_of = references.root
+        self.claims: dict[Value, list[int]] = {}
+        """For each of those owners, the positions of the buffers that may be it."""
+        for position, owners in enumerate(self.candidates):
+            for owner in owners:
+                self.claims.setdefault(owner, []).append(position)
 
-    def sources(self, position: int) -> list[Value]:
-        """The owners whose duty may pass to that buffer."""
-        root = self.roots[position]
-        return [root] * (self.takers.get(root) == position) + self.candidates[position]
+    def possible_owners(self, position: int) -> list[Value]:
+        """The owners whose ownership may pass to that buffer."""
+        base = self.bases[position]
+        return [base] * (self.passed.get(base) == position) + self.candidates[position]
 
-    def sure_sources(self, position: int) -> list[Value] | None:
-        """Owners of which that buffer certainly is one, and takes the duty; None without any."""
-        root = self.roots[position]
-        if self.takers.get(root) == position:
-            return [root]
+    def certain_owners(self, position: int) -> list[Value] | None:
+        """Owners of which that buffer certainly is one, and takes over; None if there are none."""
+        base = self.bases[position]
+        if self.passed.get(base) == position:
+            return [base]
 
         def choices(value: Value) -> Sequence[Value]:
-            if not isinstance(value.owner, SelectLike):
-                return ()
-            return [*map(self._root_of, value.owner.operands[1:])]
+            return (
+                self._aliases.bases(value.owner.operands[1:])
+                if isinstance(value.owner, SelectLike)
+                else ()
+            )
 
-        leaves = [value for value in post_order([root], choices) if not choices(value)]
-        contested = {owner for other in self.candidates[:position] for owner in other}
-        return leaves if set(leaves) <= set(self.candidates[position]) - contested else None
+        leaves = [value for value in post_order([base], choices) if not choices(value)]
+        is_first_claim = (self.claims.get(leaf, [None])[0] == position for leaf in leaves)
+        return leaves if all(is_first_claim) else None
 
 
 class Ownership:
-    """Solves for the slots, whose duty is the join of what their edges pass."""
+    """The ownership of all owners. `initially` gives that of allocations and results of calls."""
 
-    def __init__(self, liveness: Liveness, initially: Callable[[Value], Known]) -> None:
-        references, owners = liveness.references, liveness.moves.owners
+    def __init__(self, liveness: Liveness, initially: Callable[[Value], StaticOwnership]) -> None:
+        aliases = liveness.aliases
         self.transfers: dict[Edge, Transfer] = {}
-        flows: Mapping[bool, dict[Value, list[Value]]] = {True: {}, False: {}}
-        new = [root for root in owners if root in references.new]
-        seeds = {
-            True: [root for root in new if initially(root) is not False],
-            False: [root for root in new if initially(root) is not True],
-        }
-        for merge in references.merges:
+        new = [base for base in liveness.moves.owners if base in aliases.new]
+        unowned = [base for base in new if initially(base) is not True]
+        may_pass: dict[Value, list[Value]] = {}
+        must_pass: dict[Value, list[Value]] = {}
+        for merge in aliases.merges:
             for edge, buffers in merge.edges.items():
                 transfer = self.transfers[edge] = Transfer(liveness, edge, buffers)
-                for position, slot in enumerate(merge.slots):
-                    slots = [slot, *merge.twins[position : position + 1]]
-                    sure = transfer.sure_sources(position)
-                    seeds[False] += slots if sure is None else []
-                    for value, sources in (True, transfer.sources(position)), (False, sure or []):
-                        for source in sources:
-                            flows[value].setdefault(source, []).extend(slots)
-        self._may_be = {
-            value: set(post_order(seeds[value], lambda root: flows[value].get(root, ())))  # noqa: B023  # used at once
-            for value in (True, False)
-        }
+                for position in range(len(merge.values)):
+                    receivers, certain = (
+                        merge.receivers(position),
+                        transfer.certain_owners(position),
+                    )
+                    unowned += receivers if certain is None else ()
+                    for owner in transfer.possible_owners(position):
+                        may_pass.setdefault(owner, []).extend(receivers)
+                    for owner in certain or ():
+                        must_pass.setdefault(owner, []).extend(receivers)
+        owned = [base for base in new if initially(base) is not False]
+        self._may_own = set(post_order(owned, lambda base: may_pass.get(base, ())))
+        self._may_not_own = set(post_order(unowned, lambda base: must_pass.get(base, ())))
 
-    def of(self, root: Value) -> Known:
-        """Whether `root` must be freed by whoever holds it."""
-        return root in self._may_be[True] and (None if root in self._may_be[False] else True)
-
-    def passed(self, transfer: Transfer, position: int) -> Known:
-        """Whether that buffer comes with the duty to free it."""
-        if not self._may_be[True].intersection(transfer.sources(position)):
+    def of(self, base: Value) -> StaticOwnership:
+        """Whether `base` owns its allocation."""
+        if base not in self._may_own:
             return False
-        sure = transfer.sure_sources(position)
-        return True if sure is not None and self._may_be[False].isdisjoint(sure) else None
+        return None if base in self._may_not_own else True
+
+    def passed(self, transfer: Transfer, position: int) -> StaticOwnership:
+        """Whether ownership passes with that buffer."""
+        if self._may_own.isdisjoint(transfer.possible_owners(position)):
+            return False
+        certain = transfer.certain_owners(position)
+        return True if certain is not None and self._may_not_own.isdisjoint(certain) else None

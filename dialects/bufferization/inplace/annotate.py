@@ -2,45 +2,53 @@
 
 from collections.abc import Iterable
 
-from conversion import UNIT, ArrayAttr, Attribute, Op, Rewriter, StringAttr, Value, ValueNames
-from dialects.bufferization.interface.effects import Cure, Write, is_tensor
-from dialects.bufferization.interface.plan import BufferPlan
+from conversion import (
+    UNIT,
+    ArrayAttr,
+    Attribute,
+    Op,
+    Rewriter,
+    StringAttr,
+    Value,
+    ValueNames,
+)
+from dialects.bufferization.interface.effects import ReadEffect, WriteEffect, is_tensor
+from dialects.bufferization.interface.plan import BufferPlan, Placement
 
 
 def _strings(words: Iterable[str]) -> Attribute:
     return ArrayAttr(tuple(map(StringAttr, words)))
 
 
-def _position(op: Op, write: Write, plan: BufferPlan) -> int | None:
+def _position(op: Op, write: WriteEffect, plan: BufferPlan) -> int | None:
     """The operand that a write is of. Written operands come last among those of one tensor."""
-    writes = [other for other in plan.writes_of(op) if other.tensor is write.tensor]
+    writes = [d.write for d in plan.decisions(op) or () if d.write.tensor is write.tensor]
     positions = [index for index, value in enumerate(op.operands) if value is write.tensor]
     return positions[writes.index(write) - len(writes)] if len(positions) >= len(writes) else None
 
 
-def annotate(root: Op, plan: BufferPlan, conflicts: bool) -> None:
+def annotate(root: Op, plan: BufferPlan, conflicts: bool, alias_sets: bool) -> None:
     """Says of each tensor operand whether its own buffer is used."""
     rewriter, number = Rewriter(), 0
     for op in root.walk():
         if not any(map(is_tensor, op.operands)):
             continue
         verdicts = ["true" if is_tensor(value) else "none" for value in op.operands]
-        for write in plan.writes_of(op):
-            if (
-                write.cure is not Cure.IN_PLACE
-                and (index := _position(op, write, plan)) is not None
-            ):
+        for decision in plan.decisions(op) or ():
+            is_in_place = decision.placement is Placement.IN_PLACE
+            if not is_in_place and (index := _position(op, decision.write, plan)) is not None:
                 verdicts[index] = "false"
                 if conflicts:
-                    _mark_conflict(op, write, index, number, rewriter)
+                    _mark_conflict(op, decision.conflict, index, number, rewriter)
                     number += 1
         rewriter.set_attributes(op, {"__inplace_operands_attr__": _strings(verdicts)})
-    if plan.buffers:
+    if alias_sets:
         _list_aliases(root, plan, rewriter)
 
 
-def _mark_conflict(op: Op, write: Write, index: int, number: int, rewriter: Rewriter) -> None:
-    read = write.conflict
+def _mark_conflict(
+    op: Op, read: ReadEffect | None, index: int, number: int, rewriter: Rewriter
+) -> None:
     if read is None or read.tensor not in read.op.operands:
         rewriter.set_attributes(op, {f"W_{number}[NOT-WRITABLE: {index}]": UNIT})
         return
@@ -57,12 +65,12 @@ def _mark_conflict(op: Op, write: Write, index: int, number: int, rewriter: Rewr
 
 def _list_aliases(root: Op, plan: BufferPlan, rewriter: Rewriter) -> None:
     names, members = ValueNames(root, hinted=True).values, dict[object, list[str]]()
-    for tensor, buffer in plan.buffers.items():
-        members.setdefault(buffer, []).append(names[tensor])
+    for tensor in filter(is_tensor, names):
+        members.setdefault(plan.alias_set(tensor), []).append(names[tensor])
     listed = {buffer: _strings(found) for buffer, found in members.items()}
 
     def sets(values: Iterable[Value]) -> ArrayAttr:
-        return ArrayAttr(tuple(listed[plan.buffers[v]] for v in values if v in plan.buffers))
+        return ArrayAttr(tuple(listed[plan.alias_set(v)] for v in values if is_tensor(v)))
 
     for op in root.walk():
         if sets(op.results).elements:
@@ -80,7 +88,7 @@ def annotate_results(plan: BufferPlan) -> None:
         if any(map(is_tensor, op.results)) and any(map(is_tensor, op.operands)):
             verdicts = ["true" if is_tensor(value) else "none" for value in op.results]
             tensors = filter(is_tensor, op.results)
-            for write, by_position in zip(plan.writes_of(op), tensors, strict=False):
-                if write.cure is not Cure.IN_PLACE:
-                    verdicts[(write.result or by_position).index] = "false"
+            for decision, by_position in zip(plan.decisions(op) or (), tensors, strict=False):
+                if decision.placement is not Placement.IN_PLACE:
+                    verdicts[(decision.write.result or by_position).index] = "false"
             rewriter.set_attributes(op, {"__inplace_results_attr__": _strings(verdicts)})

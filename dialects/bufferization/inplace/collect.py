@@ -1,6 +1,6 @@
 """One pass over a function: which ops will be converted, and what each does with its tensors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 
 from conversion import (
     Block,
@@ -14,60 +14,81 @@ from conversion import (
     Region,
     ReturnLike,
     TensorLike,
-    Timeline,
+    Type,
+    UnrealizedConversionCastOp,
     Value,
 )
-from dialects.bufferization.inplace.boundaries import Boundaries
+from conversion.analysis import FOREVER, Captures, Escape, may_run_later, values_used_in
+from dialects.bufferization.inplace.alias_sets import PendingRead, argument_bit
+from dialects.bufferization.inplace.materializations import Materializations
 from dialects.bufferization.inplace.summaries import Summary, declare_call
 from dialects.bufferization.interface.effects import (
     Alias,
-    Read,
+    Creation,
+    Declare,
+    DeclaredEffects,
+    ReadEffect,
+    Relation,
     TensorEffects,
+    WriteEffect,
     check_results,
     declaration_for,
     is_tensor,
 )
-from dialects.bufferization.interface.plan import BufferPlan
-from dialects.bufferization.interface.tensors import holds_tensors, is_opaque, reject_sparse
-from dialects.bufferization.ops import ToBufferOp, ToTensorOp, WaitForBufferizationOp
-from dialects.tensor.ops import DimOp
+from dialects.bufferization.interface.plan import Findings
+from dialects.bufferization.interface.tensors import (
+    crosses_functions,
+    holds_tensors,
+    reject_unbufferizable,
+)
+from dialects.bufferization.ops import ToBufferOp, ToTensorOp
 
 _STRUCTURAL = (FunctionLike, ChoiceLike, LoopLike)
 _MAY_HOLD_TENSORS = (TensorLike, FunctionType)
 
 
-class Collected:
+class CollectedEffects:
     """The effects of the ops on tensors, and the reads of each tensor.
 
-    An op that no pattern converts is an unknown op: it reads its operands, and its results may be
-    views of them.
+    An op that no pattern converts is an unknown op: it reads its operands, its tensor results may
+    be views of them, and it may go on reading them for as long as any other result is in use.
     """
 
     def __init__(
         self,
-        timeline: Timeline,
-        boundaries: Boundaries,
-        plan: BufferPlan,
+        materializations: Materializations,
+        findings: Findings,
         has_pattern: Callable[[Op], bool],
         summary_of: Callable[[CallLike], Summary],
+        reserving: Collection[Op] = (),
     ) -> None:
-        self.timeline, self.boundaries, self.plan = timeline, boundaries, plan
+        """The ops in `reserving` count as reading their destinations, so that those stay free."""
+        self.materializations, self.findings = materializations, findings
+        self.order = order = materializations.order
         self._has_pattern, self._summary_of = has_pattern, summary_of
-        self.effects: dict[Op, TensorEffects] = {}
-        self.holders: set[Op] = {timeline.root}
+        self.effects: dict[Op, DeclaredEffects] = {}
+        self.holders: set[Op] = {order.root}
         """The ops whose regions have something to do with tensors."""
-        self.reads: dict[Value, list[Read]] = {}
+        self.reads: dict[Value, list[PendingRead]] = {}
+        self.call_arguments: dict[Op, list[WriteEffect]] = {}
+        """For each call, a write for each tensor argument, whether or not the callee makes it."""
+        self.escaping: list[Value] = []
+        """The tensors that may still be read after the function has returned."""
+        self.has_memory_spaces = False
+        self._captures = Captures(order)
         self._views: list[Alias] = []
-        self._declarations: dict[type[Op], Callable[[Op, TensorEffects], None]] = {}
+        self._declarations: dict[type[Op], Declare | None] = {}
         self._committers: set[Op] = set()
         self._graphs: dict[Region, bool] = {}
-        self._loads: list[ToTensorOp] = []
-        for op in timeline.start:
-            if op is not timeline.root and _touches_tensors(op):
+        self._checked_types: set[Type] = set()
+        for op in order.start:
+            if op is not order.root and _touches_tensors(op):
                 self._add(op)
-        self._settle_loads()
+        for op in reserving:
+            write = self.effects[op].writes[0]
+            self._file(ReadEffect(op, write.tensor, None, write), order.start[op])
         self._read_through_views()
-        self._declarations.clear()  # its methods would keep the whole analysis in memory
+        self._prolong_deferred_reads()
 
     def _add(self, op: Op) -> None:
         parent = op.parent_op
@@ -75,34 +96,32 @@ class Collected:
             self.holders.add(parent)
             parent = parent.parent_op
         if op in self._committers:
-            self.plan.converted.add(op)
+            self.findings.converted.add(op)
             return
-        reject_sparse(op, op.results)
-        effects = self.effects[op] = TensorEffects(op)
-        if isinstance(op, ToTensorOp):
-            self._loads.append(op)
-        elif self._is_converted(op):
-            self.plan.converted.add(op)
-            self._declare(op, effects)
+        effects = self._declare(op) if self._is_convertible(op) else None
+        if effects is None:
+            effects = DeclaredEffects()
+            self.findings.left.update({} if isinstance(op, ToTensorOp) else {op: None})
         else:
-            self.plan.left.append(op)
+            self.findings.converted.add(op)
+            for value in (*op.operands, *op.results):
+                if value.type not in self._checked_types:
+                    self._checked_types.add(value.type)
+                    reject_unbufferizable(op, value.type)
+        self.effects[op] = effects
         self._file_reads(op, effects)
 
-    def _is_converted(self, op: Op) -> bool:
+    def _is_convertible(self, op: Op) -> bool:
         if isinstance(op, ReturnLike) and isinstance(op.parent_op, _STRUCTURAL):
-            return op.parent_op in self.plan.converted
-        if isinstance(op, ToBufferOp | WaitForBufferizationOp):
-            return self._has_buffer(op.operands[0]) and self._has_pattern(op)
+            return op.parent_op in self.findings.converted
         if isinstance(op, BranchLike):
             return self._converts_graph(op.block)
-        if isinstance(op, DimOp) and is_opaque(op.source) and not self._has_buffer(op.source):
-            return False  # a buffer made only to be measured would be a copy
         return self._has_pattern(op)
 
     def _has_buffer(self, tensor: Value) -> bool:
-        owner, converted = tensor.owner, self.plan.converted
+        owner, converted = tensor.owner, self.findings.converted
         if isinstance(owner, Op):
-            return owner in converted or isinstance(owner, ToTensorOp)
+            return owner in converted
         if owner.parent is not None and owner is not owner.parent.entry:
             return self._converts_graph(owner)
         return owner.parent_op in converted
@@ -117,65 +136,89 @@ class Collected:
             self._graphs[region] = all(verdicts)
         return self._graphs[region]
 
-    def _declare(self, op: Op, effects: TensorEffects) -> None:
-        kind = type(op)
+    def _declare(self, op: Op) -> DeclaredEffects | None:
+        """None if the op waits for an operand that has no buffer."""
+        kind, effects = type(op), DeclaredEffects()
         if is_first := kind not in self._declarations:
-            self._declarations[kind] = declaration_for(kind) or self._structural_effects
-        self._declarations[kind](op, effects)
+            self._declarations[kind] = declaration_for(kind)
+        if declare := self._declarations[kind]:
+            declare(op, TensorEffects(op, effects))
+        else:
+            self._declare_control_flow(op, effects)
         if is_first:
-            check_results(effects)
-        if isinstance(op, ToBufferOp):
-            self._narrow(op, effects)
-        self._committers.update(commit.by for commit in effects.all_commits)
+            check_results(op, effects)
+        if effects.awaited and not all(map(self._has_buffer, effects.awaited)):
+            return None
+        for commit in effects.commits:
+            self._committers.add(commit.by)
+        for output in effects.outputs:
+            if isinstance(output, Creation) and output.recipe and output.recipe.memory_space:
+                self.has_memory_spaces = True
+        return effects
 
-    def _structural_effects(self, op: Op, effects: TensorEffects) -> None:
+    def _declare_control_flow(self, op: Op, effects: DeclaredEffects) -> None:
+        """A loop owns the buffers that it carries, so passing one on counts as writing it."""
+        carried: Sequence[Value] = ()
         if isinstance(op, CallLike):
-            declare_call(op, self._summary_of(op), effects)
+            self.call_arguments[op] = declare_call(op, self._summary_of(op), effects)
         elif isinstance(op, LoopLike):
-            for value in filter(is_tensor, op.initial_values):
-                effects.writes(value)
+            carried = op.initial_values
         elif isinstance(op, ReturnLike) and isinstance(op.parent_op, LoopLike):
-            for value in filter(is_tensor, op.forwarded):
-                effects.writes(value)
+            carried = op.forwarded
         elif isinstance(op, BranchLike):
             for edge, values in enumerate(op.successor_operands()):
-                for value in filter(is_tensor, values):
-                    effects.reads(value)
-                    effects.all_reads[-1].edge = edge
+                tensors = filter(is_tensor, values)
+                effects.reads += (
+                    ReadEffect(op, t, None, WriteEffect(t), None, edge) for t in tensors
+                )
+        for tensor in filter(is_tensor, carried):
+            effects.add_write(op, WriteEffect(tensor))
 
-    def _narrow(self, op: ToBufferOp, effects: TensorEffects) -> None:
-        """A buffer that is only read is one long read of its tensor."""
-        if self.boundaries.is_only_read(op):
-            read = Read(op, op.tensor)
-            read.moment, read.is_lasting = self.boundaries.last_use(op), True
-            effects.all_reads, effects.all_writes = [read], []
+    def _file(self, effect: ReadEffect, position: int, is_lasting: bool = False) -> None:
+        self.reads.setdefault(effect.tensor, []).append(PendingRead(effect, position, is_lasting))
 
-    def _file_reads(self, op: Op, effects: TensorEffects) -> None:
-        mentioned = {read.tensor for read in effects.all_reads}
-        mentioned.update(effects.measured, [write.tensor for write in effects.all_writes])
-        for output in effects.outputs:
-            if (
-                isinstance(output, Alias)
-                and output.relation != "part"
-                and not isinstance(op, CallLike)
-            ):
+    def _file_reads(self, op: Op, effects: DeclaredEffects) -> None:
+        order, is_converted = self.order, op in self.findings.converted
+        if is_converted and isinstance(op, ToBufferOp) and self.materializations.is_only_read(op):
+            self._file(ReadEffect(op, op.tensor), self.materializations.last_use(op), True)
+            return
+        mentioned = {write.tensor for write in effects.writes}
+        mentioned.update(effects.measured)
+        for read in effects.reads:
+            mentioned.add(read.tensor)
+            self._file(read, order.start[read.op])
+        for output in () if isinstance(op, CallLike) else effects.outputs:
+            if isinstance(output, Alias) and output.relation is not Relation.UNKNOWN:
                 self._views.append(output)
                 mentioned.update(source for source in output.sources if isinstance(source, Value))
         for value in op.operands:
             if value not in mentioned and isinstance(value.type, TensorLike):
-                effects.all_reads.append(read := Read(op, value))
-                read.moment = self.timeline.finish(op)
-        start, reads = self.timeline.start, self.reads
-        for read in effects.all_reads:
-            read.moment = read.moment or start[read.op]
-            reads.setdefault(read.tensor, []).append(read)
+                self._file(ReadEffect(op, value), order.finish(op))
+        if isinstance(op, CallLike) and is_converted:
+            captured = self._summary_of(op).captured
+            self._hold(
+                op, [v for i, v in enumerate(op.call_arguments) if captured & argument_bit(i)]
+            )
+        elif not is_converted and (
+            op.effects is None or isinstance(op, UnrealizedConversionCastOp)
+        ):
+            self._hold(op, op.operands)
 
-    def _settle_loads(self) -> None:
-        """A `to_tensor` stays as it is if all that use it stay."""
-        for op in self._loads:
-            users = op.result.users
-            if self._has_pattern(op) and (not users or not self.plan.converted.isdisjoint(users)):
-                self.plan.converted.add(op)
+    def _hold(self, op: Op, operands: Sequence[Value]) -> None:
+        """Lets `op` read its tensors for as long as its other results are in use."""
+        until = self._held_until(op) if operands else None
+        for tensor in filter(is_tensor, operands if until else ()):
+            self._file(ReadEffect(op, tensor), until or 0, True)
+            self.escaping += [tensor] if until == FOREVER else ()
+
+    def _held_until(self, op: Op) -> int | None:
+        handles = [result for result in op.results if result.users and not is_tensor(result)]
+        if not handles:
+            return None
+        reach = self._captures.reach(op, handles)
+        has_callers = self.materializations.uses.callees.calls.is_used(self.order.root)
+        escapes = reach.escape > (Escape.NONE if has_callers else Escape.INTEGER)
+        return FOREVER if escapes else reach.position
 
     def _read_through_views(self) -> None:
         """Making a view reads its source, if anything reads the view."""
@@ -183,9 +226,13 @@ class Collected:
             op = view.result.owner
             for source in view.sources if view.result in self.reads else ():
                 assert isinstance(op, Op) and isinstance(source, Value)
-                read = Read(op, source)
-                read.moment, read.window = self.timeline.start[op], view.window
-                self.reads.setdefault(source, []).append(read)
+                self._file(ReadEffect(op, source, window=view.window), self.order.start[op])
+
+    def _prolong_deferred_reads(self) -> None:
+        """The regions of an unknown op may run until its results are used no more."""
+        for op in self.order.end:
+            if op in self.holders and op is not self.order.root and may_run_later(op):
+                self._hold(op, [value for value in values_used_in(op) if value in self.reads])
 
 
 def _touches_tensors(op: Op) -> bool:
@@ -199,7 +246,7 @@ def _touches_tensors(op: Op) -> bool:
 
 
 def _counts(op: Op, value: Value) -> bool:
-    """Outside the func dialect, function values are retyped after the conversion."""
-    if isinstance(value.type, TensorLike):
-        return True
-    return op.dialect == "func" and holds_tensors(value.type)
+    """Function values that other ops only pass on are retyped after the conversion."""
+    return isinstance(value.type, TensorLike) or (
+        crosses_functions(op) and holds_tensors(value.type)
+    )

@@ -1,9 +1,6 @@
 """Walks the ops of one function in order, and gives each tensor its state."""
 
-from collections.abc import Mapping
-
 from conversion import (
-    FOREVER,
     Block,
     CallLike,
     ChoiceLike,
@@ -14,32 +11,48 @@ from conversion import (
     TensorLike,
     Value,
 )
-from dialects.bufferization.inplace.branches import follow_branches
-from dialects.bufferization.inplace.collect import Collected
+from conversion.analysis import FOREVER
+from dialects.bufferization.inplace.alias_sets import BEHIND_MEMREF, TensorState, either, fresh
+from dialects.bufferization.inplace.branches import BranchWalk
+from dialects.bufferization.inplace.collect import CollectedEffects
+from dialects.bufferization.inplace.conflicts import InPlaceAnalysis, Written, shape_of, window_of
 from dialects.bufferization.inplace.regions import follow_choice, follow_loop, follow_repeats
-from dialects.bufferization.inplace.state import FOREIGN, State, either, fresh
-from dialects.bufferization.inplace.writes import Decider, shape_of, window_of
+from dialects.bufferization.inplace.subsets import Subset
 from dialects.bufferization.interface.copies import Cause
-from dialects.bufferization.interface.effects import Alias, TensorEffects, Write
+from dialects.bufferization.interface.effects import (
+    Alias,
+    Creation,
+    DeclaredEffects,
+    Relation,
+    WriteEffect,
+)
+from dialects.bufferization.interface.plan import Decision
 from dialects.bufferization.ops import MaterializeInDestinationOp, ToBufferOp, ToTensorOp
 from dialects.common.windows import static_part
 
+_NO_EFFECTS = DeclaredEffects()
+
 
 class FunctionWalk:
-    """Applies each op's collected effects, and leaves its regions to the `follow_` functions."""
+    """Applies each op's collected effects, and leaves its regions to `regions` and `branches`."""
 
-    def __init__(self, collected: Collected, decider: Decider) -> None:
-        self.collected, self.decider = collected, decider
-        self.timeline, self.plan, self.states = collected.timeline, collected.plan, decider.states
-        self.loads: list[ToTensorOp] = []
-        self.remakeable: list[Value] = []
-        self.passed: dict[Op, Mapping[Write, State]] = {}
-        """For the terminator of a loop's region, the buffers that it hands on."""
+    def __init__(self, collected: CollectedEffects, analysis: InPlaceAnalysis) -> None:
+        self.collected, self.analysis, self.states = collected, analysis, analysis.states
+        self.order, self.findings = collected.order, collected.findings
+        self.to_tensors: list[ToTensorOp] = []
+        self.write_backs: dict[Subset, set[Op]] = {}
+        """The ops that materialize the tensor at a subset in the memref that it came from."""
+        self.rematerializable: list[Value] = []
+        self.displaced: dict[Op, Decision] = {}
+        """The writes that must be in place and are not."""
+        self.yielded: dict[Op, Written] = {}
+        """For the terminator of a loop's region, the buffers that it passes on."""
+        self._loaded_from: dict[Subset, Value] = {}
 
     def region(self, region: Region) -> None:
         """Analyses a region whose entry arguments have their states."""
         if len(region.blocks) > 1:
-            follow_branches(self, region)
+            BranchWalk(self, region).run()
         elif region.blocks:
             self.block(region.entry)
 
@@ -48,37 +61,28 @@ class FunctionWalk:
         effects, holders = self.collected.effects, self.collected.holders
         for op in block:
             if op in effects or op in holders:
-                self._op(op, effects.get(op) or TensorEffects(op))
+                self._op(op, effects.get(op, _NO_EFFECTS))
                 if not op.successors:
                     effects.pop(op, None)  # the states that follow can use its memory
 
-    def define(self, tensor: Value, state: State) -> None:
+    def define(self, tensor: Value, state: TensorState) -> None:
         """Says where a tensor lies."""
-        self.decider.define(tensor, state)
+        self.analysis.define(tensor, state)
         if state.recipe is not None and state.recipe.sizes is not None:
-            self.remakeable.append(tensor)
+            self.rematerializable.append(tensor)
 
-    def unknown(self, op: Op) -> State:
+    def unknown(self, op: Op) -> TensorState:
         """A tensor that may be any part of anything that `op` sees."""
         ends = (block.last for region in op.regions for block in region.blocks if block.last)
         seen = (value for user in (op, *ends) for value in user.operands)
-        state = either([self.states[v] for v in seen if v in self.states], self.timeline.start[op])
-        state.place = state.place.somewhere()
+        state = either([self.states[v] for v in seen if v in self.states], self.order.start[op])
+        state.subset = state.subset.somewhere()
         state.protection = Cause("unknown op", op.name, op.origin)
         return state
 
-    def _op(self, op: Op, effects: TensorEffects) -> None:
-        moment, is_converted = self.timeline.start[op], op in self.plan.converted
-        written: Mapping[Write, State] = {}
-        if is_converted and isinstance(op, ToBufferOp):
-            self._guard_reachable_memory(op, effects)
-        if effects.all_writes:
-            written = self.decider.decide(op, moment, effects.all_writes, effects.all_reads)
-            self.plan.writes[op] = effects.all_writes
-            if isinstance(op, ReturnLike):
-                self.passed[op] = written
-        if effects.arguments:
-            self.plan.writes[op] = effects.arguments
+    def _op(self, op: Op, effects: DeclaredEffects) -> None:
+        is_converted = op in self.findings.converted
+        written = self._decide(op, effects) if is_converted else {}
         if op in self.collected.holders:
             if isinstance(op, ChoiceLike):
                 follow_choice(self, op)
@@ -90,64 +94,99 @@ class FunctionWalk:
             if write.result is not None:
                 self.define(write.result, state)
         for output in effects.outputs:
-            if isinstance(output, Alias):
-                state = self._alias(op, output, written)
-            else:
-                state = fresh(moment, output.recipe)
-                if output.is_constant:
-                    state.protection = Cause("constant", op.name, op.origin)
-            self.define(output.result, state)
-        if is_converted and isinstance(op, ToTensorOp | MaterializeInDestinationOp):
-            self._meet_memory(op)
+            self.define(output.result, self._output(op, output, written))
+        if is_converted and isinstance(op, ToTensorOp):
+            self._load(op)
+        elif is_converted and isinstance(op, MaterializeInDestinationOp) and not op.results:
+            subset = self.states[op.source].subset
+            if self._loaded_from.get(subset) is op.dest:
+                self.write_backs.setdefault(subset, set()).add(op)
         for result in op.results:
             if result not in self.states and isinstance(result.type, TensorLike):
                 self.define(result, self.unknown(op))
 
-    def _alias(self, op: Op, alias: Alias, written: Mapping[Write, State]) -> State:
-        sources = [written[s] if isinstance(s, Write) else self.states[s] for s in alias.sources]
-        if alias.relation in ("either", "part"):
-            state = either(sources, self.timeline.start[op])
-            if alias.relation == "part":
-                state.place = state.place.somewhere() if sources else state.place
-                state.is_contiguous = alias.is_contiguous
-            if not alias.is_writable:
-                state.protection = state.protection or Cause("unknown op", op.name, op.origin)
-            return state
-        source, tensor = sources[0], alias.sources[0]
-        place, recipe = source.place, source.recipe and source.recipe._replace(sizes=None)
-        if isinstance(tensor, Write) or isinstance(op, CallLike):
-            return source.at(place)
-        if alias.window is not None:
-            place, sizes = window_of(source, tensor, alias.window), static_part(alias.window.sizes)
-            if len(sizes) != len(shape_of(alias.result) or ()):
-                place = place.reshaped(sizes, shape_of(alias.result))
-        elif alias.relation == "reshape":
-            place = place.reshaped(shape_of(tensor), shape_of(alias.result))
-        return source.at(place, alias.window is None, recipe)
+    def _decide(self, op: Op, effects: DeclaredEffects) -> Written:
+        writes, forbidden = effects.writes, None
+        if isinstance(op, ToBufferOp):
+            self.findings.decisions[op] = []
+            writes, forbidden = self._guard_reachable_memory(op, effects)
+        arguments = self.collected.call_arguments.get(op)
+        if not writes and not arguments:
+            return {}
+        position = self.order.start[op]
+        decisions, written = self.analysis.decide(
+            op, position, writes, effects.reads, -1, forbidden
+        )
+        if arguments:
+            decided = {decision.write: decision for decision in decisions}
+            decisions = [decided.get(write) or Decision(write) for write in arguments]
+        self.findings.decisions[op] = decisions
+        if isinstance(op, ReturnLike):
+            self.yielded[op] = written
+        if decisions[0].cause and decisions[0].write.kind == "must be in place":
+            self.displaced[op] = decisions[0]
+        return written
 
-    def _meet_memory(self, op: ToTensorOp | MaterializeInDestinationOp) -> None:
-        if isinstance(op, ToTensorOp):
-            state = fresh(self.timeline.start[op], arguments=FOREIGN)
-            state.is_contiguous = getattr(op.buffer.type, "layout", None) is None
-            if not (op.restrict and op.writable):
-                state.protection = Cause("memory", op.name, op.origin)
-            self.define(op.result, state)
-            self.loads.append(op)
-        elif not op.results:
-            loads = (user.result for user in op.dest.users if isinstance(user, ToTensorOp))
-            place = self.states[op.source].place
-            if any(
-                tensor in self.states and self.states[tensor].place is place for tensor in loads
-            ):
-                self.collected.boundaries.harmless.add(op)
-
-    def _guard_reachable_memory(self, op: ToBufferOp, effects: TensorEffects) -> None:
+    def _guard_reachable_memory(
+        self, op: ToBufferOp, effects: DeclaredEffects
+    ) -> tuple[list[WriteEffect], Cause | None]:
         """Memory that a caller can reach must not get a name that the analysis cannot follow."""
-        reachable = self.states[op.tensor].storage.find().arguments
-        self.plan.writes[op] = []
-        if effects.all_writes:
-            must_copy = bool(reachable or self.collected.boundaries.memory.usage(op.result).frees)
-        elif must_copy := effects.all_reads[0].moment == FOREVER and bool(reachable & ~FOREIGN):
-            effects.all_writes.append(Write(op.tensor, None, True, None))
-        if must_copy:
-            effects.all_writes[0].cause = Cause("memory", op.name, op.origin)
+        materializations = self.collected.materializations
+        reachable, cause = (
+            self.states[op.tensor].alias_set.origins,
+            Cause("memory", op.name, op.origin),
+        )
+        if not materializations.is_only_read(op):
+            must_copy = reachable or materializations.uses.of(op.result).frees
+            return effects.writes, cause if must_copy else None
+        if materializations.last_use(op) == FOREVER and reachable & ~BEHIND_MEMREF:
+            return effects.writes, cause
+        return [], None
+
+    def _output(self, op: Op, output: Alias | Creation, written: Written) -> TensorState:
+        position = self.order.start[op]
+        if isinstance(output, Creation):
+            state = fresh(position, output.recipe)
+            state.protection = Cause("constant", op.name, op.origin) if output.is_constant else None
+            return state
+        sources = [
+            written[s] if isinstance(s, WriteEffect) else self.states[s] for s in output.sources
+        ]
+        if output.relation not in (Relation.EITHER, Relation.UNKNOWN):
+            is_call = isinstance(op, CallLike)
+            return sources[0].at(sources[0].subset) if is_call else _view(op, output, sources[0])
+        state = either(sources, position)
+        if output.relation is Relation.UNKNOWN:
+            state.subset = state.subset.somewhere() if sources else state.subset
+            state.is_contiguous = output.is_contiguous
+        if not output.is_writable:
+            state.protection = state.protection or Cause("unknown op", op.name, op.origin)
+        return state
+
+    def _load(self, op: ToTensorOp) -> None:
+        state = fresh(self.order.start[op], origins=BEHIND_MEMREF)
+        state.is_contiguous = getattr(op.buffer.type, "layout", None) is None
+        if not (op.restrict and op.writable):
+            state.protection = Cause("memory", op.name, op.origin)
+        self.define(op.result, state)
+        self.to_tensors.append(op)
+        self._loaded_from[state.subset] = op.buffer
+
+
+def _view(op: Op, alias: Alias, source: TensorState) -> TensorState:
+    tensor, window, shape = alias.sources[0], alias.window, shape_of(alias.result)
+    assert isinstance(tensor, Value)
+    subset = source.subset
+    if window is not None:
+        subset, sizes = window_of(source, tensor, window), static_part(window.sizes)
+        if len(sizes) != len(shape or ()):
+            subset = subset.reshaped(sizes, shape)
+    elif alias.relation is Relation.RESHAPE:
+        subset = subset.reshaped(shape_of(tensor), shape)
+    recipe = source.recipe and source.recipe._replace(sizes=None)
+    if recipe and recipe.filler and shape is None:
+        recipe = None  # a buffer of unknown rank cannot be filled
+    state = source.at(subset, window is None, recipe)
+    if window is not None and window.may_repeat:
+        state.protection = state.protection or Cause("repeated", op.name, op.origin)
+    return state

@@ -2,147 +2,165 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from conversion import ChoiceLike, LoopLike, Op, Value
+from dialects.bufferization.inplace.alias_sets import (
+    BEHIND_MEMREF,
+    AliasSet,
+    TensorState,
+    either,
+    loop_carried,
+)
+from dialects.bufferization.inplace.conflicts import Written, window_of
 from dialects.bufferization.inplace.paths import Exclusion
-from dialects.bufferization.inplace.places import Place
-from dialects.bufferization.inplace.sharing import Group, Passing, share_unwritten
-from dialects.bufferization.inplace.state import FOREIGN, HANDED_OVER, State, either, fresh
-from dialects.bufferization.inplace.writes import window_of
+from dialects.bufferization.inplace.sharing import Passing, needless_copies, sharing_groups
+from dialects.bufferization.inplace.subsets import Subset
 from dialects.bufferization.interface.copies import Cause
-from dialects.bufferization.interface.effects import Commit, Cure, TensorEffects, Write, is_tensor
+from dialects.bufferization.interface.effects import Commit, DeclaredEffects, WriteEffect, is_tensor
+from dialects.bufferization.interface.plan import Decision, Placement
 
 if TYPE_CHECKING:
     from dialects.bufferization.inplace.function import FunctionWalk
 
 
-def owned(moment: int, is_contiguous: bool) -> State:
-    """A tensor whose buffer was handed over, so that nothing else uses it."""
-    state = fresh(moment, arguments=HANDED_OVER)
-    state.is_contiguous = is_contiguous
-    return state
-
-
 def follow_choice(walk: FunctionWalk, op: ChoiceLike) -> None:
     """The arms exclude each other, and each result is any of the tensors that they return."""
-    timeline, exclusions = walk.timeline, walk.decider.exclusions
+    order, exclusions = walk.order, walk.analysis.exclusions
     for region in op.regions:
         if region.blocks:
-            last = max(timeline.finish(block.terminator) for block in region.blocks)
-            exclusions.append(Exclusion(last, timeline.end[op]))
+            last = max(order.finish(block.terminator) for block in region.blocks)
+            exclusions.append(Exclusion(last, order.end[op]))
             walk.region(region)
             exclusions.pop().release()
-    if op in walk.plan.converted:
+    if op in walk.findings.converted:
         exits = op.exits()
         for result in filter(is_tensor, op.results):
             sources = [walk.states[end.operands[result.index]] for end in exits]
-            walk.define(result, either(sources, timeline.start[op]))
+            walk.define(result, either(sources, order.start[op]))
 
 
-def follow_repeats(
-    walk: FunctionWalk, op: Op, effects: TensorEffects, written: Mapping[Write, State]
-) -> None:
+def follow_repeats(walk: FunctionWalk, op: Op, effects: DeclaredEffects, written: Written) -> None:
     """Regions that may run many times, or at once. They write no buffer from outside."""
-    inside, decider = walk.timeline.start[op] + 1, walk.decider
+    inside, decisions = walk.order.start[op] + 1, walk.findings.decisions
     for argument, source in effects.entries:
-        if isinstance(source, Write):
-            walk.define(argument, owned(inside, written[source].is_contiguous))
+        if isinstance(source, WriteEffect):
+            walk.define(argument, loop_carried(inside, written[source].is_contiguous))
         else:
-            walk.define(argument, walk.states[source].at(walk.states[source].place))
-    outer, decider.loop = decider.loop, (inside, op)
+            walk.define(argument, walk.states[source].at(walk.states[source].subset))
+    walk.analysis.loops.append((inside, op))
     for region in op.regions:
         for argument in region.entry.arguments if region.blocks else ():
             if is_tensor(argument) and argument not in walk.states:
                 walk.define(argument, walk.unknown(op))
         walk.region(region)
-    decider.loop = outer
-    for commit in effects.all_commits:
-        write = _decide_commit(walk, commit, effects)
-        walk.plan.writes[commit.by] = [*walk.plan.writes_of(commit.by), write]
+    walk.analysis.loops.pop()
+    targets = {walk.states[commit.argument].alias_set for commit in effects.commits}
+    for commit in effects.commits:
+        decisions[commit.by] = [
+            *decisions.get(commit.by, ()),
+            _decide_commit(walk, commit, targets),
+        ]
 
 
-def _decide_commit(walk: FunctionWalk, commit: Commit, effects: TensorEffects) -> Write:
+def _decide_commit(walk: FunctionWalk, commit: Commit, targets: set[AliasSet]) -> Decision:
     """A source that lies where some commit may write is copied before any of them."""
     source, target = walk.states[commit.source], walk.states[commit.argument]
-    place = window_of(target, commit.argument, commit.window) if commit.window else target.place
-    targets = (walk.states[other.argument].storage.find() for other in effects.all_commits)
-    write = Write(commit.source, None, True, None)
-    if source.place.base is place.base or source.storage.find() not in targets:
-        write.cure = Cure.IN_PLACE
-    else:
-        write.cause = Cause("written twice", commit.by.name, commit.by.origin)
-    return write
+    subset = window_of(target, commit.argument, commit.window) if commit.window else target.subset
+    if source.subset.base is subset.base or source.alias_set not in targets:
+        return Decision(WriteEffect(commit.source))
+    cause = Cause("written twice", commit.by.name, commit.by.origin)
+    return Decision(WriteEffect(commit.source), Placement.COPY, cause)
 
 
-def follow_loop(walk: FunctionWalk, op: LoopLike, entering: Mapping[Write, State]) -> None:
-    """Each carried tensor owns its buffer: passing one on counts as writing it.
+def follow_loop(walk: FunctionWalk, op: LoopLike, entering: Written) -> None:
+    """Each iter_arg owns its buffer, so passing a tensor to one counts as writing that tensor.
 
-    A buffer that comes round to the argument that it entered by stays where it is. The others
-    change hands. Where the body turns out to write neither, a copy and its source become one.
+    An iter_arg that is yielded its own buffer is equivalent to its init value, and stays in that
+    buffer. The others swap or replace their buffers, or share them if the loop writes none.
     """
-    moment, decider = walk.timeline.start[op], walk.decider
-    slots = [[value for value in op.carried(region) if is_tensor(value)] for region in op.regions]
-    entries = _passings(entering, slots[0])
-    outer, decider.loop = decider.loop, (moment + 1, op)
-    arriving, inner = entries, []
-    for region, receivers in zip(op.regions, [*slots[1:], slots[0]], strict=True):
-        for _, source, argument in arriving:
-            walk.define(argument, owned(moment + 1, source.is_contiguous))
-        walk.region(region)
-        arriving = _passings(walk.passed.pop(region.entry.terminator, {}), receivers)
-        inner += arriving
-    decider.loop = outer
-    shared = _follow_shared(walk, op, share_unwritten(entries, inner, walk.states, moment))
-    entries, inner = ([p for p in some if p.receiver not in shared] for some in (entries, inner))
-    kept = _find_fixed(walk, op, entries, inner)
-    moving = [passing for passing in entries + inner if passing.receiver not in walk.plan.fixed]
-    for _, state, receiver in moving:
-        decider.hand_over(op, receiver, state, stays_visible=state.born <= moment)
+    position = walk.order.start[op]
+    entries, yields = _follow_body(walk, op, entering)
+    shared = _share(walk, op, entries, yields)
+    entries, yields = ([p for p in some if p.receiver not in shared] for some in (entries, yields))
+    equivalent = _find_equivalent(walk, op, entries, yields)
+    moving = [p for p in entries + yields if p.receiver not in walk.findings.equivalent_inits]
+    for passing in moving:
+        is_older = passing.state.born <= position
+        walk.analysis.hand_over(op, passing.receiver, passing.state, stays_visible=is_older)
     is_contiguous = all(passing.state.is_contiguous for passing in moving)
     if not is_contiguous:
-        walk.plan.strided.update(passing.receiver for passing in moving)
+        walk.findings.strided.update(passing.receiver for passing in moving)
     for result, argument in zip(op.results, op.carried(op.regions[-1]), strict=True):
         if argument in shared:
-            walk.define(result, shared[argument].at(Place()))
-        elif argument in kept:
-            walk.define(result, kept[argument].at(kept[argument].place))
+            walk.define(result, shared[argument].at(Subset()))
+        elif argument in equivalent:
+            walk.define(result, equivalent[argument].at(equivalent[argument].subset))
         elif is_tensor(result):
-            walk.define(result, owned(moment, is_contiguous))
+            walk.define(result, loop_carried(position, is_contiguous))
 
 
-def _passings(written: Mapping[Write, State], receivers: Sequence[Value]) -> list[Passing]:
-    return [Passing(*pair, to) for pair, to in zip(written.items(), receivers, strict=True)]
+def _follow_body(
+    walk: FunctionWalk, op: LoopLike, entering: Written
+) -> tuple[list[Passing], list[Passing]]:
+    """Analyses the regions. Returns the tensors that enter the loop, and those that it yields."""
+
+    def passings(by: Op, written: Written, receivers: Sequence[Value]) -> list[Passing]:
+        triples = zip(walk.findings.decisions.get(by, ()), written.values(), receivers, strict=True)
+        return [Passing(by, *triple) for triple in triples]
+
+    inside = walk.order.start[op] + 1
+    arguments = [list(filter(is_tensor, op.carried(region))) for region in op.regions]
+    arriving = entries = passings(op, entering, arguments[0])
+    yields: list[Passing] = []
+    walk.analysis.loops.append((inside, op))
+    for region, receivers in zip(op.regions, [*arguments[1:], arguments[0]], strict=True):
+        for passing in arriving:
+            walk.define(passing.receiver, loop_carried(inside, passing.state.is_contiguous))
+        walk.region(region)
+        end = region.entry.terminator
+        arriving = passings(end, walk.yielded.pop(end, {}), receivers)
+        yields += arriving
+    walk.analysis.loops.pop()
+    return entries, yields
 
 
-def _follow_shared(walk: FunctionWalk, op: LoopLike, groups: Iterable[Group]) -> dict[Value, State]:
-    """Returns the state of each argument that may be any tensor of its group."""
-    shared: dict[Value, State] = {}
-    moment = walk.timeline.start[op]
-    for arguments, sources in groups:
-        state = either([*sources, owned(moment, True)], moment)
+def _share(
+    walk: FunctionWalk, op: LoopLike, entries: Sequence[Passing], yields: Sequence[Passing]
+) -> dict[Value, TensorState]:
+    """Drops needless copies. Returns the state of each iter_arg that shares a buffer thereby."""
+    position, decisions = walk.order.start[op], walk.findings.decisions
+    needless = needless_copies(entries, yields, walk.states, position)
+    writes = {passing.decision.write for passing in needless}
+    for by in {passing.by for passing in needless}:
+        decisions[by] = [Decision(d.write) if d.write in writes else d for d in decisions[by]]
+    shared: dict[Value, TensorState] = {}
+    for arguments, sources in sharing_groups([*entries, *yields], writes, walk.states):
+        state = either([*sources, loop_carried(position, True)], position)
         shared |= dict.fromkeys(arguments, state)
         if not state.is_contiguous:
-            walk.plan.strided.update(arguments)
-        if state.storage.find().arguments & FOREIGN:  # a `to_tensor` must see how long it is read
-            walk.decider.hand_over(op, arguments[0], state, stays_visible=False)
+            walk.findings.strided.update(arguments)
+        if state.alias_set.origins & BEHIND_MEMREF:  # a `to_tensor` must see how long it is read
+            walk.analysis.hand_over(op, arguments[0], state, stays_visible=False)
     return shared
 
 
-def _find_fixed(
-    walk: FunctionWalk, op: LoopLike, entries: Sequence[Passing], inner: Sequence[Passing]
-) -> dict[Value, State]:
-    """Returns, for each such argument of the last region, the buffer that it stays in."""
-    following = {state.place: receiver for _, state, receiver in inner}
-    kept = {}
-    for _, state, first in entries:
+def _find_equivalent(
+    walk: FunctionWalk, op: LoopLike, entries: Sequence[Passing], yields: Sequence[Passing]
+) -> dict[Value, TensorState]:
+    """Returns, for each equivalent iter_arg of the last region, the buffer that it stays in."""
+    following = {passing.state.subset: passing.receiver for passing in yields}
+    equivalent = {}
+    for passing in entries:
+        first = passing.receiver
         ring = [first]
         for _ in op.regions:
-            if receiver := following.get(walk.states[ring[-1]].place):
+            if receiver := following.get(walk.states[ring[-1]].subset):
                 ring.append(receiver)
         is_closed = len(ring) > len(op.regions) and ring[-1] is first
         if is_closed and all(value.type is first.type for value in ring):
-            walk.plan.fixed.update(dict.fromkeys(ring, first.index - op.induction_variables))
-            kept[ring[-2]] = state
-    return kept
+            position = first.index - op.induction_variables
+            walk.findings.equivalent_inits.update(dict.fromkeys(ring, position))
+            equivalent[ring[-2]] = passing.state
+    return equivalent

@@ -1,67 +1,80 @@
 """A tensor that a loop carries but never writes needs no buffer of its own."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from conversion import Value
-from conversion.support import UnionFind, post_order
-from dialects.bufferization.inplace.state import State, States, Storage
-from dialects.bufferization.interface.effects import Cure, Write
+from conversion import Op, Value
+from conversion.support import connected, post_order
+from dialects.bufferization.inplace.alias_sets import AliasSet, TensorState, TensorStates
+from dialects.bufferization.interface.effects import WriteEffect
+from dialects.bufferization.interface.plan import Decision, Placement
 
 
 class Passing(NamedTuple):
-    """A tensor on its way to an argument of a loop."""
+    """A tensor on its way to an iter_arg."""
 
-    write: Write
-    state: State
+    by: Op
+    decision: Decision
+    state: TensorState
     """Of the buffer that is passed: the tensor's own, or a new one."""
     receiver: Value
 
+    def ends(self, states: TensorStates) -> tuple[AliasSet, AliasSet]:
+        """The alias sets of the tensor and of the iter_arg."""
+        return states[self.decision.write.tensor].alias_set, states[self.receiver].alias_set
+
 
 class Group(NamedTuple):
-    """Arguments of a loop, and the tensors whose buffers any of them may have."""
+    """Some iter_args, and the tensors whose buffers any of them may have."""
 
     arguments: list[Value]
-    sources: list[State]
+    sources: list[TensorState]
 
 
-def share_unwritten(
-    entries: Sequence[Passing], inner: Sequence[Passing], states: States, began: int
-) -> Iterable[Group]:
-    """Takes back the copies whose source and target the loop that `began` then leaves unwritten."""
+def needless_copies(
+    entries: Sequence[Passing], yields: Sequence[Passing], states: TensorStates, began: int
+) -> list[Passing]:
+    """The copies whose source and target the loop that `began` there leaves unwritten."""
     # A view with gaps would make the loop's own accesses strided, to save a single copy.
-    candidates = [p for p in entries if states[p.write.tensor].is_contiguous] + [*inner]
-    copies = [p for p in candidates if p.write.cure is Cure.COPY and _may_be_taken_back(p.write)]
+    contiguous = [p for p in entries if states[p.decision.write.tensor].is_contiguous]
+    copies = [passing for passing in (*contiguous, *yields) if _is_avoidable_copy(passing.decision)]
     if not copies:
-        return ()
-
-    def ends(passing: Passing) -> tuple[Storage, Storage]:
-        return states[passing.write.tensor].storage.find(), states[passing.receiver].storage.find()
-
-    def kept(passings: Sequence[Passing]) -> list[Passing]:
-        return [passing for passing in passings if passing.write.cure is Cure.IN_PLACE]
-
-    feeders: dict[Storage, list[Storage]] = {}
-    for source, target in map(ends, kept(inner)):
-        feeders.setdefault(target, []).append(source)
-    seen = (storage for passing in (*entries, *inner) for storage in ends(passing))
-    changed = (storage for storage in seen if storage.written_at >= began)
-    written = set(post_order(changed, lambda storage: feeders.get(storage, ())))
-    dropped = [passing for passing in copies if written.isdisjoint(ends(passing))]
-    for passing in dropped:
-        passing.write.cure, passing.write.cause, passing.write.conflict = Cure.IN_PLACE, None, None
-    linked = UnionFind[Storage]()
-    for passing in kept([*entries, *inner]):
-        linked.join(*ends(passing))
-    groups = {linked.find(ends(passing)[1]): Group([], []) for passing in dropped}
-    for passing in (*entries, *inner):
-        if (group := groups.get(linked.find(ends(passing)[1]))) is not None:
-            write, state, receiver = passing
-            passed = states[write.tensor] if write.cure is Cure.IN_PLACE else state
-            group.arguments.append(receiver)
-            group.sources.extend((states[receiver], passed))
-    return groups.values()
+        return []
+    feeders: dict[AliasSet, list[AliasSet]] = {}
+    for passing in yields:
+        if passing.decision.placement is Placement.IN_PLACE:
+            source, target = passing.ends(states)
+            feeders.setdefault(target, []).append(source)
+    seen = (alias_set for passing in (*entries, *yields) for alias_set in passing.ends(states))
+    changed = (alias_set for alias_set in seen if alias_set.written_at >= began)
+    written = set(post_order(changed, lambda alias_set: feeders.get(alias_set, ())))
+    return [passing for passing in copies if written.isdisjoint(passing.ends(states))]
 
 
-def _may_be_taken_back(write: Write) -> bool:
-    return write.cause is not None and write.cause.reason != "no analysis"
+def _is_avoidable_copy(decision: Decision) -> bool:
+    is_asked_for = decision.cause is None or decision.cause.reason == "no analysis"
+    return decision.placement is Placement.COPY and not is_asked_for
+
+
+def sharing_groups(
+    passings: Sequence[Passing], dropped: Collection[WriteEffect], states: TensorStates
+) -> list[Group]:
+    """The iter_args that share buffers once the copies for the `dropped` writes are gone."""
+    if not dropped:
+        return []
+    uncopied = {
+        passing.decision.write: passing.ends(states)
+        for passing in passings
+        if passing.decision.write in dropped or passing.decision.placement is Placement.IN_PLACE
+    }
+    affected = {uncopied[write][1] for write in dropped}
+    linked = [sets for sets in connected(uncopied.values()) if not affected.isdisjoint(sets)]
+    groups = [Group([], []) for _ in linked]
+    group_of = {each: group for sets, group in zip(linked, groups, strict=True) for each in sets}
+    for passing in passings:
+        if group := group_of.get(passing.ends(states)[1]):
+            write = passing.decision.write
+            passed = states[write.tensor] if write in uncopied else passing.state
+            group.arguments.append(passing.receiver)
+            group.sources.extend((states[passing.receiver], passed))
+    return groups

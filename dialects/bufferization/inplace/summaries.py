@@ -1,11 +1,29 @@
 """What a caller must know of a function, and the conventions at function boundaries."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
 
-from conversion import TRUE, CallLike, FunctionLike, StringAttr, Value
-from dialects.bufferization.inplace.state import argument_bit
-from dialects.bufferization.interface.effects import Alias, Cure, TensorEffects, Write, is_tensor
+from conversion import CallLike, FunctionLike, Op, StringAttr, Value
+from conversion.analysis import FOREVER, Escape, escape_as
+from dialects.bufferization.attributes import ACCESS, marked_writable
+from dialects.bufferization.inplace.alias_sets import (
+    LOOP_CARRIED,
+    AliasSet,
+    TensorState,
+    argument_bit,
+)
+from dialects.bufferization.interface.effects import (
+    Alias,
+    DeclaredEffects,
+    Relation,
+    TensorEffects,
+    WriteEffect,
+    is_tensor,
+)
 from dialects.bufferization.interface.options import BufferizationOptions
+
+if TYPE_CHECKING:
+    from dialects.bufferization.inplace.function import FunctionWalk
 
 ALL = -1
 
@@ -22,7 +40,7 @@ class Returned(NamedTuple):
     is_shared: bool = False
     """Whether it may share memory with another result."""
 
-    def widened(self, other: "Returned") -> "Returned":
+    def join(self, other: "Returned") -> "Returned":
         """What holds of both."""
         return Returned(
             self.arguments | other.arguments,
@@ -34,37 +52,41 @@ class Returned(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """Masks of the arguments that a function reads and writes, and where its results lie."""
+    """What a function does to its arguments, each as a mask, and where its results lie."""
 
     read: int
     written: int
+    captured: int
+    """Those that may be read for as long as a result that is no tensor is in use."""
     results: tuple[Returned, ...]
 
-    def widened(self, other: "Summary") -> "Summary":
+    def join(self, other: "Summary") -> "Summary":
         """What holds of both."""
-        results = tuple(map(Returned.widened, self.results, other.results))
-        return Summary(self.read | other.read, self.written | other.written, results)
+        results = tuple(map(Returned.join, self.results, other.results))
+        return Summary(
+            self.read | other.read,
+            self.written | other.written,
+            self.captured | other.captured,
+            results,
+        )
 
 
-def worst_case(results: int, options: BufferizationOptions, callee: FunctionLike | None) -> Summary:
+def worst_case(
+    call: CallLike, options: BufferizationOptions, callee: FunctionLike | None
+) -> Summary:
     """The summary of a function whose body is unknown. `bufferization.access` narrows it."""
     read = written = ALL
     for index in range(len(callee.signature_type.inputs)) if callee else ():
         assert callee is not None
-        access = callee.argument_attribute(index, "bufferization.access")
+        access = callee.argument_attribute(index, ACCESS)
         if isinstance(access, StringAttr):
             read &= ALL if "read" in access.value else ~argument_bit(index)
             written &= ALL if "write" in access.value else ~argument_bit(index)
         if marked_writable(callee, index) is False:
             written &= ~argument_bit(index)
     result = Returned(ALL, False, False, options.result_layout == "identity", True)
-    return Summary(read, written, (result,) * results)
-
-
-def marked_writable(function: FunctionLike, index: int) -> bool | None:
-    """What the argument's attributes say about writing it, if anything."""
-    marks = function.writable_marks(index)
-    return next((mark is TRUE for mark in marks if mark is not None), None)
+    is_opaque = any(escape_as(value.type) is Escape.OPAQUE for value in call.results)
+    return Summary(read, written, read if is_opaque else 0, (result,) * len(call.results))
 
 
 def is_writable(function: FunctionLike, index: int, options: BufferizationOptions) -> bool:
@@ -75,29 +97,88 @@ def is_writable(function: FunctionLike, index: int, options: BufferizationOption
     return by_default if marked is None else marked
 
 
-def declare_call(call: CallLike, summary: Summary, effects: TensorEffects) -> None:
-    """The effects of a call, as its callee's summary gives them."""
-    passed: list[tuple[int, Write | Value]] = []
-    arguments: list[Write] = []
-    effects.arguments = arguments
-    for index, argument in enumerate(call.call_arguments):
-        if is_tensor(argument):
+def declare_call(call: CallLike, summary: Summary, declared: DeclaredEffects) -> list[WriteEffect]:
+    """Adds the effects of a call. Returns a write for each tensor argument, made or not."""
+    effects, arguments = TensorEffects(call, declared), []
+    passed: list[tuple[int, WriteEffect | Value]] = []
+    for index, tensor in enumerate(call.call_arguments):
+        if is_tensor(tensor):
             bit = argument_bit(index)
+            arguments.append(WriteEffect(tensor, reads=bool(summary.read & bit)))
             if summary.written & bit:
-                arguments.append(effects.writes(argument, overwrites=not summary.read & bit))
-                passed.append((bit, arguments[-1]))
-                continue
-            (effects.reads if summary.read & bit else effects.measures)(argument)
-            arguments.append(Write(argument, None, True, None))
-            arguments[-1].cure = Cure.IN_PLACE
-            passed.append((bit, argument))
-    shared: list[Write | Value] = []
+                passed.append((bit, declared.add_write(call, arguments[-1])))
+            else:
+                (effects.reads if summary.read & bit else effects.measures)(tensor)
+                passed.append((bit, tensor))
+    shared: list[WriteEffect | Value] = []
     for result, returned in zip(call.results, summary.results, strict=True):
         if is_tensor(result):
             sources = [source for bit, source in passed if returned.arguments & bit]
             if returned.is_shared and not returned.is_argument:
                 sources, shared = sources + shared, [result]
-            relation = "same" if returned.is_argument else "part"
-            effects.outputs.append(
-                Alias(result, sources, relation, None, returned.is_writable, returned.is_contiguous)
+            relation = Relation.EQUIVALENT if returned.is_argument else Relation.UNKNOWN
+            alias = Alias(
+                result, sources, relation, None, returned.is_writable, returned.is_contiguous
             )
+            declared.outputs.append(alias)
+    return arguments
+
+
+def summarize(
+    function: FunctionLike, walk: "FunctionWalk", options: BufferizationOptions
+) -> Summary:
+    """The summary of a function that was just walked."""
+    states, returns = walk.states, function.returns()
+    arguments = list(filter(is_tensor, function.regions[0].entry.arguments))
+    read = sum(argument_bit(a.index) for a in arguments if a in walk.collected.reads)
+    writable = sum(argument_bit(a.index) for a in arguments if not states[a].protection)
+    written = writable & walk.analysis.written_origins
+    captured = _origins_of([states[tensor] for tensor in walk.collected.escaping], writable)
+    by_subset = {states[argument].subset: argument for argument in arguments}
+    results = []
+    for index, type_ in enumerate(function.signature_type.results):
+        returned = [states[op.operands[index]] for op in returns if is_tensor(op.operands[index])]
+        subsets = {state.subset for state in returned}
+        argument = by_subset.get(subsets.pop()) if len(subsets) == 1 else None
+        if (
+            argument is not None
+            and argument.type is type_
+            and not captured & argument_bit(argument.index)
+        ):
+            results.append(Returned(argument_bit(argument.index), is_argument=True))
+        else:
+            results.append(_returned(returned, written, options))
+    for op in returns:
+        for index in _hand_over_results(op, walk):
+            results[index] = results[index]._replace(is_shared=True)
+    return Summary(read, written, captured, tuple(results))
+
+
+def _origins_of(states: Iterable[TensorState], written: int) -> int:
+    """The arguments that the tensors may lie in. A loop may have taken over any `written` one."""
+    origins = 0
+    for state in states:
+        origins |= state.alias_set.origins
+    return origins | (written if origins & LOOP_CARRIED else 0)
+
+
+def _returned(states: list[TensorState], written: int, options: BufferizationOptions) -> Returned:
+    last_reads = (state.alias_set.last_read for state in states)
+    is_lent = any(read and read.position == FOREVER for read in last_reads)
+    layout, is_contiguous = options.result_layout, all(state.is_contiguous for state in states)
+    return Returned(
+        _origins_of(states, written),
+        is_writable=not is_lent and not any(state.protection for state in states),
+        is_contiguous=layout == "identity" or (layout == "inferred" and is_contiguous),
+    )
+
+
+def _hand_over_results(op: Op, walk: "FunctionWalk") -> Iterator[int]:
+    """Gives the returned buffers to the caller. Yields the results that share one."""
+    first: dict[AliasSet, int] = {}
+    for index, value in enumerate(op.operands):
+        if is_tensor(value):
+            state = walk.states[value]
+            walk.analysis.hand_over(op, value, state, stays_visible=False)
+            if (other := first.setdefault(state.alias_set, index)) != index:
+                yield from (other, index)

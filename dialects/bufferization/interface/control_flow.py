@@ -23,21 +23,21 @@ from conversion import (
     expect,
     ops_of,
 )
+from dialects.bufferization.interface.adaptor import BufferAdaptor
 from dialects.bufferization.interface.builder.buffers import (
     as_buffer,
     is_window_of,
     with_dynamic_layout,
     without_casts,
 )
-from dialects.bufferization.interface.converter import BufferAdaptor
 from dialects.bufferization.interface.copies import UNANALYZED, WRONG_LAYOUT, Cause
 from dialects.bufferization.interface.effects import Commit, is_tensor
 from dialects.memref.view_types import joined_type
 
-Rewriter = ConversionPatternRewriter
 
-
-def legalize_body(region: Region, rewriter: Rewriter, but: type[Op] = ReturnLike) -> None:
+def legalize_body(
+    region: Region, rewriter: ConversionPatternRewriter, but: type[Op] = ReturnLike
+) -> None:
     """Converts a region but for its exits, which the op around it takes care of."""
     rewriter.legalize([op for op in ops_of(region) if not isinstance(op, but)])
 
@@ -45,7 +45,12 @@ def legalize_body(region: Region, rewriter: Rewriter, but: type[Op] = ReturnLike
 def common_type(tensor: Value, buffers: Sequence[Value], adaptor: BufferAdaptor) -> Type:
     """The most exact type that all the buffers of a tensor can be given."""
     types = [buffer.type for buffer in buffers if isinstance(buffer.type, AnyMemRef)]
-    return joined_type(types) if types else adaptor.converter.convert_type(tensor.type)
+    declared = adaptor.converter.convert_type(tensor.type)
+    if not types or not isinstance(declared, AnyMemRef):
+        return declared
+    joined = joined_type(types)
+    is_named = adaptor.converter.options.encoding_is_memory_space and declared.memory_space
+    return declared if is_named and joined.memory_space is not declared.memory_space else joined
 
 
 def convert_buffer(buffer: Value, type_: Type, adaptor: BufferAdaptor) -> Value:
@@ -60,7 +65,7 @@ def _carried_type(argument: Value, arriving: Value, adaptor: BufferAdaptor) -> T
     type_ = adaptor.converter.convert_type(argument.type)
     if isinstance(type_, AnyMemRef) and isinstance(arriving.type, AnyMemRef):
         type_ = type_.replace(memory_space=arriving.type.memory_space)
-    return with_dynamic_layout(type_) if argument in adaptor.plan.strided else type_
+    return with_dynamic_layout(type_) if adaptor.plan.is_strided(argument) else type_
 
 
 class BufferizeChoice(OpConversionPattern[ChoiceLike, BufferAdaptor]):
@@ -69,7 +74,9 @@ class BufferizeChoice(OpConversionPattern[ChoiceLike, BufferAdaptor]):
     A result that is the same outer buffer in every region is that buffer.
     """
 
-    def match_and_rewrite(self, op: ChoiceLike, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+    def match_and_rewrite(
+        self, op: ChoiceLike, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+    ) -> None:
         for region in op.regions:
             legalize_body(region, rewriter)
         exits = op.exits()
@@ -106,72 +113,94 @@ def _is_inside(value: Value, op: Op) -> bool:
 
 
 class BufferizeLoop(OpConversionPattern[LoopLike, BufferAdaptor]):
-    """A tensor that stays in one buffer is no longer carried. The others carry their buffers."""
+    """An iter_arg that is equivalent to its init value is dropped. The others carry buffers."""
 
-    def match_and_rewrite(self, op: LoopLike, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
-        fixed = adaptor.plan.fixed
-        slots = [op.carried(region) for region in op.regions]
-        homes = arriving = buffers_to_pass(op.initial_values, adaptor)
-        types = [
-            _carried_type(argument, buffer, adaptor) if is_tensor(argument) else argument.type
-            for argument, buffer in zip(slots[0], arriving, strict=True)
-        ]
-        first_types = types
-        initial = self._carried(slots[0], arriving, types, homes, adaptor)
+    def match_and_rewrite(
+        self, op: LoopLike, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+    ) -> None:
+        loop = _LoopConversion(op, adaptor)
+        first_types = loop.types_on_entry()
+        initial = loop.carry(0, loop.inits, first_types, adaptor)
+        types = first_types
         for index, region in enumerate(op.regions):
-            signature = SignatureConversion(value.type for value in region.entry.arguments)
-            for argument, type_ in zip(slots[index], types, strict=True):
-                if argument in fixed:
-                    signature.replace_input(argument.index, [homes[fixed[argument]]])
-                else:
-                    signature.remap_input(argument.index, [type_])
-            result_types = [t for v, t in zip(slots[index], types, strict=True) if v not in fixed]
-            rewriter.apply_signature_conversion(region.entry, signature)
+            result_types = loop.convert_arguments(index, types)
             legalize_body(region, rewriter)
             end = region.entry.terminator
             assert isinstance(end, Terminator)
             inner = adaptor.of(end)
-            arriving = buffers_to_pass(end.forwarded, inner)
-            is_last = region is op.regions[-1]
-            types = first_types if is_last else [value.type for value in arriving]
-            receivers = slots[0 if is_last else index + 1]
-            carried = self._carried(receivers, arriving, types, homes, inner)
+            yielded = buffers_to_pass(end.forwarded, inner)
+            following = (index + 1) % len(op.regions)
+            types = [value.type for value in yielded] if following else first_types
+            carried = loop.carry(following, yielded, types, inner)
             rewriter.set_operands(end, [*end.operands[: end.control_operands], *carried])
-        controls = op.operands[: len(op.operands) - len(homes)]
+        controls = op.operands[: len(op.operands) - len(loop.inits)]
         regions = [rewriter.take_region(region) for region in op.regions]
-        loop = rewriter.at(op).insert(op.carrying(controls, initial, result_types, regions))
-        results = iter(loop.results)
-        final = [homes[fixed[value]] if value in fixed else next(results) for value in slots[-1]]
-        rewriter.replace_op(op, final)
+        new = rewriter.at(op).insert(op.carrying(controls, initial, result_types, regions))
+        results = iter(new.results)
+        rewriter.replace_op(op, [loop.init_of(arg) or next(results) for arg in loop.arguments[-1]])
 
-    @staticmethod
-    def _carried(
-        receivers: Sequence[Value],
-        values: Sequence[Value],
-        types: Sequence[Type],
-        homes: Sequence[Value],
-        adaptor: BufferAdaptor,
+
+class _LoopConversion:
+    def __init__(self, op: LoopLike, adaptor: BufferAdaptor) -> None:
+        self.op, self.adaptor = op, adaptor
+        self.arguments = [op.carried(region) for region in op.regions]
+        self.inits = buffers_to_pass(op.initial_values, adaptor)
+
+    def init_of(self, argument: Value) -> Value | None:
+        """The init buffer that an iter_arg is equivalent to, if any."""
+        position = self.adaptor.plan.equivalent_init(argument)
+        return None if position is None else self.inits[position]
+
+    def types_on_entry(self) -> list[Type]:
+        """The new type of each iter_arg of the first region."""
+        return [
+            _carried_type(argument, buffer, self.adaptor) if is_tensor(argument) else argument.type
+            for argument, buffer in zip(self.arguments[0], self.inits, strict=True)
+        ]
+
+    def convert_arguments(self, region: int, types: Sequence[Type]) -> list[Type]:
+        """Gives a region's iter_args these types, and returns those that are still carried."""
+        entry, carried = self.op.regions[region].entry, []
+        signature = SignatureConversion(value.type for value in entry.arguments)
+        for argument, type_ in zip(self.arguments[region], types, strict=True):
+            if init := self.init_of(argument):
+                signature.replace_input(argument.index, [init])
+            else:
+                signature.remap_input(argument.index, [type_])
+                carried.append(type_)
+        self.adaptor.rewriter.apply_signature_conversion(entry, signature)
+        return carried
+
+    def carry(
+        self, region: int, values: Sequence[Value], types: Sequence[Type], adaptor: BufferAdaptor
     ) -> list[Value]:
-        """The values that are still passed. A fixed one that strayed is copied back home."""
+        """The values to pass to a region.
+
+        If an equivalent iter_arg is given another buffer, that is copied into the init buffer.
+        """
         carried = []
-        for receiver, value, type_ in zip(receivers, values, types, strict=True):
-            home = adaptor.plan.fixed.get(receiver)
-            if home is None:
+        for argument, value, type_ in zip(self.arguments[region], values, types, strict=True):
+            init = self.init_of(argument)
+            if init is None:
                 carried.append(convert_buffer(value, type_, adaptor))
-            elif without_casts(value) is not without_casts(homes[home]):
-                adaptor.buffers.copy(as_buffer(value), as_buffer(homes[home]), WRONG_LAYOUT)
+            elif without_casts(value) is not without_casts(init):
+                adaptor.buffers.copy(as_buffer(value), as_buffer(init), WRONG_LAYOUT)
         return carried
 
 
 def buffers_to_pass(values: Sequence[Value], adaptor: BufferAdaptor) -> list[Value]:
     """The buffers to pass. Without a plan nothing is written in place, so each goes as it is."""
-    fetch = adaptor.writable if adaptor.op in adaptor.plan.writes else adaptor.__getitem__
+    fetch = (
+        adaptor.writable if adaptor.plan.decisions(adaptor.op) is not None else adaptor.__getitem__
+    )
     is_call = isinstance(adaptor.op, CallLike)
     return [fetch(value) if is_call or is_tensor(value) else value for value in values]
 
 
 @conversion_pattern
-def bufferize_branch(op: BranchLike, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_branch(
+    op: BranchLike, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     """The first branch to a block converts that block's arguments."""
     operands = []
     for block, values in zip(op.successors, op.successor_operands(), strict=True):
@@ -208,8 +237,12 @@ def commit_all(commits: Sequence[Commit], end: Op, adaptor: BufferAdaptor) -> bo
             is_there = without_casts(source) is without_casts(target)
         if is_there:
             continue
-        writes = [write for write in adaptor.plan.writes_of(by) if write.tensor is tensor]
-        if cause := next((w.cause for w in writes if w.cause), None) if writes else UNANALYZED:
+        decisions = [d for d in adaptor.plan.decisions(by) or () if d.write.tensor is tensor]
+        if (
+            cause := next((d.cause for d in decisions if d.cause), None)
+            if decisions
+            else UNANALYZED
+        ):
             source = inner.buffers.duplicate(source, cause)
         pending.append((by, source, target, window))
     for by, source, target, window in pending:

@@ -13,6 +13,8 @@ Reason = Literal[
     "unknown op",
     "outer",
     "memory",
+    "overwritten",
+    "repeated",
     "layout",
     "inserted",
     "assembled",

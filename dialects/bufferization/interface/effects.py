@@ -1,34 +1,20 @@
-"""What an op does with its tensors. The analysis knows no more of an op than this."""
+"""What an op declares that it does with its tensors. The analysis knows no more of it than this."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
 
 from conversion import Attribute, IRError, Op, Rewriter, TensorLike, Value, first_parameter_classes
 from conversion.support import TypeVar
 from dialects.common.windows import Window
 
-if TYPE_CHECKING:
-    from dialects.bufferization.inplace.places import Place
-    from dialects.bufferization.interface.copies import Cause
-
 _Op = TypeVar("_Op", bound=Op)
 
 
-class Cure(Enum):
-    """Where a write goes."""
-
-    IN_PLACE = "in place"
-    NEW = "to a new buffer, since the old elements are not needed"
-    REFILL = "to a new buffer that is filled again"
-    REUSE = "to the buffer of an input that is needed no more"
-    COPY = "to a copy"
-
-
 class Recipe(NamedTuple):
-    """How to make a tensor again rather than copy it."""
+    """How to rematerialize a tensor, that is, to make it again rather than copy it."""
 
     sizes: Sequence[Value] | None
     """Its dynamic sizes, if they are known without its buffer."""
@@ -37,75 +23,64 @@ class Recipe(NamedTuple):
     """The value of every element; None if they are undefined."""
 
 
-class Read:
-    """An op needs the elements of a tensor, or of a window of it, or all but that window."""
+class WriteEffect:
+    """An op changes the buffer of a tensor. Two writes of one tensor are different objects."""
 
-    __slots__ = (
-        "edge",
-        "is_lasting",
-        "moment",
-        "op",
-        "order",
-        "outside",
-        "place",
-        "tensor",
-        "window",
-        "write",
-    )
+    __slots__ = ("filler", "kind", "order", "reads", "result", "source", "tensor", "window")
 
-    place: Place
-    outside: Place | None
-
-    def __init__(self, op: Op, tensor: Value, order: object = None) -> None:
-        self.op, self.tensor, self.order = op, tensor, order
-        self.moment = 0
-        self.is_lasting = False
-        """Whether it goes on, on every path, from the op until `moment`."""
-        self.window: Window | None = None
-        self.write: Write | None = None
-        """The write for whose sake the destination is read."""
-        self.edge = -1
-        """For a branch, which successor the tensor is passed to."""
+    def __init__(
+        self,
+        tensor: Value,
+        result: Value | None = None,
+        reads: bool = True,
+        order: object = None,
+        *,
+        window: Window | None = None,
+        source: Value | None = None,
+        filler: Value | None = None,
+        kind: Literal["plain", "hands over", "must be in place"] = "plain",
+    ) -> None:
+        self.tensor: Final = tensor
+        self.result: Final = result
+        self.reads: Final = reads
+        """Whether any of the old elements are needed."""
+        self.order: Final = order
+        """Equal to that of a read which takes each element before this writes it."""
+        self.window: Final = window
+        self.source: Final = source
+        self.filler: Final = filler
+        self.kind: Final = kind
 
 
-class Write:
-    """An op changes the buffer of a tensor; `cure` is what the plan decided."""
+class ReadEffect(NamedTuple):
+    """An op needs the elements of a tensor."""
 
-    __slots__ = (
-        "cause",
-        "conflict",
-        "cure",
-        "hands_over",
-        "order",
-        "reads",
-        "recipe",
-        "result",
-        "reused",
-        "source",
-        "tensor",
-        "window",
-    )
+    op: Op
+    tensor: Value
+    order: object = None
+    write: WriteEffect | None = None
+    """The write whose destination is read. If that has a window, only the rest is read."""
+    window: Window | None = None
+    edge: int = -1
+    """For a branch, which successor the tensor is passed to."""
 
-    def __init__(self, tensor: Value, result: Value | None, reads: bool, order: object) -> None:
-        self.tensor, self.result, self.reads, self.order = tensor, result, reads, order
-        self.window: Window | None = None
-        self.source: Value | None = None
-        self.hands_over = False
-        """Whether the buffer then belongs to something that the analysis does not follow."""
-        self.cure = Cure.COPY
-        self.cause: Cause | None = None
-        self.conflict: Read | None = None
-        self.recipe: Recipe | None = None
-        self.reused: Value | None = None
+
+class Relation(Enum):
+    """How a result relates to the tensors whose memory it shares."""
+
+    EQUIVALENT = "the same elements in the same shape"
+    WINDOW = "a window of them"
+    RESHAPE = "the same elements in another shape"
+    EITHER = "the whole of any one of them"
+    UNKNOWN = "any part of any of them"
 
 
 class Alias(NamedTuple):
     """A result that may share memory with other tensors of the op."""
 
     result: Value
-    sources: Sequence[Value | Write]
-    relation: str
-    """`same`, `window`, `reshape`, `either` (any one source, whole) or `part` (who knows)."""
+    sources: Sequence[Value | WriteEffect]
+    relation: Relation
     window: Window | None = None
     is_writable: bool = True
     is_contiguous: bool = True
@@ -120,7 +95,7 @@ class Creation(NamedTuple):
 
 
 class Commit(NamedTuple):
-    """See `TensorEffects.commits`."""
+    """A tensor that an iteration contributes to its loop's result: see `TensorEffects.commits`."""
 
     by: Op
     source: Value
@@ -128,34 +103,40 @@ class Commit(NamedTuple):
     window: Window | None
 
 
+class DeclaredEffects:
+    """All that one op has declared."""
+
+    __slots__ = ("awaited", "commits", "entries", "measured", "outputs", "reads", "writes")
+
+    def __init__(self) -> None:
+        self.reads: list[ReadEffect] = []
+        self.writes: list[WriteEffect] = []
+        self.outputs: list[Alias | Creation] = []
+        self.measured: tuple[Value, ...] = ()
+        self.entries: tuple[tuple[Value, Value | WriteEffect], ...] = ()
+        self.commits: tuple[Commit, ...] = ()
+        self.awaited: tuple[Value, ...] = ()
+
+    def add_write(self, op: Op, write: WriteEffect) -> WriteEffect:
+        """Adds a write, and the read of its destination that goes with it."""
+        self.writes.append(write)
+        if write.reads:
+            self.reads.append(ReadEffect(op, write.tensor, write.order, write))
+        return write
+
+
 class TensorEffects:
-    """Collects the effects of one op.
+    """Collects the effects of one op: this is MLIR's `BufferizableOpInterface`.
 
     A tensor operand that is not mentioned is read. A tensor result that is not mentioned may be
     a view of any operand, and is never written.
     """
 
-    __slots__ = (
-        "all_commits",
-        "all_reads",
-        "all_writes",
-        "arguments",
-        "entries",
-        "measured",
-        "op",
-        "outputs",
-    )
+    __slots__ = ("_declared", "op")
 
-    def __init__(self, op: Op) -> None:
+    def __init__(self, op: Op, into: DeclaredEffects | None = None) -> None:
         self.op = op
-        self.all_reads: list[Read] = []
-        self.all_writes: list[Write] = []
-        self.outputs: list[Alias | Creation] = []
-        self.arguments: Sequence[Write] = ()
-        """For a call, one for each tensor argument; those that it only reads are in place."""
-        self.measured: tuple[Value, ...] = ()
-        self.entries: tuple[tuple[Value, Value | Write], ...] = ()
-        self.all_commits: tuple[Commit, ...] = ()
+        self._declared = into or DeclaredEffects()
 
     def reads(self, tensor: Value, *, elementwise: object = None) -> None:
         """The op reads the tensor's elements.
@@ -165,11 +146,11 @@ class TensorEffects:
         an order of access that they share.
         """
         if isinstance(tensor.type, TensorLike):
-            self.all_reads.append(Read(self.op, tensor, elementwise or None))
+            self._declared.reads.append(ReadEffect(self.op, tensor, elementwise or None))
 
     def measures(self, tensor: Value) -> None:
-        """The op needs only the tensor's shape."""
-        self.measured += (tensor,)
+        """The op needs only the tensor's shape, and does not bufferize to a memory read."""
+        self._declared.measured += (tensor,)
 
     def writes(
         self,
@@ -178,29 +159,33 @@ class TensorEffects:
         *,
         overwrites: bool = False,
         elementwise: object = None,
-    ) -> Write:
-        """The op changes the tensor's buffer, which then holds `result`.
+    ) -> None:
+        """The op changes the tensor's buffer, which then holds `result`: destination-passing style.
 
         With `overwrites`, it writes every element and needs none of the old ones.
         """
-        write = Write(tensor, result, not overwrites, elementwise or None)
-        self.all_writes.append(write)
-        if not overwrites:
-            self.all_reads.append(read := Read(self.op, tensor, write.order))
-            read.write = write
-        return write
+        write = WriteEffect(tensor, result, not overwrites, elementwise or None)
+        self._declared.add_write(self.op, write)
 
     def fills(self, tensor: Value, result: Value, filler: Value) -> None:
         """`result` is `tensor` with `filler` in every element, so it can be made again."""
-        self.writes(tensor, result, overwrites=True).recipe = Recipe(None, None, filler)
+        self._declared.add_write(self.op, WriteEffect(tensor, result, False, filler=filler))
 
     def inserts(self, source: Value, tensor: Value, result: Value, window: Window | None) -> None:
         """`result` is `tensor` with `source` in a window, or in the whole of it."""
-        write = self.writes(tensor, result, overwrites=window is None)
-        if window is not None:
-            write.window = self.all_reads[-1].window = window
-        write.source = source
+        write = WriteEffect(tensor, result, window is not None, window=window, source=source)
+        self._declared.add_write(self.op, write)
         self.reads(source)
+
+    def materializes(self, source: Value, tensor: Value, result: Value) -> None:
+        """Like `inserts` for the whole, but the write is in place or the pass fails."""
+        write = WriteEffect(tensor, result, False, source=source, kind="must be in place")
+        self._declared.add_write(self.op, write)
+        self.reads(source)
+
+    def hands_over(self, tensor: Value) -> None:
+        """The op passes the tensor's buffer to code that may write it at any later time."""
+        self._declared.add_write(self.op, WriteEffect(tensor, kind="hands over"))
 
     def views(
         self, tensor: Value, result: Value, *, window: Window | None = None, reshapes: bool = False
@@ -209,14 +194,19 @@ class TensorEffects:
 
         The elements keep their order. For a transpose or any other view, use `aliases`.
         """
-        relation = "window" if window else "reshape" if reshapes else "same"
-        self.outputs.append(Alias(result, (tensor,), relation, window))
+        whole = Relation.RESHAPE if reshapes else Relation.EQUIVALENT
+        alias = Alias(result, (tensor,), Relation.WINDOW if window else whole, window)
+        self._declared.outputs.append(alias)
 
     def aliases(self, result: Value, *tensors: Value) -> None:
         """`result` is one of the tensors, or any view of one."""
         for tensor in tensors:
             self.reads(tensor)
-        self.outputs.append(Alias(result, tensors, "part", is_contiguous=False))
+        self._declared.outputs.append(Alias(result, tensors, Relation.UNKNOWN, is_contiguous=False))
+
+    def selects(self, result: Value, *tensors: Value) -> None:
+        """`result` is the whole of one of the tensors."""
+        self._declared.outputs.append(Alias(result, tensors, Relation.EITHER))
 
     def creates(self, result: Value, *, elementwise: bool = False) -> None:
         """`result` gets a new buffer, from `adaptor.allocate`.
@@ -224,28 +214,35 @@ class TensorEffects:
         With `elementwise`, that may be the buffer of an input that is read elementwise.
         """
         if elementwise:
-            self.all_writes.append(Write(result, result, False, True))
+            self._declared.writes.append(WriteEffect(result, result, False, True))
         else:
-            self.outputs.append(Creation(result))
+            self._declared.outputs.append(Creation(result))
 
     def creates_uniform(self, result: Value, recipe: Recipe) -> None:
         """`result` gets a new buffer whose elements are undefined, or all the same."""
-        self.outputs.append(Creation(result, recipe))
+        self._declared.outputs.append(Creation(result, recipe))
 
     def creates_constant(self, result: Value) -> None:
         """`result` lies in memory that is never written."""
-        self.outputs.append(Creation(result, is_constant=True))
+        self._declared.outputs.append(Creation(result, is_constant=True))
 
     def enters(self, tensor: Value, argument: Value, result: Value | None = None) -> None:
         """A block argument stands for the tensor. With `result`, iterations write it in place."""
+        source: Value | WriteEffect = tensor
         if result is None:
             self.reads(tensor)
-        self.entries += ((argument, tensor if result is None else self.writes(tensor, result)),)
+        else:
+            source = self._declared.add_write(self.op, WriteEffect(tensor, result))
+        self._declared.entries += ((argument, source),)
 
     def commits(self, by: Op, source: Value, argument: Value, window: Window | None = None) -> None:
         """The op `by`, which ends an iteration, puts `source` into an argument of `enters`."""
-        self.all_reads.append(Read(by, source))
-        self.all_commits += (Commit(by, source, argument, window),)
+        self._declared.reads.append(ReadEffect(by, source))
+        self._declared.commits += (Commit(by, source, argument, window),)
+
+    def waits_for(self, tensor: Value) -> None:
+        """The op stays on tensors until the op that makes this operand is converted."""
+        self._declared.awaited += (tensor,)
 
 
 Declare = Callable[[Any, TensorEffects], None]  # Any: the class of op that it is registered for
@@ -278,11 +275,10 @@ def declaration_for(kind: type[Op]) -> Declare | None:
     return next(filter(None, map(_DECLARED.get, keys)), None)
 
 
-def check_results(effects: TensorEffects) -> None:
+def check_results(op: Op, effects: DeclaredEffects) -> None:
     """Raises if an operand was declared as a result, which types alone cannot tell apart."""
-    op = effects.op
     declared = {output.result for output in effects.outputs}
-    if not declared.union(write.result for write in effects.all_writes).isdisjoint(op.operands):
+    if not declared.union(write.result for write in effects.writes).isdisjoint(op.operands):
         raise IRError(
             f"the effects of '{op.name}' give an operand where a result belongs",
             op.origin,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from conversion import (
     AffineMap,
     Block,
-    ConversionPatternRewriter as Rewriter,
+    ConversionPatternRewriter,
     Elementwise,
     IntegerType,
     MemRefType,
@@ -21,11 +21,11 @@ from conversion import (
     expect,
 )
 from dialects.arith.ops import BitcastOp
+from dialects.bufferization.interface.adaptor import BufferAdaptor
 from dialects.bufferization.interface.builder.buffers import as_buffer
 from dialects.bufferization.interface.control_flow import common_type, convert_buffer
-from dialects.bufferization.interface.converter import BufferAdaptor
 from dialects.bufferization.interface.copies import WRONG_LAYOUT
-from dialects.bufferization.interface.effects import Alias, TensorEffects, is_tensor, tensor_effects
+from dialects.bufferization.interface.effects import TensorEffects, is_tensor, tensor_effects
 from dialects.common.windows import dynamic_part
 from dialects.linalg.ops import GenericOp, YieldOp
 from dialects.tensor import ops as tensor
@@ -38,7 +38,7 @@ def _selects_whole(op: Op) -> bool:
 @tensor_effects
 def _elementwise(op: Elementwise, effects: TensorEffects) -> None:
     if _selects_whole(op):
-        effects.outputs.append(Alias(op.results[0], op.operands[1:], "either"))
+        effects.selects(op.results[0], *op.operands[1:])
         return
     is_ranked = all(isinstance(result.type, TensorType) for result in op.results)
     for operand in op.operands:
@@ -48,7 +48,9 @@ def _elementwise(op: Elementwise, effects: TensorEffects) -> None:
 
 
 @conversion_pattern
-def bufferize_elementwise(op: Elementwise, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_elementwise(
+    op: Elementwise, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     if _selects_whole(op):
         choices = adaptor.each(op.operands[1:])
         type_ = common_type(op.results[0], choices, adaptor)
@@ -84,7 +86,9 @@ def _flattened(unranked: Value, adaptor: BufferAdaptor) -> Value:
     return flat
 
 
-def _apply(op: Op, inputs: Sequence[Value], outputs: Sequence[Value], rewriter: Rewriter) -> None:
+def _apply(
+    op: Op, inputs: Sequence[Value], outputs: Sequence[Value], rewriter: ConversionPatternRewriter
+) -> None:
     """Builds the loop nest that applies `op` to each element."""
     written = [expect(output, MemRefType) for output in outputs]
     rank = written[0].type.rank
@@ -110,7 +114,7 @@ def _signless(type_: Type) -> Type:
     return IntegerType(type_.width) if isinstance(type_, IntegerType) else type_
 
 
-def _as(value: Value, type_: Type, rewriter: Rewriter) -> Value:
+def _as(value: Value, type_: Type, rewriter: ConversionPatternRewriter) -> Value:
     """arith knows only signless integers."""
     if value.type is type_:
         return value

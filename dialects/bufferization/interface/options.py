@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Literal
 
-from conversion import AnyMemRef, Builder, MemRefType, Op, Rewriter, Value
+from conversion import AnyMemRef, Attribute, Builder, MemRefType, Op, Rewriter, Value
 from conversion.support import Record
 
 if TYPE_CHECKING:
@@ -33,6 +35,8 @@ class BufferizationOptions(Record):
     is_frugal: bool = False
     """Allocates each empty tensor at its use, reuses dying inputs, and fills only borders."""
     alignment: int | None = None
+    memory_space: Attribute | None = None
+    """That of every tensor's buffer, unless the tensor's op or encoding names another."""
     encoding_is_memory_space: bool = False
     must_infer_memory_space: bool = False
     copy_before_write: bool = False
@@ -44,5 +48,24 @@ class BufferizationOptions(Record):
     allocate: Callable[[Builder, MemRefType, Sequence[Value]], Value[MemRefType]] | None = None
     """Builds a buffer of a type, given its dynamic sizes. By default, a `memref.alloc`."""
     deallocate: Callable[[Builder, Value[AnyMemRef]], None] | None = None
+    """Builds the free of a buffer. By default, a `memref.dealloc`."""
     copy: Callable[[Builder, Value[AnyMemRef], Value[AnyMemRef]], None] | None = None
     """Builds a copy from the first buffer to the second. By default, a `memref.copy`."""
+
+
+_current: ContextVar[BufferizationOptions] = ContextVar("options")
+
+
+def current_options() -> BufferizationOptions:
+    """The options that a pass starts from, before it sets those of its own convention."""
+    return _current.get(None) or BufferizationOptions()
+
+
+@contextmanager
+def use_options(options: BufferizationOptions) -> Iterator[None]:
+    """Inside the `with` block, every bufferize pass and memory pass starts from these options."""
+    token = _current.set(options)
+    try:
+        yield
+    finally:
+        _current.reset(token)

@@ -1,52 +1,114 @@
-"""The decisions that patterns follow."""
+"""The decisions of the in-place analysis, which patterns follow."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from enum import Enum
+from typing import Final, NamedTuple
 
-from conversion import CallGraph, Op, Value
+from conversion import Op, Value
+from conversion.analysis import CallGraph
 from dialects.bufferization.interface.copies import Cause
-from dialects.bufferization.interface.effects import Cure, Write
+from dialects.bufferization.interface.effects import ReadEffect, Recipe, WriteEffect
+
+
+class Placement(Enum):
+    """Where a write goes. All but the first are out of place."""
+
+    IN_PLACE = "in place"
+    NEW = "to a new buffer, since the old elements are not needed"
+    REFILL = "to a new buffer that is filled again"
+    REUSE = "to the buffer of an input that is needed no more"
+    COPY = "to a copy"
+
+
+class Decision(NamedTuple):
+    """What the analysis chose for one write, and why."""
+
+    write: WriteEffect
+    placement: Placement = Placement.IN_PLACE
+    cause: Cause | None = None
+    conflict: ReadEffect | None = None
+    """The read that would have seen the write."""
+    recipe: Recipe | None = None
+    """How to make the destination again."""
+    reused: Value | None = None
+    """The input whose buffer is written."""
+
+
+class Findings:
+    """The tables that the analysis fills. Everything else sees them through a `BufferPlan`."""
+
+    def __init__(self) -> None:
+        self.converted: set[Op] = set()
+        self.left: dict[Op, None] = {}
+        self.decisions: dict[Op, Sequence[Decision]] = {}
+        self.unneeded: set[Value] = set()
+        self.equivalent_inits: dict[Value, int] = {}
+        self.strided: set[Value] = set()
+        self.snapshots: dict[Op, Cause | None] = {}
+        self.alias_sets: dict[Value, object] = {}
+
+    def forget(self, ops: Iterable[Op]) -> None:
+        """Drops the decisions on some ops, which are to be analysed again."""
+        for op in ops:
+            self.decisions.pop(op, None)
+            self.unneeded.difference_update(op.results)
+            for argument in (a for r in op.regions for block in r.blocks for a in block.arguments):
+                self.equivalent_inits.pop(argument, None)
+                self.strided.discard(argument)
 
 
 class BufferPlan:
     """What the analysis decided. An empty plan is safe: every write goes to a copy."""
 
-    def __init__(self) -> None:
-        self.calls: CallGraph | None = None
-        self.converted: set[Op] = set()
-        """The ops on tensors that the conversion will replace."""
-        self.left: list[Op] = []
-        """The ops on tensors that it will not, apart from `to_tensor`."""
-        self.writes: dict[Op, Sequence[Write]] = {}
-        self.unneeded: set[Value] = set()
-        """Empty and filled tensors that every user makes again for itself."""
-        self.fixed: dict[Value, int] = {}
-        """Arguments of loops that stay in the buffer of that initial value."""
-        self.strided: set[Value] = set()
-        """Block arguments that may be views with gaps."""
-        self.pieces: set[Value] = set()
-        """Windows of new buffers that one copy fills, and that nothing touches before it."""
-        self.snapshots: dict[Op, Cause | None] = {}
-        """For each `to_tensor`, why it must copy; None if it need not."""
-        self.buffers: dict[Value, object] = {}
-        """Equal for tensors that may share memory. It is kept only for post-analysis steps."""
-
-    def forget(self, ops: Iterable[Op]) -> None:
-        """Drops the decisions on some ops, which are to be analysed again."""
-        for op in ops:
-            self.writes.pop(op, None)
-            self.unneeded.difference_update(op.results)
-            for argument in (a for r in op.regions for block in r.blocks for a in block.arguments):
-                self.fixed.pop(argument, None)
-                self.strided.discard(argument)
-
-    def writes_of(self, op: Op) -> Sequence[Write]:
-        """The writes that `op` declared, with the decision on each."""
-        return self.writes.get(op, ())
+    def __init__(self, findings: Findings | None = None, calls: CallGraph | None = None) -> None:
+        self._findings = findings or Findings()
+        self.calls: Final = calls
+        """The call graph that was analysed; None if the plan is empty."""
 
     def is_in_place(self, op: Op, tensor: Value) -> bool:
         """Whether `op` uses the tensor's own buffer."""
-        return all(w.cure is Cure.IN_PLACE for w in self.writes_of(op) if w.tensor is tensor)
+        decisions = (d for d in self.decisions(op) or () if d.write.tensor is tensor)
+        return all(decision.placement is Placement.IN_PLACE for decision in decisions)
 
     def may_alias(self, a: Value, b: Value) -> bool:
-        """Whether two tensors may share memory."""
-        return self.buffers.get(a, a) is self.buffers.get(b, b)
+        """Whether two tensors may share memory. Only post-analysis steps may ask."""
+        return self.alias_set(a) is self.alias_set(b)
+
+    def alias_set(self, tensor: Value) -> object:
+        """An object that is the same for tensors that may share memory."""
+        return self._findings.alias_sets.get(tensor, tensor)
+
+    def decisions(self, op: Op) -> Sequence[Decision] | None:
+        """One for each write that `op` declared, or None if it has none or was not analysed."""
+        return self._findings.decisions.get(op)
+
+    def is_converted(self, op: Op) -> bool:
+        """Whether `op` is on tensors, and the conversion will replace it."""
+        return op in self._findings.converted
+
+    @property
+    def converted(self) -> Collection[Op]:
+        """The ops of which `is_converted` holds."""
+        return self._findings.converted
+
+    @property
+    def left_on_tensors(self) -> Collection[Op]:
+        """The ops on tensors that no pattern converts, in order."""
+        return self._findings.left.keys()
+
+    def is_unneeded(self, tensor: Value) -> bool:
+        """Whether the tensor is empty or filled, and every user makes it again for itself."""
+        return tensor in self._findings.unneeded
+
+    def equivalent_init(self, argument: Value) -> int | None:
+        """The position of the initial value in whose buffer a loop's argument stays, if it does."""
+        return self._findings.equivalent_inits.get(argument)
+
+    def is_strided(self, argument: Value) -> bool:
+        """Whether a block argument may be a view with gaps."""
+        return argument in self._findings.strided
+
+    @property
+    def snapshots(self) -> Mapping[Op, Cause | None]:
+        """For each `to_tensor` that is converted, why it must copy; None if it need not."""
+        return self._findings.snapshots

@@ -1,115 +1,210 @@
-"""A buffer that is computed and then copied into a window of another is computed there instead."""
+"""A buffer that is computed and then copied into a window of another is computed there instead.
 
-from collections.abc import Collection, Sequence
+What must hold, for a copy from the buffer S to the window W of the buffer D:
 
-from conversion import MemRefType, Op, Rewriter, Value, ViewLike, expect
-from dialects.bufferization.inplace.places import Place
+1. S is a local allocation in the block of the copy, and is not written after the copy.
+2. D is an allocation that has not escaped by the end of S's life.
+3. From S's first use to the copy, nothing else reads or writes W.
+4. From the copy to S's last use, nothing writes W.
+5. All users of S take W's layout (see `relayout`), and W can be made where S is.
+
+Copies are decided last to first, so that D's own fate is known. If D is forwarded too, S must
+also live within the span for which rules 3 and 4 were shown for D.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from conversion import MemRefType, Op, Rewriter, Value, ViewLike, add_sizes, expect
+from conversion.analysis import FOREVER, BufferUses, is_allocation, is_buffer
+from dialects.bufferization.attributes import is_marked_manual
+from dialects.bufferization.inplace.subsets import Subset
 from dialects.bufferization.interface.builder.buffers import without_casts
 from dialects.bufferization.interface.builder.indices import window_key
 from dialects.bufferization.interface.motion import ops_to_hoist
-from dialects.bufferization.optimize.accesses import Accesses
+from dialects.bufferization.optimize.allocations import may_be_thread_shared
 from dialects.bufferization.optimize.relayout import apply_relayout, plan_relayout
-from dialects.bufferization.usage import Usage, base_of, is_allocation
 from dialects.memref import ops
-from dialects.memref.view_types import collapsed_type, expanded_type
+from dialects.memref.view_types import collapsed_type, expanded_type, is_row_major
 
 _MOST_COMPARISONS = 200
 
+Reshape = ops.CollapseShapeOp | ops.ExpandShapeOp
 
-def forward_copies(accesses: Accesses, pieces: Collection[Value]) -> None:
+
+class _Span(NamedTuple):
+    """The positions between which nothing disturbs a window."""
+
+    earliest: int = 0
+    latest: int = FOREVER
+
+
+def forward_copies(uses: BufferUses, pieces: Collection[Value]) -> None:
     """Removes the copies into windows whose source can live there from the start.
 
     `pieces` are windows that nothing touches before their copy.
     """
-    forwarder = _Forwarder(accesses, pieces)
-    for op in accesses.timeline.start:
-        if isinstance(op, ops.CopyOp) and isinstance(op.target.owner, ops.SubViewOp):
-            forwarder.forward(op)
+    copies = [
+        op
+        for op in uses.order.start
+        if isinstance(op, ops.CopyOp) and isinstance(op.target.owner, ops.SubViewOp)
+    ]
+    planner = _Planner(uses, pieces, {uses.base(copy.target) for copy in copies})
+    rewriter = Rewriter()
+    for copy in [copy for copy in reversed(copies) if planner.admits(copy)]:
+        _forward(copy, rewriter)
 
 
-class _Forwarder:
-    def __init__(self, accesses: Accesses, pieces: Collection[Value]) -> None:
-        self.accesses, self.timeline, self.rewriter = accesses, accesses.timeline, Rewriter()
-        self.pieces = pieces
-        self.places: dict[Value, Place] = {}
+def _source_of(copy: ops.CopyOp) -> tuple[Value, list[Reshape]]:
+    """The buffer whose elements are copied, and the reshapes on the way, last first."""
+    reshapes: list[Reshape] = []
+    source = without_casts(copy.source)
+    while isinstance(source.owner, Reshape):
+        reshapes.append(source.owner)
+        source = source.owner.source
+    return source, reshapes
 
-    def forward(self, copy: ops.CopyOp) -> None:
-        reshapes: list[ops.CollapseShapeOp | ops.ExpandShapeOp] = []
-        source = without_casts(copy.source)
-        while isinstance(source.owner, ops.CollapseShapeOp | ops.ExpandShapeOp):
-            reshapes.append(source.owner)
-            source = source.owner.source
-        alloc, whole = source.owner, base_of(copy.target)
-        if not isinstance(alloc, ops.AllocOp) or alloc.parent is not copy.parent or whole is source:
-            return
-        types = _undo_reshapes(expect(copy.target, MemRefType).type, reshapes, alloc.result.type)
-        if types is None or not self.accesses.is_local(source) or not is_allocation(whole):
-            return
-        usage = self.accesses.of(source)
-        if usage.frees or not self._is_undisturbed(copy, alloc, usage, whole):
-            return
-        relayout, hoisted = plan_relayout(source, types[-1]), ops_to_hoist([copy.target], alloc)
-        if relayout is None or hoisted is None:
-            return
-        rewriter, place = self.rewriter.at(alloc), copy.target
-        for op in hoisted:
-            rewriter.move(op)
-        for reshape, type_ in zip([*reshapes, None], types, strict=True):
-            place = _viewed_as(place, reshape, type_, rewriter)
-        rewriter.erase_op(copy)
-        apply_relayout(relayout, place, rewriter)
-        rewriter.erase_op(alloc)
-        self.accesses.merge(whole, usage)
 
-    def _is_undisturbed(self, copy: ops.CopyOp, alloc: Op, usage: Usage, whole: Value) -> bool:
-        """Whether nothing could tell the source from the window, for as long as it is used."""
-        accesses, moment = self.accesses, self.timeline.start[copy]
-        first, last = accesses.span(alloc)
-        if usage.writes and self.timeline.start[usage.writes[-1]] > moment:
-            return False
-        is_piece = copy.target in self.pieces
-        if is_piece and last == moment:
-            return True
-        other = accesses.of(whole)
-        if other.frees or (other.escapes and whole.block is not alloc.parent):
-            return False  # an earlier run of this block may have given it another name
-        if other.escapes and self.timeline.start[other.users[0]] < first and not is_piece:
-            return False
-        before = () if is_piece else accesses.between(other.users, first, moment - 1)
-        after = accesses.between(other.users if other.escapes else other.writes, moment + 1, last)
-        return self._keep_clear(
-            [*before[: _MOST_COMPARISONS + 1], *after[: _MOST_COMPARISONS + 1]], whole, copy.target
+class _Planner:
+    def __init__(
+        self, uses: BufferUses, pieces: Collection[Value], destinations: set[Value]
+    ) -> None:
+        self.uses, self.order, self.pieces, self.destinations = (
+            uses,
+            uses.order,
+            pieces,
+            destinations,
         )
+        self.spans: dict[Value, _Span] = {}
+        """For each buffer that is forwarded, how long it may live."""
+        self.guests: dict[Value, list[Subset]] = {}
+        """For each destination, the windows that are forwarded into."""
+        self.subsets: dict[Value, Subset] = {}
 
-    def _keep_clear(self, others: Sequence[Op], whole: Value, window: Value) -> bool:
-        touched = (v for op in others if op.is_live for v in op.operands if base_of(v) is whole)
-        place = self._place(window)
-        return len(others) <= _MOST_COMPARISONS and all(
-            place.is_apart_from(self._place(v)) for v in touched
-        )
+    def admits(self, copy: ops.CopyOp) -> bool:
+        """Checks rules 1 to 4, and notes the copy as forwarded if they hold."""
+        uses, position = self.uses, self.order.start[copy]
+        (source, _), whole = _source_of(copy), uses.base(copy.target)
+        is_beside = isinstance(source.owner, ops.AllocOp) and source.block is copy.parent
+        if not is_beside or source is whole or source in self.spans or is_marked_manual(source):
+            return False
+        if isinstance(source.owner, ops.AllocOp) and may_be_thread_shared(source.owner):
+            return False
+        found = uses.of(source)
+        is_final = not found.writes or self.order.start[found.writes[-1]] < position
+        if not is_final or not found.is_local or found.frees or not is_allocation(whole):
+            return False
+        first, last = uses.live_range(source)
+        # A buffer that others are forwarded into may have to live as long as those do.
+        wanted = _Span() if source in self.destinations else _Span(first, last)
+        span = self._undisturbed(copy, whole, wanted)
+        if span.earliest > first or span.latest < last:
+            return False
+        self.spans[source] = span
+        self.guests.setdefault(whole, []).append(self._subset(copy.target))
+        return True
 
-    def _place(self, view: Value) -> Place:
+    def _undisturbed(self, copy: ops.CopyOp, whole: Value, wanted: _Span) -> _Span:
+        """As much of `wanted` around the copy as is certainly free of other accesses."""
+        order, found, outer = self.order, self.uses.of(whole), self.spans.get(whole, _Span())
+        position, window = order.start[copy], self._subset(copy.target)
+        earliest, latest = max(wanted.earliest, outer.earliest), min(wanted.latest, outer.latest)
+        assert isinstance(whole.owner, Op)
+        for op in (*found.escapes[:1], *found.captures[:1], *found.frees[:1]):
+            is_early = order.start[op] <= order.last_position(copy, whole.owner)
+            latest = -1 if is_early else min(latest, order.start[op] - 1)
+        if copy.target not in self.pieces:
+            before = (
+                found.users[i] for i in reversed(order.between(found.users, earliest, position - 1))
+            )
+            if reader := self._first_touching(before, whole, window):
+                earliest = order.finish(reader) + 1
+        if latest > position:
+            guests = self.guests.get(whole, ())
+            if len(guests) > _MOST_COMPARISONS or not all(map(window.is_apart_from, guests)):
+                latest = position  # such a guest is written long before its own copy
+            after = (found.writes[i] for i in order.between(found.writes, position + 1, latest))
+            if writer := self._first_touching(after, whole, window):
+                latest = order.start[writer] - 1
+        return _Span(earliest, latest)
+
+    def _first_touching(self, users: Iterable[Op], whole: Value, window: Subset) -> Op | None:
+        for count, op in enumerate(users):
+            views = (
+                value
+                for value in op.operands
+                if is_buffer(value) and self.uses.base(value) is whole
+            )
+            if count == _MOST_COMPARISONS or not all(
+                window.is_apart_from(self._subset(v)) for v in views
+            ):
+                return op
+        return None
+
+    def _subset(self, view: Value) -> Subset:
         path = []
-        while view not in self.places and isinstance(view.owner, ViewLike):
+        while view not in self.subsets and isinstance(view.owner, ViewLike):
             path.append(view.owner)
             view = view.owner.operands[0]
-        place = self.places.setdefault(view, Place())
+        subset = self.subsets.setdefault(view, Subset())
         for op in reversed(path):
-            if isinstance(op, ops.SubViewOp) and op.source.type.rank == op.result.type.rank:
-                place = place.windowed(window_key(op.window), ())
-            elif isinstance(op, ops.SubViewOp):
-                place = place.windowed(window_key(op.window), ()).somewhere()
+            if isinstance(op, ops.SubViewOp):
+                subset = subset.windowed(window_key(op.window), ())
+                subset = (
+                    subset if op.source.type.rank == op.result.type.rank else subset.somewhere()
+                )
             elif isinstance(op, ops.ReinterpretCastOp | ops.ExtractStridedMetadataOp):
-                place = Place()
+                subset = Subset()  # it may reach beyond its source
             else:
-                place = place.somewhere()
-            self.places[op.results[0]] = place
-        return place
+                subset = subset.somewhere()
+            self.subsets[op.results[0]] = subset
+        return subset
+
+
+def _forward(copy: ops.CopyOp, rewriter: Rewriter) -> None:
+    """Checks rule 5, on the IR as the later copies have left it, and rewrites."""
+    (source, reshapes), window = _source_of(copy), copy.target.owner
+    alloc = source.owner
+    assert isinstance(alloc, ops.AllocOp) and isinstance(window, ops.SubViewOp)
+    types = _undo_reshapes(window.result.type, reshapes, alloc.result.type)
+    relayout = types and not window.window.may_repeat and plan_relayout(source, types[-1])
+    if not types or not relayout:
+        return
+    window = _flattened(window, rewriter)
+    if (hoisted := ops_to_hoist([window.result], alloc)) is None:
+        return
+    rewriter.at(alloc)
+    for op in hoisted:
+        rewriter.move(op)
+    place = window.result
+    for reshape, type_ in zip([*reshapes, None], types, strict=True):
+        place = _viewed_as(place, reshape, type_, rewriter)
+    rewriter.erase_op(copy)
+    apply_relayout(relayout, place, rewriter)
+    rewriter.erase_op(alloc)
+
+
+def _flattened(inner: ops.SubViewOp, rewriter: Rewriter) -> ops.SubViewOp:
+    """A window of a window as one, so that a chain of concats makes no chain of views."""
+    outer = inner.source.owner
+    if not isinstance(outer, ops.SubViewOp) or outer.source.type.rank != outer.result.type.rank:
+        return inner
+    offsets = tuple(map(add_sizes, outer.static_window[0], inner.static_window[0]))
+    known = tuple(offset for offset in offsets if offset is not None)
+    if len(known) < len(offsets) or set(outer.static_window[2]) != {1}:
+        return inner
+    merged = ops.SubViewOp.of(
+        [outer.source], inner.window._replace(offsets=known), inner.result.type
+    )
+    rewriter.at(inner).replace_op(inner, merged)
+    if not outer.result.users:
+        rewriter.erase_op(outer)
+    return merged
 
 
 def _undo_reshapes(
     window: MemRefType,
-    reshapes: Sequence[ops.CollapseShapeOp | ops.ExpandShapeOp],
+    reshapes: Sequence[Reshape],
     wanted: MemRefType,
 ) -> list[MemRefType] | None:
     """The types that the window takes as each reshape is undone, and last as it is cast."""
@@ -122,13 +217,13 @@ def _undo_reshapes(
         if (undone := inverse(window, op.reassociation, shape)) is None:
             return None
         types.append(window := undone)
-    is_alike = wanted.layout is None and wanted.memory_space is window.memory_space
+    is_alike = is_row_major(wanted) and wanted.memory_space is window.memory_space
     return [*types, wanted.with_layout(window.layout)] if is_alike else None
 
 
 def _viewed_as(
     view: Value,
-    reshape: ops.CollapseShapeOp | ops.ExpandShapeOp | None,
+    reshape: Reshape | None,
     type_: MemRefType,
     rewriter: Rewriter,
 ) -> Value[MemRefType]:

@@ -1,152 +1,276 @@
-"""Turning buffer results into arguments that the caller allocates."""
+"""Turning buffer results into arguments that the caller allocates.
 
-from collections.abc import Mapping, Sequence
+The caller then gets a copy of each result. What must hold, at each call in the module:
+
+1. The caller can allocate it: its sizes are static, constants or arguments.
+2. If the result may be an argument, a global or another result, nothing could tell it from a copy.
+3. If it may be a part of a larger buffer, the caller does not look beyond that part.
+
+A signature is never left other than upstream makes it, so where one of these fails, the pass does.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
 
 from conversion import (
-    NO_ATTRIBUTES,
     UNIT,
-    ArrayAttr,
-    Attribute,
-    CallGraph,
     CallLike,
-    DictAttr,
     FunctionLike,
-    FunctionType,
+    IRError,
+    IsolatedFromAbove,
     MemRefType,
     Op,
     Rewriter,
-    Timeline,
-    TypeAttr,
     Value,
+    ViewLike,
+    byte_size,
     constant_int,
+    expect,
 )
-from dialects.bufferization.deallocation.references import OWNED, Origins, References
+from conversion.analysis import (
+    FOREVER,
+    OWNED,
+    BufferUses,
+    CalleeEffects,
+    CallGraph,
+    Origins,
+    is_allocation,
+    is_buffer,
+    result_origins,
+)
+from conversion.support import Record
 from dialects.bufferization.interface.builder.buffers import BufferBuilder, as_buffer
 from dialects.bufferization.interface.copies import Cause
 from dialects.bufferization.interface.options import BufferizationOptions
-from dialects.bufferization.optimize.results import call_again, drop_results
-from dialects.bufferization.usage import Memory
-from dialects.memref.ops import AllocOp
-from dialects.memref.view_types import is_safe_cast
+from dialects.bufferization.interface.signatures import (
+    attributes_of,
+    drop_call_results,
+    drop_results,
+    extend_call,
+    extend_signature,
+)
+from dialects.memref import ops
+from dialects.memref.view_types import is_row_major, is_safe_cast
 
 Sizes = Sequence[int | Value]
 """The dynamic sizes of a result: constants, or arguments of its function."""
 
+_KEEP_ALL = (ops.CastOp, ops.CollapseShapeOp, ops.ExpandShapeOp)
 
-class OutParams:
-    """Converts one function after another, with the calls of it.
 
-    A result stays where a caller in the module could not allocate it, or could tell a copy of it
-    from the original.
-    """
+class OutParams(Record):
+    """The pass's options."""
 
+    marks: bool = False
+    hoists_static: bool = False
+    hoists_dynamic: bool = False
+
+
+def convert_to_out_params(
+    calls: CallGraph,
+    functions: Sequence[FunctionLike],
+    how: OutParams,
+    options: BufferizationOptions,
+) -> None:
+    """Converts the ranked memref results of the functions, callees first. It frees nothing."""
+    callees = CalleeEffects(calls)
+    origins = result_origins(callees)
+    uses_in = cache(lambda function: BufferUses(function, callees))
+    for function in functions:
+        for index in _buffer_results(function):
+            _check_result(function, index, origins[function][index], calls, uses_in)
+    for function in functions:
+        if indices := _buffer_results(function):
+            _Converter(function, indices, callees, how, options).run(origins[function])
+
+
+def _buffer_results(function: FunctionLike) -> list[int]:
+    results = function.signature_type.results
+    return [index for index, type_ in enumerate(results) if isinstance(type_, MemRefType)]
+
+
+def _refusal(op: Op, index: int, problem: str, help: str) -> IRError:
+    return IRError(
+        f"result {index} cannot become an out-parameter: {problem}", op.origin, help=help
+    )
+
+
+def _check_result(
+    function: FunctionLike,
+    index: int,
+    origins: Origins,
+    calls: CallGraph,
+    uses_in: Callable[[Op], BufferUses],
+) -> None:
+    type_ = function.signature_type.results[index]
+    assert isinstance(type_, MemRefType)
+    if not is_safe_cast(type_.with_layout(None), type_):
+        help = "use function-boundary-type-conversion=identity-layout-map when bufferizing"
+        raise _refusal(function, index, f"a new buffer cannot have the layout of {type_}", help)
+    is_whole = all(_whole_allocation(end.operands[index]) for end in function.returns())
+    for call in calls.calls[function]:
+        uses = uses_in(call.enclosing(IsolatedFromAbove) or calls.root)
+        result = call.results[index]
+        if not is_whole and _looks_beyond(result, uses):
+            problem = "it may be a part of a buffer whose other elements this caller reaches"
+            raise _refusal(call, index, problem, "return the whole buffer")
+        if origins != OWNED and not _is_as_good_as_a_copy(call, result, origins, uses):
+            problem = "it may be another buffer too, and this caller could tell it from a copy"
+            raise _refusal(call, index, problem, "run --drop-equivalent-buffer-results first")
+
+
+def _whole_allocation(buffer: Value) -> ops.AllocOp | None:
+    """The allocation of which `buffer` shows all elements, in their order."""
+    while isinstance(view := buffer.owner, (*_KEEP_ALL, ops.ReinterpretCastOp)):
+        source, result = view.source.type, view.result.type
+        if isinstance(view, ops.ReinterpretCastOp):
+            is_plain = all(isinstance(t, MemRefType) and t.layout is None for t in (source, result))
+            if not is_plain or not byte_size(source) or byte_size(source) != byte_size(result):
+                return None
+        buffer = view.source
+    return buffer.owner if isinstance(buffer.owner, ops.AllocOp) else None
+
+
+def _looks_beyond(result: Value, uses: BufferUses) -> bool:
+    """Taking a buffer's base only to free it does not count."""
+    for view in uses.of(result).views:
+        if isinstance(view.owner, ops.ReinterpretCastOp):
+            return True
+        is_base = isinstance(view.owner, ops.ExtractStridedMetadataOp)
+        if is_base and not all(isinstance(op, ops.DeallocOp) for op in view.users):
+            return True
+    return False
+
+
+def _is_as_good_as_a_copy(
+    call: CallLike, result: Value, origins: Origins, uses: BufferUses
+) -> bool:
+    """It is if the memory stays as it is, or if this result is the only name left for it."""
+    found, position = uses.of(result), uses.order.start[call]
+    if origins.may_be_foreign:
+        return False
+    others = [call.call_arguments[index] for index in origins.arguments]
+    others += (r for r in call.results if origins.is_shared and r is not result and is_buffer(r))
+    if not origins.may_be_global and all(_is_dead_after(uses.base(v), call, uses) for v in others):
+        return True
+    if found.writes or found.escapes or found.captures:
+        return False
+    until = FOREVER if found.returns else uses.live_range(result)[1]
+    suspects = [*others, result] if origins.may_be_global else others
+    return not any(
+        uses.clobber(v, position, until, ignored=uses.of(uses.base(v)).frees) for v in suspects
+    )
+
+
+def _is_dead_after(base: Value, call: CallLike, uses: BufferUses) -> bool:
+    found = uses.of(base)
+    if base.owner is call:
+        return not found.users
+    is_unseen = found.escapes in ([], [call]) and not (found.captures or found.returns)
+    return is_allocation(base) and is_unseen and uses.live_range(base)[1] <= uses.order.start[call]
+
+
+class _Converter:
     def __init__(
-        self, calls: CallGraph, marks: bool, hoists_static: bool, hoists_dynamic: bool
+        self,
+        function: FunctionLike,
+        indices: Sequence[int],
+        callees: CalleeEffects,
+        how: OutParams,
+        options: BufferizationOptions,
     ) -> None:
-        self.calls, self.marks = calls, marks
-        self.hoists_static, self.hoists_dynamic = hoists_static, hoists_dynamic
-        self.memory, self.rewriter = Memory(calls), Rewriter()
-        self.buffers = BufferBuilder(self.rewriter, BufferizationOptions(), "func.return")
+        self.function, self.indices, self.how, self.options = function, indices, how, options
+        self.uses, self.rewriter = BufferUses(function, callees), Rewriter()
+        self.calls = callees.calls.calls[function]
+        self.returns = function.returns()
 
-    def convert(self, function: FunctionLike) -> None:
-        """Converts the results of `function`."""
-        owned, calls = self._owned_results(function), self.calls.calls[function]
-        sizes: dict[int, Sizes] = {}
-        for index, type_ in enumerate(function.signature_type.results):
-            if isinstance(type_, MemRefType) and is_safe_cast(type_.with_layout(None), type_):
-                known = self._sizes(function, index) if None in type_.shape else ()
-                if not calls or (index in owned and known is not None):
-                    sizes[index] = known or ()
-        if not sizes:
-            return
-        parameters = self._add_parameters(function, list(sizes))
-        for end in function.returns():
-            self._fill(end, parameters, owned, is_only_return=len(function.returns()) == 1)
-        replaced = {end.operands[i].owner for end in function.returns() for i in sizes}
-        drop_results(function, sizes, self.rewriter)
-        for alloc in replaced:
-            if isinstance(alloc, AllocOp) and not alloc.result.users:
-                self.rewriter.erase_op(alloc)
-        for number, call in enumerate(calls):
-            self.rewriter.at(call)
-            new = {index: self._allocate(call, index, sizes[index]) for index in sizes}
-            calls[number] = call_again(call, [*new.values()], new, self.calls, self.rewriter)
-
-    def _owned_results(self, function: FunctionLike) -> set[int]:
-        """The results that are always new buffers, to which nothing else refers."""
-        owned = set(range(len(function.signature_type.results)))
-        if function.is_declaration:
-            return owned
-        references = References(Timeline(function), _anything)
-        for end in function.returns():
-            roots = [references.root(value) for value in end.operands]
-            for index, root in enumerate(roots):
-                origins = references.origins(root, lambda new: self.memory.usage(new).is_kept)
-                others = roots[:index] + roots[index + 1 :]
-                if origins != OWNED or not all(references.are_distinct(root, r) for r in others):
-                    owned.discard(index)
-        return owned
-
-    def _sizes(self, function: FunctionLike, index: int) -> Sizes | None:
-        allocs = [end.operands[index].owner for end in function.returns()]
-        if not self.hoists_dynamic or len(allocs) != 1 or not isinstance(allocs[0], AllocOp):
-            return None
-        sizes = [v if (n := constant_int(v)) is None else n for v in allocs[0].dynamic_sizes]
-        entry = function.regions[0].entry
-        return sizes if all(isinstance(n, int) or n.owner is entry for n in sizes) else None
-
-    def _add_parameters(self, function: FunctionLike, indices: Sequence[int]) -> dict[int, Value]:
-        signature, rewriter = function.signature_type, self.rewriter
-        types = [signature.results[index] for index in indices]
-        of_results = _dictionaries(function, "res_attrs", len(signature.results))
-        mark = {"bufferize.result": UNIT} if self.marks else {}
-        attributes = _dictionaries(function, "arg_attrs", len(signature.inputs))
-        attributes += [of_results[index].updated(mark) for index in indices]
-        changes: Mapping[str, Attribute | None] = {
-            "function_type": TypeAttr(FunctionType((*signature.inputs, *types), signature.results)),
-            "arg_attrs": ArrayAttr(tuple(attributes)) if any(attributes) else None,
+    def run(self, origins: Sequence[Origins]) -> None:
+        function, rewriter = self.function, self.rewriter
+        hoisted = {
+            i: alloc for i in self.indices if origins[i] == OWNED and (alloc := self._hoistable(i))
         }
-        rewriter.set_attributes(function, changes)
-        return {
-            index: rewriter.add_argument(entry, type_)
-            for entry in function.regions[0].blocks[:1]
-            for index, type_ in zip(indices, types, strict=True)
-        }
+        allocated = [
+            {index: self._allocate(call, index) for index in self.indices} for call in self.calls
+        ]
+        parameters = self._add_parameters()
+        buffers = BufferBuilder(rewriter, self.options, "func.return")
+        for end in self.returns:
+            rewriter.at(end)
+            for index in (index for index in self.indices if index not in hoisted):
+                buffers.copy(as_buffer(end.operands[index]), parameters[index], Cause("returned"))
+        returned = [end.operands[index] for end in self.returns for index in self.indices]
+        drop_results(function, self.indices, rewriter)
+        for index, alloc in hoisted.items():
+            rewriter.at(alloc).replace_op(
+                alloc, [buffers.reinterpret(parameters[index], alloc.result.type)]
+            )
+        for value in returned:
+            while isinstance(view := value.owner, ViewLike) and view.is_live and not value.users:
+                value = view.operands[0]
+                rewriter.erase_op(view)
+        for call, new in zip(self.calls, allocated, strict=True):
+            extend_call(call, list(new.values()), (), rewriter)
+            drop_call_results(call, new, rewriter)
 
-    def _fill(
-        self, end: Op, parameters: Mapping[int, Value], owned: set[int], is_only_return: bool
-    ) -> None:
-        self.rewriter.at(end)
-        for index, parameter in parameters.items():
-            buffer = as_buffer(end.operands[index])
-            is_static = isinstance(buffer.type, MemRefType) and None not in buffer.type.shape
-            may_hoist = self.hoists_static if is_static else self.hoists_dynamic
-            if may_hoist and is_only_return and index in owned and self._runs_once(buffer):
-                self.rewriter.replace_uses_if(buffer, parameter, lambda user: user is not end)
-                continue
-            self.buffers.copy(buffer, as_buffer(parameter), Cause("returned"))
-            if index in owned:
-                self.buffers.deallocate(buffer)
-
-    def _runs_once(self, buffer: Value) -> bool:
-        region = buffer.block.parent
-        is_first = region is not None and buffer.block is region.entry
-        return (
-            is_first and isinstance(buffer.owner, AllocOp) and not self.memory.usage(buffer).frees
-        )
-
-    def _allocate(self, call: CallLike, index: int, sizes: Sizes) -> Value:
-        type_, buffers = call.results[index].type, self.buffers
+    def _hoistable(self, index: int) -> ops.AllocOp | None:
+        """The allocation that the parameter can stand for. It must rely on no alignment."""
+        type_ = self.function.signature_type.results[index]
         assert isinstance(type_, MemRefType)
-        given = [buffers.value(n) if isinstance(n, int) else call.operands[n.index] for n in sizes]
+        alloc = (
+            _whole_allocation(self.returns[0].operands[index]) if len(self.returns) == 1 else None
+        )
+        if alloc is None or alloc.parent is not self.function.regions[0].entry:
+            return None
+        found, own = self.uses.of(alloc.result), alloc.result.type
+        users = (op for view in found.views for op in view.users)
+        if found.frees or any("alignment" in op.attributes for op in users):
+            return None
+        if type_.count is None or own.count is None:
+            return alloc if self.how.hoists_dynamic and own is type_ else None
+        fits = own is type_ or (is_row_major(own) and is_row_major(type_))
+        return alloc if self.how.hoists_static and fits else None
+
+    def _add_parameters(self) -> dict[int, Value[MemRefType]]:
+        function, signature = self.function, self.function.signature_type
+        types = [signature.results[index] for index in self.indices]
+        of_results = attributes_of(function, "res_attrs", len(signature.results))
+        mark = {"bufferize.result": UNIT} if self.how.marks else {}
+        attributes = [of_results[index].updated(mark) for index in self.indices]
+        extend_signature(function, types, (), self.rewriter, attributes)
+        added = (self.rewriter.add_argument(function.regions[0].entry, type_) for type_ in types)
+        return {i: expect(value, MemRefType) for i, value in zip(self.indices, added, strict=True)}
+
+    def _allocate(self, call: CallLike, index: int) -> Value:
+        """A buffer for one result, aligned as any allocation of the callee that it may be."""
+        type_ = call.results[index].type
+        assert isinstance(type_, MemRefType)
+        sizes = self._sizes(index) if None in type_.shape else ()
+        if sizes is None:
+            help = "pass hoist-dynamic-allocs, and allocate it with sizes that are arguments"
+            raise _refusal(call, index, "its sizes are not known at this call", help)
+        buffers = BufferBuilder(
+            self.rewriter.at(call), self.options.replace(alignment=self._alignment(index))
+        )
+        given = [
+            buffers.value(n) if isinstance(n, int) else call.call_arguments[n.index] for n in sizes
+        ]
         return buffers.cast(buffers.allocate(type_.with_layout(None), given), type_)
 
+    def _alignment(self, index: int) -> int | None:
+        allocs = [self.uses.base(end.operands[index]).owner for end in self.returns]
+        if not all(isinstance(op, ops.AllocOp) for op in allocs):
+            allocs = list(self.function.find(ops.AllocOp))
+        asked = (op.alignment or 0 for op in allocs if isinstance(op, ops.AllocOp))
+        return max([self.options.alignment or 0, *asked]) or None
 
-def _anything(call: CallLike) -> list[Origins]:
-    return [Origins(may_be_global=True)] * len(call.results)
-
-
-def _dictionaries(function: FunctionLike, key: str, count: int) -> list[DictAttr]:
-    found = function.attributes.get(key)
-    entries = found.elements if isinstance(found, ArrayAttr) else [NO_ATTRIBUTES] * count
-    return [entry for entry in entries if isinstance(entry, DictAttr)]
+    def _sizes(self, index: int) -> Sizes | None:
+        allocs = [end.operands[index].owner for end in self.returns]
+        if (
+            not self.how.hoists_dynamic
+            or len(allocs) != 1
+            or not isinstance(allocs[0], ops.AllocOp)
+        ):
+            return None
+        sizes = [v if (n := constant_int(v)) is None else n for v in allocs[0].dynamic_sizes]
+        entry = self.function.regions[0].entry
+        return sizes if all(isinstance(n, int) or n.owner is entry for n in sizes) else None

@@ -3,54 +3,26 @@
 from abc import abstractmethod
 from math import prod
 
-from conversion import (
-    CallGraph,
-    ChoiceLike,
-    LoopLike,
-    MemRefType,
-    Op,
-    OptionError,
-    Pass,
-    byte_size,
-    option,
-)
-from dialects.bufferization.deallocation import lowering
-from dialects.bufferization.deallocation.deallocation import deallocate
-from dialects.bufferization.ops import CloneOp, DeallocOp
-from dialects.bufferization.optimize import placement
-from dialects.bufferization.optimize.accesses import Accesses, transform_functions
-from dialects.bufferization.optimize.out_params import OutParams
+from conversion import Op, OptionError, Pass, get_analysis, has_freed_memory, option
+from conversion.analysis import BufferUses, CallGraph
+from dialects.bufferization.deallocation.driver import deallocate
+from dialects.bufferization.interface.options import current_options
+from dialects.bufferization.optimize.allocations import transform_functions
+from dialects.bufferization.optimize.hoisting import hoist_out_of_branches, hoist_out_of_loops
+from dialects.bufferization.optimize.out_params import OutParams, convert_to_out_params
 from dialects.bufferization.optimize.packing import ALIGNMENT, pack_buffers
+from dialects.bufferization.optimize.placement import free_early, promote_to_stack
 from dialects.bufferization.optimize.results import drop_equivalent_results
-from dialects.memref.ops import AllocOp, ReallocOp
-
-
-class BufferDeallocationPipeline(Pass, name="buffer-deallocation-pipeline"):
-    """Free each buffer once, right after its last use."""
-
-    private_function_dynamic_ownership: bool = option(
-        default=False, help="Not needed: private functions pass flags where they must."
-    )
-
-    @property
-    def frees_memory(self) -> bool:
-        return True
-
-    def run(self, root: Op) -> None:
-        lowering.lower_for_deallocation(root.walk())
-        deallocate(root)
-
-
-class BufferDeallocation(BufferDeallocationPipeline, name="buffer-deallocation"):
-    """The older name of buffer-deallocation-pipeline."""
+from dialects.memref.ops import AllocOp, DeallocOp, RankOp
+from dialects.memref.view_types import element_size
 
 
 class _OnEachFunction(Pass):
     def run(self, root: Op) -> None:
-        transform_functions(CallGraph(root), self.run_on)
+        transform_functions(root, self.run_on)
 
     @abstractmethod
-    def run_on(self, accesses: Accesses) -> None:
+    def run_on(self, uses: BufferUses) -> None:
         """Transforms one function."""
 
 
@@ -59,24 +31,24 @@ class PackBuffers(_OnEachFunction, name="pack-buffers"):
 
     alignment: int = option(default=ALIGNMENT, help="Of each buffer, in bytes.")
 
-    def run_on(self, accesses: Accesses) -> None:
+    def run_on(self, uses: BufferUses) -> None:
         if self.alignment < 1 or self.alignment.bit_count() > 1:
             raise OptionError("invalid option: 'alignment' must be a power of two")
-        pack_buffers(accesses, self.alignment)
+        pack_buffers(uses, self.alignment)
 
 
 class BufferHoisting(_OnEachFunction, name="buffer-hoisting"):
-    """Move allocations that don't escape out of branches."""
+    """Move small allocations that don't escape out of branches."""
 
-    def run_on(self, accesses: Accesses) -> None:
-        placement.hoist_allocations(accesses, (ChoiceLike,))
+    def run_on(self, uses: BufferUses) -> None:
+        hoist_out_of_branches(uses)
 
 
 class BufferLoopHoisting(_OnEachFunction, name="buffer-loop-hoisting"):
     """Move allocations that don't escape out of sequential loops."""
 
-    def run_on(self, accesses: Accesses) -> None:
-        placement.hoist_allocations(accesses, (LoopLike,))
+    def run_on(self, uses: BufferUses) -> None:
+        hoist_out_of_loops(uses)
 
 
 class PromoteBuffersToStack(_OnEachFunction, name="promote-buffers-to-stack"):
@@ -87,31 +59,31 @@ class PromoteBuffersToStack(_OnEachFunction, name="promote-buffers-to-stack"):
         default=1, help="The highest rank of a buffer whose sizes are all ranks of others."
     )
 
-    def run_on(self, accesses: Accesses) -> None:
-        placement.promote_to_stack(accesses, self._is_small)
+    def run_on(self, uses: BufferUses) -> None:
+        promote_to_stack(uses, self._is_small)
 
     def _is_small(self, op: AllocOp) -> bool:
         type_ = op.result.type
-        size = byte_size(
-            MemRefType((prod(1 if n is None else n for n in type_.shape),), type_.element)
+        size = prod(1 if n is None else n for n in type_.shape) * element_size(type_.element)
+        are_ranks = all(isinstance(size.owner, RankOp) for size in op.operands)
+        is_bounded = not op.operands or (
+            are_ranks and type_.rank <= self.max_rank_of_allocated_memref
         )
-        if size is None or size > self.max_alloc_size_in_bytes:
-            return False
-        makers = {size.owner.name if isinstance(size.owner, Op) else "" for size in op.operands}
-        return not makers or (
-            makers == {"memref.rank"} and type_.rank <= self.max_rank_of_allocated_memref
-        )
+        return is_bounded and size <= self.max_alloc_size_in_bytes
 
 
 class OptimizeAllocationLiveness(_OnEachFunction, name="optimize-allocation-liveness"):
     """Move each free up to just after its buffer's last use."""
 
-    def run_on(self, accesses: Accesses) -> None:
-        placement.free_early(accesses)
+    def run_on(self, uses: BufferUses) -> None:
+        free_early(uses)
 
 
 class BufferResultsToOutParams(Pass, name="buffer-results-to-out-params"):
-    """Turn buffer results into arguments that the caller allocates."""
+    """Turn buffer results into arguments that the caller allocates.
+
+    If the program frees its buffers already, it then frees the new ones too.
+    """
 
     add_result_attr: bool = option(default=False, help="Mark them `bufferize.result`.")
     hoist_static_allocs: bool = option(default=False, help="Compute in them, with no copy.")
@@ -119,12 +91,15 @@ class BufferResultsToOutParams(Pass, name="buffer-results-to-out-params"):
     modify_public_functions: bool = option(default=False, help="Change public functions too.")
 
     def run(self, root: Op) -> None:
-        calls = CallGraph(root)
-        converter = OutParams(
-            calls, self.add_result_attr, self.hoist_static_allocs, self.hoist_dynamic_allocs
-        )
-        for function in calls.changeable(self.modify_public_functions):
-            converter.convert(function)
+        calls = get_analysis(CallGraph, root)
+        how = OutParams(self.add_result_attr, self.hoist_static_allocs, self.hoist_dynamic_allocs)
+        is_deallocated = has_freed_memory() or bool(root.find(DeallocOp))
+        functions = [
+            f for f in calls.changeable(self.modify_public_functions) if not f.is_declaration
+        ]
+        convert_to_out_params(calls, functions, how, current_options())
+        if is_deallocated:
+            deallocate(root, owns_results=False, flags="never")
 
 
 class DropEquivalentBufferResults(Pass, name="drop-equivalent-buffer-results"):
@@ -133,26 +108,5 @@ class DropEquivalentBufferResults(Pass, name="drop-equivalent-buffer-results"):
     modify_public_functions: bool = option(default=False, help="Change public functions too.")
 
     def run(self, root: Op) -> None:
-        calls = CallGraph(root)
+        calls = get_analysis(CallGraph, root)
         drop_equivalent_results(calls, calls.changeable(self.modify_public_functions))
-
-
-class ConvertBufferizationToMemRef(Pass, name="convert-bufferization-to-memref"):
-    """Lower `bufferization.clone` and `bufferization.dealloc`."""
-
-    def run(self, root: Op) -> None:
-        for op in root.walk():
-            if isinstance(op, CloneOp):
-                lowering.lower_clone(op)
-            elif isinstance(op, DeallocOp):
-                lowering.lower_dealloc(op)
-
-
-class ExpandRealloc(Pass, name="expand-realloc"):
-    """Lower `memref.realloc` to an allocation and a copy."""
-
-    emit_deallocs: bool = option(default=True, help="Free the old buffer.")
-
-    def run(self, root: Op) -> None:
-        for op in root.find(ReallocOp):
-            lowering.expand_realloc(op, self.emit_deallocs)

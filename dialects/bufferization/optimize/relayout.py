@@ -1,4 +1,9 @@
-"""Replacing a buffer by one of another layout, with all the views of it."""
+"""Replacing a buffer by one of another layout or address, with all the views of it.
+
+What must hold: every user of the buffer, and of each view of it, works on any layout and promises
+no alignment. That goes for the users behind a cast too, even where no type changes, since they may
+cast back to the layout that they know.
+"""
 
 from conversion import AnyLayout, MemRefType, Op, Rewriter, Value
 from dialects.memref import ops
@@ -10,8 +15,36 @@ from dialects.memref.view_types import (
     subview_type,
 )
 
+Relayout = dict[Value, MemRefType]
+"""The new type of a buffer, and then of each of its views."""
 
-def _view_type(op: Op, source: MemRefType) -> MemRefType | None:
+
+def plan_relayout(buffer: Value, type_: MemRefType) -> Relayout | None:
+    """None if a user needs the old layout."""
+    types, pending = {buffer: type_}, [buffer]
+    for value in pending:
+        for user in value.users:
+            if isinstance(user, AnyLayout) and "alignment" not in user.attributes:
+                continue
+            view = view_type(user, types[value])
+            if view is None:
+                return None
+            types[user.results[0]] = view
+            pending.append(user.results[0])
+    return types
+
+
+def apply_relayout(types: Relayout, replacement: Value, rewriter: Rewriter) -> None:
+    """Replaces the buffer that `plan_relayout` was given, and builds its views anew."""
+    buffer, *views = types
+    rewriter.replace_all_uses(buffer, replacement)
+    for view in views:
+        op = view.owner
+        if isinstance(op, Op) and types[view] is not view.type:
+            rewriter.at(op).replace_op(op, op.create(op.operands, [types[view]], op.attributes))
+
+
+def view_type(op: Op, source: MemRefType) -> MemRefType | None:
     """The type of the view that `op` makes, if it can make one of a buffer of type `source`."""
     old = op.results[0].type if op.results else None
     if not isinstance(old, MemRefType):
@@ -27,28 +60,3 @@ def _view_type(op: Op, source: MemRefType) -> MemRefType | None:
     if isinstance(op, ops.CastOp):
         return old if is_safe_cast(source, old) else old.with_layout(source.layout)
     return None
-
-
-def plan_relayout(buffer: Value, type_: MemRefType) -> dict[Value, MemRefType] | None:
-    """The new type of `buffer` and of each view that changes; None if a user needs the old one."""
-    types = {buffer: type_}
-    pending = [buffer]
-    for value in pending:
-        for user in value.users if types[value] is not value.type else ():
-            if not isinstance(user, AnyLayout):
-                view = _view_type(user, types[value])
-                if view is None:
-                    return None
-                types[user.results[0]] = view
-                pending.append(user.results[0])
-    return types
-
-
-def apply_relayout(types: dict[Value, MemRefType], replacement: Value, rewriter: Rewriter) -> None:
-    """Replaces the buffer that `plan_relayout` was given, and builds its views anew."""
-    buffer, *views = types
-    rewriter.replace_all_uses(buffer, replacement)
-    for view in views:
-        op = view.owner
-        if isinstance(op, Op) and types[view] is not view.type:
-            rewriter.at(op).replace_op(op, op.create(op.operands, [types[view]], op.attributes))

@@ -1,4 +1,15 @@
-"""A transpose or a broadcast of a buffer that nothing writes becomes a view of it."""
+"""A transpose or a broadcast of a buffer that nothing writes becomes a view of it.
+
+What must hold, for an op that rearranges the buffer S into the buffer T:
+
+1. T is a local allocation in the op's block. The op is its first user and its only writer.
+2. Nothing writes or frees the memory of S while T is in use. If S has become a view in its turn,
+   that goes for the buffer which it views.
+3. S is no small part of an allocation, which the view would keep alive.
+4. All users of T take the view's layout (see `relayout`), and none comes before the op.
+"""
+
+from collections.abc import Sequence
 
 from conversion import (
     AffineConstant,
@@ -11,30 +22,41 @@ from conversion import (
     ViewLike,
     expect,
 )
-from dialects.bufferization.optimize.accesses import Accesses
+from conversion.analysis import BufferUses, is_allocation
+from dialects.bufferization.optimize.allocations import may_be_thread_shared
 from dialects.bufferization.optimize.relayout import apply_relayout, plan_relayout
-from dialects.bufferization.usage import base_of, is_allocation
 from dialects.common.windows import Window, mix
 from dialects.linalg.ops import BroadcastOp, GenericOp, TransposeOp
 from dialects.linalg.structured import StructuredOp
 from dialects.memref import ops
-from dialects.memref.view_types import permuted_type
+from dialects.memref.view_types import is_row_major, permuted_type
+
+_LONGEST_CHAIN = 8
+"""How many rearrangements in a row may become views."""
 
 Axes = list[int | None]
 """For each dimension of the result, that of the source, or None where the source is repeated."""
 
 
-def make_views(accesses: Accesses, may_repeat: bool) -> None:
+def make_views(uses: BufferUses, may_repeat: bool) -> None:
     """`may_repeat` says whether the output can have strides of 0."""
-    rewriter = Rewriter()
-    for op in accesses.timeline.start:
+    viewed: dict[Value, list[Value]] = {}
+    chosen: list[tuple[Op, Axes]] = []
+    for op in uses.order.start:
         if (
             isinstance(op, TransposeOp | BroadcastOp | GenericOp)
             and (axes := _axes(op)) is not None
         ):
-            source, target = (expect(value, MemRefType) for value in op.operands)
-            if (may_repeat or None not in axes) and _is_only_read(op, source, target, accesses):
-                _replace(op, source, target, axes, accesses, rewriter)
+            source, target = op.operands
+            base = uses.base(source)
+            # Rule 4 may yet keep a source from becoming a view, so both buffers are checked.
+            behind = [base, *viewed.get(base, ())]
+            if (may_repeat or None not in axes) and _is_only_read(op, behind, uses):
+                viewed[target] = behind
+                chosen.append((op, axes))
+    rewriter = Rewriter()
+    for op, axes in chosen:
+        _replace(op, axes, rewriter)
 
 
 def _axes(op: StructuredOp) -> Axes | None:
@@ -58,22 +80,23 @@ def _axes(op: StructuredOp) -> Axes | None:
     is_same_size = (
         d is None or source.shape[d] == size for d, size in zip(axes, target.shape, strict=True)
     )
-    return axes if source.strided and all(is_same_size) else None
+    return axes if source.strided and is_row_major(target) and all(is_same_size) else None
 
 
-def _is_only_read(op: Op, source: Value, target: Value, accesses: Accesses) -> bool:
-    """Whether `op` alone writes the target, and the source stays as it is while that is used."""
-    alloc, base = target.owner, base_of(source)
-    if not isinstance(alloc, ops.AllocOp) or alloc.parent is not op.parent or base is target:
+def _is_only_read(op: Op, behind: Sequence[Value], uses: BufferUses) -> bool:
+    """Checks rules 1 to 3, for a source that may lie in any of the buffers `behind` it."""
+    source, target = op.operands
+    alloc, found = target.owner, uses.of(target)
+    if not isinstance(alloc, ops.AllocOp) or alloc.parent is not op.parent or target in behind:
         return False
-    usage = accesses.of(target)
-    if usage.escapes or usage.frees or usage.writes != [op] or usage.users[0] is not op:
+    if not found.is_local or found.frees or found.writes != [op] or found.users[0] is not op:
         return False
-    if accesses.memory.is_constant(base):
-        return True
-    if is_allocation(base) and _is_part(source):
-        return False  # it would keep the larger buffer alive
-    return not accesses.between(accesses.changes_of(base), *accesses.span(alloc))
+    if len(behind) > _LONGEST_CHAIN or may_be_thread_shared(alloc):
+        return False
+    if is_allocation(behind[0]) and _is_part(source):
+        return False
+    first, last = uses.live_range(target)
+    return not any(uses.clobber(base, first, last) for base in behind)
 
 
 def _is_part(view: Value) -> bool:
@@ -82,48 +105,36 @@ def _is_part(view: Value) -> bool:
     return isinstance(view.owner, ops.SubViewOp)
 
 
-def _replace(
-    op: Op,
-    source: Value[MemRefType],
-    target: Value[MemRefType],
-    axes: Axes,
-    accesses: Accesses,
-    rewriter: Rewriter,
-) -> None:
+def _replace(op: Op, axes: Axes, rewriter: Rewriter) -> None:
+    """Checks rule 4, and rewrites."""
+    source, target = (expect(value, MemRefType) for value in op.operands)
     alloc, layout = target.owner, source.type.strided
     assert isinstance(alloc, ops.AllocOp) and layout is not None
     order = [axis for axis in axes if axis is not None]
     is_permutation = len(order) == len(axes) == source.type.rank
-    strides = tuple(0 if axis is None else layout.strides[axis] for axis in axes)
-    if order == list(range(source.type.rank)) and is_permutation:
-        type_ = source.type
-    elif is_permutation:
-        type_ = permuted_type(source.type, order)
+    is_identity = is_permutation and order == sorted(order)
+    if is_permutation:
+        type_ = source.type if is_identity else permuted_type(source.type, order)
     else:
+        strides = tuple(0 if axis is None else layout.strides[axis] for axis in axes)
         type_ = target.type.with_layout(StridedLayout(strides, layout.offset))
     relayout = plan_relayout(target, type_)
-    if relayout is None or any(
-        not isinstance(view.owner, Op) or _precedes(view.owner, op)
-        for view in accesses.of(target).views[1:]
-    ):
+    if relayout is None or any(_precedes(view, op) for view in relayout if view is not target):
         return
-    usage, view = accesses.of(target), source
+    view = source
     rewriter.at(op)
     if not is_permutation:
         view = _repeated(source, axes, alloc, type_, rewriter)
-    elif type_ is not source.type:
+    elif not is_identity:
         permutation = AffineMap.projection(len(order), order)
         view = rewriter.insert(ops.TransposeOp(source, permutation, type_)).result
     rewriter.erase_op(op)
     apply_relayout(relayout, view, rewriter)
     rewriter.erase_op(alloc)
-    usage.writes = []
-    if is_allocation(base := base_of(source)):
-        accesses.merge(base, usage)
 
 
-def _precedes(view: Op, op: Op) -> bool:
-    around = view.ancestor_in(op.block)
+def _precedes(view: Value, op: Op) -> bool:
+    around = view.owner.ancestor_in(op.block) if isinstance(view.owner, Op) else None
     return around is not None and around.is_before(op)
 
 

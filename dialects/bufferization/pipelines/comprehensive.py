@@ -1,4 +1,4 @@
-"""The conversion over all dialects, with the conventions of release 14."""
+"""The conversion over all dialects, with the conventions of its first design in 2020."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,33 +6,32 @@ from functools import partial
 from conversion import (
     AnyMemRef,
     Builder,
-    CallGraph,
     FunctionLike,
     IRError,
     MemRefType,
     Op,
     Value,
     expect,
+    get_analysis,
     option,
 )
-from dialects.bufferization.deallocation.deallocation import deallocate
+from conversion.analysis import CallGraph
+from dialects.bufferization.deallocation.driver import deallocate
 from dialects.bufferization.inplace.annotate import annotate_results
-from dialects.bufferization.interface.options import BufferizationOptions
-from dialects.bufferization.optimize.accesses import transform_functions
-from dialects.bufferization.optimize.placement import hoist_allocations, promote_to_stack
+from dialects.bufferization.interface.options import current_options
+from dialects.bufferization.optimize.allocations import transform_functions
+from dialects.bufferization.optimize.hoisting import hoist_out_of_loops
+from dialects.bufferization.optimize.placement import promote_to_stack
 from dialects.bufferization.optimize.results import drop_equivalent_results
-from dialects.bufferization.pipelines.one_shot import (
-    WholeModulePass,
-    plan_everything,
-    refuse,
-    unknown_ops,
-)
+from dialects.bufferization.pipelines.one_shot import WholeModulePass, refuse
+from dialects.bufferization.pipelines.run import Bufferization
 from dialects.linalg import ops as linalg
 from dialects.memref import ops as memref
 from dialects.tensor.empty_elimination import InsertSliceAnchoredStep
 
 
-def _linalg_copy(builder: Builder, source: Value[AnyMemRef], target: Value[AnyMemRef]) -> None:
+def linalg_copy(builder: Builder, source: Value[AnyMemRef], target: Value[AnyMemRef]) -> None:
+    """Copies with `linalg.copy` where the ranks are known."""
     if isinstance(source.type, MemRefType) and isinstance(target.type, MemRefType):
         builder.insert(linalg.CopyOp([source], [expect(target, MemRefType)]))
     else:
@@ -40,7 +39,7 @@ def _linalg_copy(builder: Builder, source: Value[AnyMemRef], target: Value[AnyMe
 
 
 class ComprehensiveModuleBufferize(WholeModulePass, name="linalg-comprehensive-module-bufferize"):
-    """Bufferize all dialects as release 14 did, and free the temporaries.
+    """Bufferize all dialects as the forerunner of one-shot did, and free the temporaries.
 
     Only arguments marked `linalg.inplaceable` are written, and results that are arguments go.
     """
@@ -49,7 +48,8 @@ class ComprehensiveModuleBufferize(WholeModulePass, name="linalg-comprehensive-m
     use_alloca: bool = option(default=False, help="Put temporaries on the stack.")
 
     def run(self, root: Op) -> None:
-        options = BufferizationOptions(
+        defaults = current_options()
+        options = defaults.replace(
             argument_layout="dynamic",
             result_layout="inferred",
             unknown_layout="dynamic",
@@ -57,24 +57,25 @@ class ComprehensiveModuleBufferize(WholeModulePass, name="linalg-comprehensive-m
             alignment=128,
             fuzzer_seed=self.analysis_fuzzer_seed,
             post_analysis_steps=[InsertSliceAnchoredStep()],
-            copy=_linalg_copy,
+            copy=defaults.copy or linalg_copy,
         )
-        bufferization, plan = plan_everything(root, options)
+        bufferization = Bufferization(root, options)
+        plan = bufferization.plan
         if self.test_analysis_only:
             annotate_results(plan)
             return
         if not self.allow_unknown_ops:
-            refuse(unknown_ops(plan, None), "unsupported op with tensors")
+            refuse(bufferization.unknown_ops(), "unsupported op with tensors")
         if not plan.converted:
             return
-        bufferization.convert(root, plan)
-        calls = CallGraph(root)
-        drop_equivalent_results(calls, filter(plan.converted.__contains__, calls.changeable(True)))
+        bufferization.convert()
+        calls = get_analysis(CallGraph, root)
+        drop_equivalent_results(calls, filter(plan.is_converted, calls.changeable(True)))
         if not self.allow_return_memref:
-            _refuse_returned_buffers([op for op in calls.calls if op in plan.converted])
+            _refuse_returned_buffers(list(filter(plan.is_converted, calls.calls)))
         if self.use_alloca:
-            transform_functions(calls, hoist_allocations, partial(promote_to_stack, is_small=bool))
-        deallocate(root, options, owns_results=False, calls=calls)
+            transform_functions(root, hoist_out_of_loops, partial(promote_to_stack, is_small=bool))
+        deallocate(root, options, owns_results=False)
 
 
 def _refuse_returned_buffers(functions: Sequence[FunctionLike]) -> None:

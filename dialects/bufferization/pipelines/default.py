@@ -2,17 +2,18 @@
 
 from functools import partial
 
-from conversion import CallGraph, Op, Pass, file_of
-from dialects.bufferization.deallocation.deallocation import deallocate
-from dialects.bufferization.deallocation.lowering import lower_for_deallocation
-from dialects.bufferization.interface.options import BufferizationOptions
-from dialects.bufferization.optimize.accesses import transform_functions
+from conversion import Diagnostic, Op, Pass, Value, emit, file_of, get_analysis
+from conversion.analysis import CallGraph
+from dialects.bufferization.deallocation.driver import deallocate
+from dialects.bufferization.deallocation.normalize import normalize
+from dialects.bufferization.interface.options import BufferizationOptions, current_options
+from dialects.bufferization.optimize.allocations import transform_functions
 from dialects.bufferization.optimize.forwarding import forward_copies
+from dialects.bufferization.optimize.hoisting import hoist_out_of_loops
 from dialects.bufferization.optimize.packing import ALIGNMENT, pack_buffers
-from dialects.bufferization.optimize.placement import hoist_allocations
 from dialects.bufferization.optimize.results import drop_equivalent_results
 from dialects.bufferization.optimize.views import make_views
-from dialects.bufferization.pipelines.one_shot import plan_everything
+from dialects.bufferization.pipelines.run import Bufferization
 
 _FIRST_RELEASE_WITH_STRIDE_ZERO = 22
 _FIRST_RELEASE_WITH_TRANSPOSED_STRIDES = 19
@@ -30,19 +31,26 @@ class Bufferize(Pass, name="bufferize"):
         return True
 
     def run(self, root: Op) -> None:
-        options = BufferizationOptions(is_frugal=True, alignment=ALIGNMENT)
-        bufferization, plan = plan_everything(root, options)
-        bufferization.convert(root, plan)
-        ops = root.walk()
-        lower_for_deallocation(ops)
-        calls = CallGraph(root, ops)
-        drop_equivalent_results(calls, filter(plan.converted.__contains__, calls.changeable(False)))
-        pieces = plan.pieces
-        del bufferization, plan, ops  # packing needs the room
+        options = current_options().replace(is_frugal=True, alignment=ALIGNMENT)
+        pieces = _convert(root, options)
         release, savers = file_of(root).release, [partial(forward_copies, pieces=pieces)]
         if release >= _FIRST_RELEASE_WITH_TRANSPOSED_STRIDES:
             savers.append(
                 partial(make_views, may_repeat=release >= _FIRST_RELEASE_WITH_STRIDE_ZERO)
             )
-        transform_functions(calls, *savers, pack_buffers, hoist_allocations)
-        deallocate(root, options, calls=calls)
+        transform_functions(root, *savers, pack_buffers, hoist_out_of_loops)
+        deallocate(root, options)
+
+
+def _convert(root: Op, options: BufferizationOptions) -> set[Value]:
+    """Returns the windows that pads and concats fill. The rest of the plan is let go."""
+    bufferization = Bufferization(root, options)
+    if unknown := bufferization.unknown_ops():
+        from dialects.bufferization.pipelines.leftovers import describe_leftovers
+
+        emit(Diagnostic("warning", *describe_leftovers(unknown)))
+    pieces = bufferization.convert().pieces
+    normalize(root, options)
+    calls = get_analysis(CallGraph, root)
+    drop_equivalent_results(calls, filter(bufferization.plan.is_converted, calls.changeable(False)))
+    return pieces

@@ -1,27 +1,19 @@
-"""The conversion over all dialects at once, and the pass that offers it under upstream's name."""
+"""The conversion over all dialects at once, under upstream's name and with its options."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from conversion import (
-    REGISTRY,
     IRError,
     Op,
     OptionError,
     Pass,
-    ReturnLike,
-    SealedRegion,
     option,
-    transaction,
 )
-from conversion.support.lazy import load
-from dialects.bufferization.interface.converter import BufferizeTypeConverter
-from dialects.bufferization.interface.options import BufferizationOptions
-from dialects.bufferization.interface.passes import patterns_of, registered_passes
-from dialects.bufferization.interface.plan import BufferPlan
-from dialects.bufferization.ops import ToBufferOp, WaitForBufferizationOp
-from dialects.bufferization.pipelines.conversion import Bufferization
-from dialects.tensor.ops import DimOp
+from dialects.bufferization.interface.options import current_options
+from dialects.bufferization.interface.tensors import crosses_functions
+from dialects.bufferization.ops import ToBufferOp, ToTensorOp
+from dialects.bufferization.pipelines.run import Bufferization
 
 Layout = Literal["infer-layout-map", "identity-layout-map", "fully-dynamic-layout-map"]
 _LAYOUTS: dict[Layout, Literal["inferred", "identity", "dynamic"]] = {
@@ -29,45 +21,6 @@ _LAYOUTS: dict[Layout, Literal["inferred", "identity", "dynamic"]] = {
     "identity-layout-map": "identity",
     "fully-dynamic-layout-map": "dynamic",
 }
-
-
-def plan_everything(
-    root: Op,
-    options: BufferizationOptions,
-    skips: Callable[[Op], bool] | None = None,
-    keeps_aliases: bool = False,
-) -> tuple[Bufferization, BufferPlan]:
-    """Analyses `root` for the patterns of every registered bufferize pass."""
-    while True:
-        ops, converter = root.walk(), BufferizeTypeConverter(options)
-        patterns = patterns_of(registered_passes(set(map(type, ops))), converter)
-        bufferization = Bufferization(converter, patterns, skips)
-        plan = bufferization.plan(root, ops, keeps_aliases)
-        if unknown_ops(plan, skips):
-            known = REGISTRY.plugin_passes()
-            REGISTRY.discover()  # an installed plugin may convert a built-in op that we don't
-            if known != REGISTRY.plugin_passes():
-                continue
-        return bufferization, plan
-
-
-def bufferize_all(root: Op, options: BufferizationOptions | None = None) -> None:
-    """Converts every op that a registered pass can, with one plan. It frees no buffer."""
-    with transaction():
-        bufferization, plan = plan_everything(root, options or BufferizationOptions())
-        bufferization.convert(root, plan)
-
-
-def unknown_ops(plan: BufferPlan, skips: Callable[[Op], bool] | None) -> list[Op]:
-    """The ops on tensors that no pass converts."""
-    stays_for_others = (ReturnLike, ToBufferOp, WaitForBufferizationOp, DimOp)
-    return [
-        op
-        for op in plan.left
-        if not isinstance(op, stays_for_others)
-        and not isinstance(op.parent_op, SealedRegion)
-        and not (skips and skips(op))
-    ]
 
 
 def refuse(unknown: Sequence[Op], problem: str) -> None:
@@ -150,9 +103,9 @@ class OneShotBufferize(WholeModulePass, name="one-shot-bufferize"):
             raise OptionError(f"invalid option: {problem}")
 
     def _skips(self, op: Op) -> bool:
-        if op.dialect == "func" and not self.bufferize_function_boundaries:
+        if crosses_functions(op) and not self.bufferize_function_boundaries:
             return True
-        is_materialization = op.name in ("bufferization.to_tensor", "bufferization.to_buffer")
+        is_materialization = isinstance(op, ToTensorOp | ToBufferOp)
         return (
             bool(self.dialect_filter)
             and op.dialect not in self.dialect_filter
@@ -162,7 +115,7 @@ class OneShotBufferize(WholeModulePass, name="one-shot-bufferize"):
     def run(self, root: Op) -> None:
         self._check_options()
         layout = _LAYOUTS[self.function_boundary_type_conversion]
-        options = BufferizationOptions(
+        options = current_options().replace(
             argument_layout="identity" if layout == "identity" else "dynamic",
             result_layout=layout,
             unknown_layout="identity"
@@ -176,12 +129,12 @@ class OneShotBufferize(WholeModulePass, name="one-shot-bufferize"):
             unanalyzed_functions=self.no_analysis_func_filter,
             fuzzer_seed=self.analysis_fuzzer_seed,
         )
-        bufferization, plan = plan_everything(root, options, self._skips, self.dump_alias_sets)
+        bufferization = Bufferization(root, options, None, self._skips, self.dump_alias_sets)
         if self.test_analysis_only:
-            load("dialects.bufferization.inplace.annotate:annotate")(
-                root, plan, self.print_conflicts
-            )
+            from dialects.bufferization.inplace.annotate import annotate
+
+            annotate(root, bufferization.plan, self.print_conflicts, self.dump_alias_sets)
             return
         if not self.allow_unknown_ops:
-            refuse(unknown_ops(plan, self._skips), "op was not bufferized")
-        bufferization.convert(root, plan)
+            refuse(bufferization.unknown_ops(), "op was not bufferized")
+        bufferization.convert()

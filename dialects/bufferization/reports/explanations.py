@@ -8,6 +8,7 @@ from conversion import (
     REGISTRY,
     BufferLike,
     CallLike,
+    CopyLike,
     Diagnostic,
     LoopLike,
     MemRefType,
@@ -18,8 +19,6 @@ from conversion import (
 )
 from dialects.bufferization.interface.copies import ASKED_FOR, Cause, CopyNote, Reason
 from dialects.bufferization.reports.sizes import Size, in_units
-
-_COPYING_OPS = ("memref.copy", "linalg.copy", "bufferization.clone")
 
 
 class _Wording(NamedTuple):
@@ -70,6 +69,16 @@ _WORDINGS: dict[Reason, _Wording] = {
         "shares, changes or outlives that memory here",
         "mark the to_tensor `restrict writable` or the to_buffer `read_only`, if that is true,"
         " or be done with one before the other is written",
+    ),
+    "overwritten": _Wording(
+        "its buffer changes while the tensor is still needed",
+        "may change the buffer here",
+        "be done with the tensor before that, or make it afterwards",
+    ),
+    "repeated": _Wording(
+        "{writer} would write a slice in which several positions may be one element",
+        "has a stride that may be 0 here",
+        "give the slice constant strides that are not 0",
     ),
     "layout": _Wording(
         "the elements must lie in another layout or buffer",
@@ -154,7 +163,7 @@ def _as_copy(op: Op) -> Copy | None:
     types = [value.type for value in op.operands if isinstance(value.type, BufferLike)]
     # Views and frees that were built beside a copy inherit its note.
     is_custom = isinstance(note, CopyNote) and len(types) == 2 and not op.results
-    if not types or not (is_custom or op.name in _COPYING_OPS):
+    if not types or not (is_custom or isinstance(op, CopyLike)):
         return None
     if not isinstance(note, CopyNote):
         note = CopyNote(op.name, ASKED_FOR)

@@ -3,26 +3,33 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import Literal
 
 from conversion import (
-    CallGraph,
-    CallLike,
+    BufferSource,
     FunctionLike,
+    MemoryResource,
     Op,
-    Timeline,
     Value,
     ViewLike,
     constant_int,
+    get_analysis,
+)
+from conversion.analysis import (
+    Aliases,
+    BufferUses,
+    CalleeEffects,
+    CallGraph,
+    is_buffer,
+    origins_of_call,
+    resource_of,
+    result_origins,
 )
 from conversion.support import post_order
-from dialects.bufferization.deallocation.references import Origins, References, is_buffer
-from dialects.bufferization.optimize.accesses import Accesses
 from dialects.bufferization.reports.sizes import Size
-from dialects.bufferization.usage import Memory
-from dialects.memref.ops import AllocaOp, ViewOp
+from dialects.memref.ops import DeallocOp, ViewOp
 
 Kind = Literal["heap", "stack", "returned", "arena", "packed"]
 
@@ -72,41 +79,38 @@ class MemoryMap:
 
 
 class _Mapper:
-    def __init__(self, accesses: Accesses, references: References) -> None:
-        self.accesses, self.references, self.timeline = accesses, references, accesses.timeline
-        self.steps = list(filter(_is_step, self.timeline.start))
-        self.moments = [self.timeline.start[op] for op in self.steps]
-        self.later_names: dict[Value, list[Value]] = {}
-        for root, visible in references.refers.items():
-            for source in references.incoming.get(root) or visible:
-                self.later_names.setdefault(source, []).append(root)
+    def __init__(self, aliases: Aliases) -> None:
+        self.aliases, self.uses, self.order = aliases, aliases.uses, aliases.order
+        self.steps = list(filter(_is_step, self.order.start))
+        self.positions = [self.order.start[op] for op in self.steps]
 
     def buffers(self) -> Iterator[Lifetime]:
         for op in self.steps:
             for buffer in op.results:
-                if isinstance(op, AllocaOp):
+                if resource_of(buffer) is MemoryResource.STACK:
                     yield self._lifetime(buffer, op, "stack", self._until_end(op))
-                elif buffer in self.references.new:
+                elif buffer in self.aliases.new:
                     yield from self._on_heap(buffer, op)
 
     def _on_heap(self, buffer: Value, op: Op) -> Iterator[Lifetime]:
-        names = post_order([buffer], lambda root: self.later_names.get(root, ()))
-        usages = [self.accesses.of(name) for name in names]
-        is_returned = any(usage.returns for usage in usages)
+        names = post_order([buffer], lambda base: self.aliases.successors.get(base, ()))
+        all_uses = [self.uses.of(name) for name in names]
+        is_returned = any(uses.returns for uses in all_uses)
         span = self._until_end(op)
-        if not is_returned and any(usage.frees for usage in usages):
-            users = (user for usage in usages for user in usage.users)
-            span = span[0], max(span[0], *map(self.timeline.finish, users))
+        if not is_returned and any(uses.frees for uses in all_uses):
+            users = (user for uses in all_uses for user in uses.users)
+            span = span[0], max(span[0], *map(self.order.finish, users))
         if is_returned or not (views := _packed_views(buffer)):
             yield self._lifetime(buffer, op, "returned" if is_returned else "heap", span)
             return
         yield (arena := self._lifetime(buffer, op, "arena", span))
         for view, offset in views.items():
-            span = self.accesses.span(view)
-            yield self._lifetime(view.result, view, "packed", span, arena, offset)
+            yield self._lifetime(
+                view.result, view, "packed", self.uses.live_range(view.result), arena, offset
+            )
 
     def _until_end(self, op: Op) -> tuple[int, int]:
-        return self.timeline.start[op], self.timeline.end[self.timeline.root]
+        return self.order.start[op], self.order.end[self.order.root]
 
     def _lifetime(
         self,
@@ -117,14 +121,15 @@ class _Mapper:
         arena: Lifetime | None = None,
         offset: int = 0,
     ) -> Lifetime:
-        last = max(bisect_right(self.moments, span[1]) - 1, 0)
-        first = min(bisect_left(self.moments, span[0]), last)
+        last = max(bisect_right(self.positions, span[1]) - 1, 0)
+        first = min(bisect_left(self.positions, span[0]), last)
         return Lifetime(buffer, op, kind, Size.of(buffer.type), first, last, arena, offset)
 
 
 def _is_step(op: Op) -> bool:
     touches_memory = any(map(is_buffer, (*op.operands, *op.results)))
-    return touches_memory and not isinstance(op, ViewLike) and op.name != "memref.get_global"
+    is_global = isinstance(op, BufferSource) and op.resource is MemoryResource.GLOBAL
+    return touches_memory and not isinstance(op, ViewLike) and not is_global
 
 
 def _packed_views(buffer: Value) -> dict[ViewOp, int]:
@@ -133,32 +138,17 @@ def _packed_views(buffer: Value) -> dict[ViewOp, int]:
     for user in buffer.users:
         if isinstance(user, ViewOp) and (offset := constant_int(user.byte_shift)) is not None:
             views[user] = offset
-        elif user.name != "memref.dealloc":
+        elif not isinstance(user, DeallocOp):
             return {}
     return views
 
 
 def memory_maps(root: Op) -> list[MemoryMap]:
     """A map for each function that has a body, in order."""
-    calls = CallGraph(root)
-    memory, maps, results = Memory(calls), {}, dict[FunctionLike | None, list[Origins]]()
-
-    def origins_of(call: CallLike) -> list[Origins]:
-        buffers = frozenset(i for i, value in enumerate(call.call_arguments) if is_buffer(value))
-        return results.get(calls.callee.get(call)) or [Origins(buffers, True)] * len(call.results)
-
-    for function in (f for group in calls.groups for f in group if not f.is_declaration):
-        references = References(timeline := Timeline(function), origins_of)
-        results[function] = _result_origins(function, references)
-        mapper = _Mapper(Accesses(timeline, memory), references)
-        maps[function] = MemoryMap(function, mapper.steps, list(mapper.buffers()))
-    return [maps[function] for function in root.find(FunctionLike) if function in maps]
-
-
-def _result_origins(function: FunctionLike, references: References) -> list[Origins]:
-    origins = [Origins()] * len(function.signature_type.results)
-    for end in function.returns():
-        for index, value in enumerate(end.operands):
-            if is_buffer(value):
-                origins[index] = origins[index].widened(references.origins(value, lambda _: False))
-    return origins
+    callees = CalleeEffects(get_analysis(CallGraph, root))
+    origins_of = partial(origins_of_call, callees.calls, result_origins(callees))
+    maps = []
+    for function in (f for f in callees.calls.calls if not f.is_declaration):
+        mapper = _Mapper(Aliases(get_analysis(BufferUses, function, callees), origins_of))
+        maps.append(MemoryMap(function, mapper.steps, list(mapper.buffers())))
+    return maps

@@ -3,7 +3,7 @@
 import pytest
 
 import conversion as c
-from dialects.bufferization.usage import WRITES, base_of
+from conversion.analysis.buffers import WRITES, base_of
 from tests.dialects.bufferization.outcomes import FREE, ONE_SHOT, Outcome, parsed
 
 SCRATCH = """

@@ -12,6 +12,7 @@ from conversion import (
     BufferLike,
     Builder,
     FunctionLike,
+    IRError,
     MemRefType,
     Region,
     StridedLayout,
@@ -20,11 +21,13 @@ from conversion import (
     Value,
     expect,
 )
+from conversion.analysis import ALLOCATED_BY_PASS, FREED_BY_PASS
 from dialects.arith.ops import MaxSIOp
 from dialects.bufferization.interface.builder.indices import IndexBuilder, window_key
 from dialects.bufferization.interface.copies import WRONG_LAYOUT, Cause, CopyNote
+from dialects.bufferization.interface.custom_buffers import allocatable
 from dialects.bufferization.interface.options import BufferizationOptions
-from dialects.common.windows import Index, Window, static_part
+from dialects.common.windows import Index, Window, mix, static_part
 from dialects.memref import ops as memref
 from dialects.memref.view_types import is_safe_cast, subview_type
 
@@ -66,6 +69,29 @@ def is_window_of(view: Value, buffer: Value, window: Window) -> bool:
     )
 
 
+def is_same_view(a: Value, b: Value) -> bool:
+    """Whether two buffers certainly are the same elements of the same memory."""
+    a, b = without_casts(a), without_casts(b)
+    subview = b.owner
+    if isinstance(subview, memref.SubViewOp) and a.type is b.type:
+        return is_window_of(a, subview.source, subview.window)
+    return a is b
+
+
+class _Noting:
+    """Gives the ops that are built in a `with` block a note in their origin."""
+
+    def __init__(self, builder: Builder, note: object) -> None:
+        self.builder, self.origin = builder, builder.origin
+        builder.origin = builder.origin.noting(note)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, *_: object) -> None:
+        self.builder.origin = self.origin
+
+
 class BufferBuilder(IndexBuilder):
     """Builds the memref ops that patterns have in common."""
 
@@ -74,10 +100,24 @@ class BufferBuilder(IndexBuilder):
 
     def allocate(self, type_: MemRefType, dynamic_sizes: Sequence[Value] = ()) -> Value[MemRefType]:
         """A new buffer."""
-        if self.options.allocate is not None:
-            return self.options.allocate(self.builder, type_, dynamic_sizes)
-        alloc = memref.AllocOp(type_, self.options.alignment, dynamic_sizes)  # type: ignore[arg-type]  # indices
-        return self.builder.insert(alloc).result
+        with self._noting(ALLOCATED_BY_PASS):
+            if self.options.allocate is not None:
+                return self.options.allocate(self.builder, type_, dynamic_sizes)
+            alloc = memref.AllocOp(type_, self.options.alignment, dynamic_sizes)  # type: ignore[arg-type]  # indices
+            return self.builder.insert(alloc).result
+
+    def allocate_custom(self, like: Value) -> Value:
+        """A new buffer of a plugin's type."""
+        with self._noting(ALLOCATED_BY_PASS):
+            return allocatable(like.type, self.builder.origin).build_allocation(self.builder, like)
+
+    def copy_custom(self, source: Value, target: Value, cause: Cause) -> None:
+        """Copies between buffers of a plugin's type, and notes why."""
+        with self._noting(CopyNote(self.op_name, cause)):
+            allocatable(source.type, self.builder.origin).build_copy(self.builder, source, target)
+
+    def _noting(self, note: object) -> _Noting:
+        return _Noting(self.builder, note)
 
     def allocate_sized(self, type_: MemRefType, sizes: Sequence[Index]) -> Value[MemRefType]:
         """A new buffer, given all its sizes."""
@@ -115,25 +155,28 @@ class BufferBuilder(IndexBuilder):
         self.deallocate(shape)
         return flat, shaped.result
 
-    def deallocate(self, buffer: Buffer) -> None:
+    def deallocate(self, buffer: Value) -> None:
         """Frees the allocation that `buffer` views."""
+        builder = self.builder
         if isinstance(buffer.type, MemRefType) and buffer.type.layout and buffer.type.strided:
             metadata = memref.ExtractStridedMetadataOp.of(expect(buffer, MemRefType))
-            buffer = self.builder.insert(metadata).base_buffer
-        if self.options.deallocate is None:
-            self.builder.insert(memref.DeallocOp(buffer))
-        else:
-            self.options.deallocate(self.builder, buffer)
+            buffer = builder.insert(metadata).base_buffer
+        if isinstance(buffer.type, AnyMemRef) and self.options.deallocate is None:
+            builder.insert(memref.DeallocOp(as_buffer(buffer)))
+            return
+        with self._noting(FREED_BY_PASS):
+            if isinstance(buffer.type, AnyMemRef) and self.options.deallocate is not None:
+                self.options.deallocate(builder, as_buffer(buffer))
+            else:
+                allocatable(buffer.type, builder.origin).build_free(builder, buffer)
 
     def copy(self, source: Buffer, target: Buffer, cause: Cause) -> None:
         """Copies all elements, and notes why."""
-        builder, origin = self.builder, self.builder.origin
-        builder.origin = origin.noting(CopyNote(self.op_name, cause))
-        if self.options.copy is None:
-            builder.insert(memref.CopyOp(source, target))
-        else:
-            self.options.copy(builder, source, target)
-        builder.origin = origin
+        with self._noting(CopyNote(self.op_name, cause)):
+            if self.options.copy is None:
+                self.builder.insert(memref.CopyOp(source, target))
+            else:
+                self.options.copy(self.builder, source, target)
 
     @overload
     def duplicate(self, buffer: Value[MemRefType], cause: Cause) -> Value[MemRefType]: ...
@@ -179,6 +222,12 @@ class BufferBuilder(IndexBuilder):
             new: Buffer = self._allocate_with_layout(type_, sizes)
         else:
             new = self.allocate_like(buffer, type_.memory_space)
+        if new.type.memory_space is not type_.memory_space:
+            raise IRError(
+                f"a {type_} is needed here, but the allocate callback gives another memory space",
+                self.builder.origin,
+                help="name that space in BufferizationOptions(memory_space=...)",
+            )
         return self.cast(self.copy_into(buffer, new, cause), type_)
 
     def _allocate_with_layout(self, type_: MemRefType, sizes: Sequence[Index]) -> Buffer:
@@ -223,10 +272,28 @@ class BufferBuilder(IndexBuilder):
         window = Window((offset,), tuple(shape), tuple(steps))
         return self.builder.insert(memref.ReinterpretCastOp.of([flat], window, type_)).result
 
+    def reinterpret(
+        self, buffer: Value[MemRefType], type_: MemRefType, dynamic_sizes: Sequence[Value] = ()
+    ) -> Value[MemRefType]:
+        """The start of a row-major buffer, as one of another shape that has no more elements."""
+        if buffer.type is type_ and not dynamic_sizes:
+            return buffer
+        sizes = mix(type_.shape, dynamic_sizes)
+        strides: list[Index] = [1] * len(sizes)
+        for dimension in range(len(sizes) - 1, 0, -1):
+            strides[dimension - 1] = self.multiply(strides[dimension], sizes[dimension])
+        known = StridedLayout.contiguous(type_.shape).strides
+        steps = (
+            self.value(n) if stride is None else n for n, stride in zip(strides, known, strict=True)
+        )
+        window = Window((0,), sizes, tuple(steps))
+        return self.builder.insert(memref.ReinterpretCastOp.of([buffer], window, type_)).result
+
     def subview(
         self, buffer: Value[MemRefType], window: Window, shape: tuple[int | None, ...] | None = None
     ) -> Value[MemRefType]:
         """A window of `buffer`, reduced in rank to `shape` if that is given."""
+        window = window.without_idle_strides()
         offsets, sizes, strides = map(static_part, window)
         type_ = subview_type(
             buffer.type, offsets, sizes, strides, sizes if shape is None else shape

@@ -81,12 +81,20 @@ class ConditionBuilder(BufferBuilder):
     def _equal(self, a: Value, b: Value) -> Value:
         return self.builder.insert(CmpIOp("eq", a, b)).result
 
+    def only_if(self, condition: Condition, build: Callable[[], object]) -> None:
+        """Makes what `build` builds run where `condition` holds."""
+
+        def arm() -> None:
+            build()
+
+        if isinstance(condition, Value):
+            self._branch(condition, arm)
+        elif condition:
+            build()
+
     def free_if(self, condition: Condition, buffer: Value) -> None:
         """Frees `buffer` where `condition` holds."""
-        if isinstance(condition, Value):
-            self._branch(condition, lambda: self.deallocate(as_buffer(buffer)))
-        elif condition:
-            self.deallocate(as_buffer(buffer))
+        self.only_if(condition, lambda: self.deallocate(buffer))
 
     def unless(self, condition: Condition, value: Value, otherwise: Callable[[], Value]) -> Value:
         """`value` where `condition` holds, or else what `otherwise` builds."""

@@ -107,6 +107,7 @@ WindowKey = tuple[tuple[object, ...], ...]
 
 def window_key(window: Window) -> WindowKey:
     """A key that is equal for windows that are computed alike."""
+    window = window.without_idle_strides()
     return tuple(
         [tuple([n if isinstance(n, int) else index_key(n) for n in part]) for part in window]
     )

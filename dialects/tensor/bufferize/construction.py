@@ -8,7 +8,7 @@ from conversion import (
     INDEX,
     Block,
     ConstantLike,
-    ConversionPatternRewriter as Rewriter,
+    ConversionPatternRewriter,
     IndexType,
     IntegerType,
     MemRefType,
@@ -42,9 +42,9 @@ def _uniform(op: ops.EmptyOp | ops.SplatOp, effects: TensorEffects) -> None:
 
 @conversion_pattern
 def bufferize_uniform(
-    op: ops.EmptyOp | ops.SplatOp, adaptor: BufferAdaptor, rewriter: Rewriter
+    op: ops.EmptyOp | ops.SplatOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
 ) -> None:
-    if op.result in adaptor.plan.unneeded:
+    if adaptor.plan.is_unneeded(op.result):
         rewriter.erase_op(op)
         return
     buffer = adaptor.allocate(op.result, op.dynamic_sizes)
@@ -55,7 +55,7 @@ def bufferize_uniform(
 
 @conversion_pattern
 def bufferize_from_elements(
-    op: ops.FromElementsOp, adaptor: BufferAdaptor, rewriter: Rewriter
+    op: ops.FromElementsOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
 ) -> None:
     buffer, constant = adaptor.allocate(op.result), cache(adaptor.buffers.value)
     positions = product(*(range(size or 0) for size in op.result.type.shape))
@@ -65,7 +65,10 @@ def bufferize_from_elements(
 
 
 def _compute_element(
-    body: Region, buffer: Value[MemRefType], indices: Sequence[Value[IndexType]], rewriter: Rewriter
+    body: Region,
+    buffer: Value[MemRefType],
+    indices: Sequence[Value[IndexType]],
+    rewriter: ConversionPatternRewriter,
 ) -> None:
     """Moves `body` to the insertion point, and stores what it yields."""
     end = body.entry.terminator
@@ -74,7 +77,9 @@ def _compute_element(
 
 
 @conversion_pattern
-def bufferize_generate(op: ops.GenerateOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_generate(
+    op: ops.GenerateOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     buffer = adaptor.allocate(op.result, op.dynamic_sizes)
     indices = adaptor.buffers.loop_over(mix(op.result.type.shape, op.dynamic_sizes))
     _compute_element(op.body, buffer, indices, rewriter)
@@ -109,12 +114,13 @@ def _piece(
         return
     window = adaptor.buffers.subview(buffer, box)
     adaptor.buffers.copy(source, window, Cause("assembled"))
-    if adaptor.converter.options.is_frugal:
-        adaptor.plan.pieces.add(window)
+    adaptor.converter.state.pieces.add(window)
 
 
 @conversion_pattern
-def bufferize_concat(op: ops.ConcatOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_concat(
+    op: ops.ConcatOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     buffers, axis, sources = adaptor.buffers, op.dim, adaptor.each(op.inputs)
     shapes = [buffers.sizes(source) for source in sources]
     starts = list(accumulate([0, *(sizes[axis] for sizes in shapes)], buffers.add))
@@ -128,7 +134,9 @@ def bufferize_concat(op: ops.ConcatOp, adaptor: BufferAdaptor, rewriter: Rewrite
 
 
 @conversion_pattern
-def bufferize_pad(op: ops.PadOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_pad(
+    op: ops.PadOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     buffers, source = adaptor.buffers, adaptor[op.source]
     low, high, sizes = (
         mix(op.static_low, op.low),
@@ -152,7 +160,7 @@ def bufferize_pad(op: ops.PadOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> 
     rewriter.replace_op(op, [buffer])
 
 
-def _constant_padding(op: ops.PadOp, rewriter: Rewriter) -> Value | None:
+def _constant_padding(op: ops.PadOp, rewriter: ConversionPatternRewriter) -> Value | None:
     """The one value of the border, if the body does nothing but yield it."""
     end = op.body.entry.terminator
     filler, first = end.operands[0], op.body.entry.first
@@ -223,7 +231,9 @@ def _addressed(
 
 
 @conversion_pattern
-def bufferize_gather(op: ops.GatherOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_gather(
+    op: ops.GatherOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     buffers, source, coordinates = adaptor.buffers, adaptor[op.source], adaptor[op.indices]
     batch, dimensions = buffers.sizes(coordinates)[:-1], op.gather_dims
     keeps_rank = op.result.type.rank == len(batch) + source.type.rank
@@ -245,7 +255,9 @@ def _scatter(op: ops.ScatterOp, effects: TensorEffects) -> None:
 
 
 @conversion_pattern
-def bufferize_scatter(op: ops.ScatterOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_scatter(
+    op: ops.ScatterOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     source, coordinates, dest = adaptor[op.source], adaptor[op.indices], adaptor.writable(op.dest)
     position = adaptor.buffers.loop_over(adaptor.buffers.sizes(source))
     target = _addressed(position, coordinates, op.scatter_dims, dest.type.rank, adaptor)

@@ -11,63 +11,63 @@ Box = tuple[tuple[int, int], ...]
 """The first and last position in each dimension."""
 
 
-class Place:
-    """A whole buffer, or a part or a reshaping of another place. Equal places are one object."""
+class Subset:
+    """A whole buffer, or a part or a reshaping of another subset. Equal subsets are one object."""
 
     __slots__ = ("_parts", "base", "box", "depth", "parent", "root", "shape", "window")
 
-    def __init__(self, parent: Place | None = None, window: WindowKey | None = None) -> None:
+    def __init__(self, parent: Subset | None = None, window: WindowKey | None = None) -> None:
         self.parent, self.window = parent, window
         self.base = self
         """The same elements in the same order, before any reshaping."""
         self.shape: Shape | None = None
-        self._parts: dict[object, Place] | None = None
-        self.root: Place = self if parent is None else parent.root
+        self._parts: dict[object, Subset] | None = None
+        self.root: Subset = self if parent is None else parent.root
         self.depth: int = 0 if parent is None else parent.depth + 1
         self.box: Box | None = None
         """Bounds within the root, if the first window taken of that is constant."""
         if parent is not None:
             self.box = _bounds(window) if window and parent.parent is None else parent.box
 
-    def _part(self, key: object, window: WindowKey | None = None) -> Place:
+    def _part(self, key: object, window: WindowKey | None = None) -> Subset:
         if self._parts is None:
             self._parts = {}
         if key not in self._parts:
-            self._parts[key] = Place(self, window)
+            self._parts[key] = Subset(self, window)
         return self._parts[key]
 
-    def windowed(self, window: WindowKey, shape: Shape) -> Place:
-        """A window of the place, whose shape is `shape`."""
+    def windowed(self, window: WindowKey, shape: Shape) -> Subset:
+        """A window of the subset, whose shape is `shape`."""
         offsets, sizes, strides = window
         if sizes == shape and set(offsets) <= {0} and set(strides) <= {1}:
             return self
         return self._part(window, window)
 
-    def reshaped(self, old: Shape | None, new: Shape | None) -> Place:
-        """The place in another shape. Only static shapes are known to be equal."""
+    def reshaped(self, old: Shape | None, new: Shape | None) -> Subset:
+        """The subset in another shape. Only static shapes are known to be equal."""
         base = self.base
         if base is self and old is not None and None not in old:
             base.shape = old
         is_static = new is not None and None not in new
         if is_static and new == base.shape:
             return base
-        place = base._part(("shape", new)) if is_static else Place(base)
-        place.base = base
-        return place
+        subset = base._part(("shape", new)) if is_static else Subset(base)
+        subset.base = base
+        return subset
 
-    def somewhere(self) -> Place:
-        """An unknown part of the place."""
-        return Place(self)
+    def somewhere(self) -> Subset:
+        """An unknown part of the subset."""
+        return Subset(self)
 
-    def lies_within(self, other: Place) -> bool:
-        """Whether all elements of the place are certainly among those of `other`."""
-        place: Place | None = self
-        while place is not None and place.depth > other.base.depth:
-            place = place.parent
-        return place is other.base
+    def lies_within(self, other: Subset) -> bool:
+        """Whether all elements of the subset are certainly among those of `other`."""
+        subset: Subset | None = self
+        while subset is not None and subset.depth > other.base.depth:
+            subset = subset.parent
+        return subset is other.base
 
-    def is_apart_from(self, other: Place) -> bool:
-        """Whether the two places certainly share no element."""
+    def is_apart_from(self, other: Subset) -> bool:
+        """Whether the two subsets certainly share no element."""
         if self.root is not other.root:
             return False
         a, b = self, other

@@ -4,7 +4,7 @@ from functools import reduce
 
 from conversion import (
     Block,
-    ConversionPatternRewriter as Rewriter,
+    ConversionPatternRewriter,
     IntegerType,
     Region,
     Value,
@@ -29,7 +29,7 @@ def _tiles(op: PackOp | UnPackOp) -> list[tuple[int, Index]]:
 
 
 @conversion_pattern
-def bufferize_pack(op: PackOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_pack(op: PackOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter) -> None:
     from dialects.scf.ops import IfOp, YieldOp
 
     buffers, source, dest = adaptor.buffers, adaptor[op.source], adaptor.writable(op.dest)
@@ -61,7 +61,9 @@ def bufferize_pack(op: PackOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> No
 
 
 @conversion_pattern
-def bufferize_unpack(op: UnPackOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_unpack(
+    op: UnPackOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     buffers, source, dest = adaptor.buffers, adaptor[op.source], adaptor.writable(op.dest)
     position = buffers.loop_over(buffers.sizes(dest))
     outer, inner = list(position), []

@@ -1,4 +1,4 @@
-"""Bufferizes the linalg dialect."""
+"""Bufferizes the structured ops, `softmax` and `tiled_loop`."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -6,9 +6,8 @@ from functools import lru_cache
 from conversion import (
     AffineConstant,
     AffineMap,
-    ConversionPatternRewriter as Rewriter,
+    ConversionPatternRewriter,
     Op,
-    RewritePatternSet,
     ShapedType,
     SignatureConversion,
     TensorLike,
@@ -18,8 +17,6 @@ from conversion import (
 )
 from dialects.bufferization import (
     BufferAdaptor,
-    BufferizePass,
-    BufferizeTypeConverter,
     Commit,
     TensorEffects,
     commit_all,
@@ -29,7 +26,6 @@ from dialects.bufferization import (
 )
 from dialects.linalg import ops
 from dialects.linalg.structured import StructuredOp
-from dialects.linalg.tiles import bufferize_pack, bufferize_unpack
 
 Access = tuple[object, bool]
 """The order in which an operand is accessed, if it is elementwise, and whether all of it is."""
@@ -80,9 +76,9 @@ def _on_buffers(op: Op, inputs: int, adaptor: BufferAdaptor) -> list[Value]:
 
 @conversion_pattern
 def bufferize_structured(
-    op: StructuredOp | ops.SoftmaxOp, adaptor: BufferAdaptor, rewriter: Rewriter
+    op: StructuredOp | ops.SoftmaxOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
 ) -> None:
-    if op.results and op.results[0] in adaptor.plan.unneeded:
+    if op.results and adaptor.plan.is_unneeded(op.results[0]):
         rewriter.erase_op(op)
         return
     inputs = op.input_count if isinstance(op, StructuredOp) else 1
@@ -119,7 +115,9 @@ def _tiled_loop(op: ops.TiledLoopOp, effects: TensorEffects) -> None:
 
 
 @conversion_pattern
-def bufferize_tiled_loop(op: ops.TiledLoopOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_tiled_loop(
+    op: ops.TiledLoopOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     """What the body yields is copied to the outputs, so its writes count even on tensors."""
     commits, end = _commits(op), op.body.entry.terminator
     operands = _on_buffers(op, len(op.operands) - len(op.outputs), adaptor)
@@ -138,18 +136,3 @@ def bufferize_tiled_loop(op: ops.TiledLoopOp, adaptor: BufferAdaptor, rewriter: 
         rewriter.modify(loop, iterator_types=("reduction",) * len(op.steps))
     outputs = zip(op.outputs, loop.outputs, strict=True)
     rewriter.replace_op(op, [new for old, new in outputs if is_tensor(old)])
-
-
-def populate_linalg_bufferize_patterns(
-    converter: BufferizeTypeConverter, patterns: RewritePatternSet
-) -> None:
-    """Adds the patterns for structured ops, `softmax`, `pack`, `unpack` and `tiled_loop`."""
-    factories = bufferize_structured, bufferize_tiled_loop, bufferize_pack, bufferize_unpack
-    patterns.add(*(pattern(converter) for pattern in factories))
-
-
-class LinalgBufferize(BufferizePass, name="linalg-bufferize"):
-    """Bufferize the linalg dialect."""
-
-    def populate(self, converter: BufferizeTypeConverter, patterns: RewritePatternSet) -> None:
-        populate_linalg_bufferize_patterns(converter, patterns)

@@ -1,10 +1,9 @@
-"""Bufferizes the tensor dialect: element access, views, and the ops that `construction` builds."""
+"""Bufferizes the tensor ops that access elements, or that become views."""
 
 from conversion import (
     AnyMemRef,
-    ConversionPatternRewriter as Rewriter,
+    ConversionPatternRewriter,
     MemRefType,
-    RewritePatternSet,
     StridedLayout,
     TensorType,
     UnrankedMemRefType,
@@ -15,39 +14,46 @@ from conversion import (
 from dialects.bufferization import (
     WRONG_LAYOUT,
     BufferAdaptor,
-    BufferizePass,
-    BufferizeTypeConverter,
     Cause,
     TensorEffects,
     as_buffer,
-    bufferize_elementwise,
+    is_opaque,
     is_window_of,
     tensor_effects,
     without_casts,
 )
 from dialects.bufferization.ops import ToBufferOp
+from dialects.common.windows import static_part
 from dialects.memref import ops as memref
 from dialects.memref.view_types import collapsed_type, expanded_type, subview_type
-from dialects.tensor import construction, ops
+from dialects.tensor import ops
 
 
 @tensor_effects
 def _measures(op: ops.DimOp | ops.RankOp, effects: TensorEffects) -> None:
     effects.measures(op.operands[0])
+    if isinstance(op, ops.DimOp) and is_opaque(op.source):
+        effects.waits_for(op.source)  # a buffer made only to be measured would be a copy
 
 
 @conversion_pattern
-def bufferize_dim(op: ops.DimOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_dim(
+    op: ops.DimOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     rewriter.replace_op(op, memref.DimOp(as_buffer(adaptor[op.source]), op.index))
 
 
 @conversion_pattern
-def bufferize_rank(op: ops.RankOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_rank(
+    op: ops.RankOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     rewriter.replace_op(op, memref.RankOp(as_buffer(adaptor[op.tensor])))
 
 
 @conversion_pattern
-def bufferize_extract(op: ops.ExtractOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_extract(
+    op: ops.ExtractOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     rewriter.replace_op(op, memref.LoadOp(adaptor[op.tensor], op.indices, op.result.type))
 
 
@@ -57,7 +63,9 @@ def _insert(op: ops.InsertOp, effects: TensorEffects) -> None:
 
 
 @conversion_pattern
-def bufferize_insert(op: ops.InsertOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_insert(
+    op: ops.InsertOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     buffer = adaptor.writable(op.dest)
     rewriter.insert(memref.StoreOp(op.scalar, buffer, op.indices))
     rewriter.replace_op(op, [buffer])
@@ -72,7 +80,9 @@ def _cast(op: ops.CastOp, effects: TensorEffects) -> None:
 
 
 @conversion_pattern
-def bufferize_cast(op: ops.CastOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_cast(
+    op: ops.CastOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     source = as_buffer(adaptor[op.source])
     known, wanted = without_casts(source).type, op.result.type
     type_: AnyMemRef = UnrankedMemRefType(wanted.element, source.type.memory_space)
@@ -84,7 +94,16 @@ def bufferize_cast(op: ops.CastOp, adaptor: BufferAdaptor, rewriter: Rewriter) -
             type_ = type_.with_layout(known.layout)
         elif not _is_new_copy(source, adaptor):
             type_ = type_.with_layout(StridedLayout.dynamic(wanted.rank))
-    rewriter.replace_op(op, [adaptor.buffers.cast(source, type_)])
+    buffer, converter = adaptor.buffers.cast(source, type_), adaptor.converter
+    declared = converter.convert_type(wanted)
+    is_named = converter.options.encoding_is_memory_space and getattr(wanted, "encoding", None)
+    if (
+        is_named
+        and isinstance(declared, AnyMemRef)
+        and declared.memory_space is not type_.memory_space
+    ):
+        buffer = adaptor.buffers.duplicate_as(buffer, declared, WRONG_LAYOUT)
+    rewriter.replace_op(op, [buffer])
 
 
 def _is_new_copy(buffer: Value, adaptor: BufferAdaptor) -> bool:
@@ -110,7 +129,7 @@ def _before_reshaping(view: Value, result: Value[TensorType]) -> Value | None:
 
 @conversion_pattern
 def bufferize_collapse_shape(
-    op: ops.CollapseShapeOp, adaptor: BufferAdaptor, rewriter: Rewriter
+    op: ops.CollapseShapeOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
 ) -> None:
     source, shape = adaptor[op.source], op.result.type.shape
     if original := _before_reshaping(source, op.result):
@@ -124,7 +143,7 @@ def bufferize_collapse_shape(
 
 @conversion_pattern
 def bufferize_expand_shape(
-    op: ops.ExpandShapeOp, adaptor: BufferAdaptor, rewriter: Rewriter
+    op: ops.ExpandShapeOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
 ) -> None:
     source = _strided(adaptor[op.source], adaptor)
     if original := _before_reshaping(source, op.result):
@@ -144,7 +163,9 @@ def bufferize_expand_shape(
 
 
 @conversion_pattern
-def bufferize_reshape(op: ops.ReshapeOp, adaptor: BufferAdaptor, rewriter: Rewriter) -> None:
+def bufferize_reshape(
+    op: ops.ReshapeOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
+) -> None:
     buffers, source, shape = adaptor.buffers, as_buffer(adaptor[op.source]), adaptor[op.shape]
     source = as_buffer(without_casts(source))
     if isinstance(source.type, MemRefType):
@@ -168,11 +189,13 @@ def _strided(buffer: Value[MemRefType], adaptor: BufferAdaptor) -> Value[MemRefT
 def _window(
     op: ops.ExtractSliceOp | ops.InsertSliceOp, whole: Value[MemRefType], part: Value[TensorType]
 ) -> memref.SubViewOp:
-    offsets, sizes, strides = op.static_window
+    window = op.window.without_idle_strides()
+    offsets, sizes, strides = map(static_part, window)
     type_ = subview_type(whole.type, offsets, sizes, strides, part.type.shape)
+    view = memref.SubViewOp.of([whole], window, type_)
     if isinstance(op, ops.ExtractSliceOp):
-        return memref.SubViewOp.create([whole, *op.operands[1:]], [type_], op.attributes)
-    return memref.SubViewOp.of([whole], op.window, type_)
+        view.attributes = op.attributes.updated(view.attributes)
+    return view
 
 
 @tensor_effects
@@ -182,7 +205,7 @@ def _extract_slice(op: ops.ExtractSliceOp, effects: TensorEffects) -> None:
 
 @conversion_pattern
 def bufferize_extract_slice(
-    op: ops.ExtractSliceOp, adaptor: BufferAdaptor, rewriter: Rewriter
+    op: ops.ExtractSliceOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
 ) -> None:
     rewriter.replace_op(op, _window(op, _strided(adaptor[op.source], adaptor), op.result))
 
@@ -200,50 +223,10 @@ def _insert_slice(op: ops.InsertSliceOp, effects: TensorEffects) -> None:
 
 @conversion_pattern
 def bufferize_insert_slice(
-    op: ops.InsertSliceOp, adaptor: BufferAdaptor, rewriter: Rewriter
+    op: ops.InsertSliceOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
 ) -> None:
     source, dest = adaptor[op.source], _strided(adaptor.writable(op.dest), adaptor)
     if not is_window_of(source, dest, op.window):
         place = rewriter.insert(_window(op, dest, op.source)).result
         adaptor.buffers.copy(source, place, Cause("inserted"))
     rewriter.replace_op(op, [dest])
-
-
-STD_PATTERNS = (
-    bufferize_cast,
-    bufferize_dim,
-    bufferize_extract,
-    bufferize_rank,
-    construction.bufferize_from_elements,
-    construction.bufferize_generate,
-)
-"""For the ops that the std dialect once held."""
-
-_OTHER_PATTERNS = (
-    bufferize_collapse_shape,
-    bufferize_expand_shape,
-    bufferize_extract_slice,
-    bufferize_insert,
-    bufferize_insert_slice,
-    bufferize_reshape,
-    construction.bufferize_concat,
-    construction.bufferize_gather,
-    construction.bufferize_pad,
-    construction.bufferize_scatter,
-    construction.bufferize_uniform,
-)
-
-
-def populate_tensor_bufferize_patterns(
-    converter: BufferizeTypeConverter, patterns: RewritePatternSet
-) -> None:
-    """Adds the patterns for the tensor dialect. A `parallel_insert_slice` goes with its loop."""
-    patterns.add(*(pattern(converter) for pattern in STD_PATTERNS + _OTHER_PATTERNS))
-    patterns.add(bufferize_elementwise(converter).only(ops.BitcastOp))
-
-
-class TensorBufferize(BufferizePass, name="tensor-bufferize"):
-    """Bufferize the tensor dialect."""
-
-    def populate(self, converter: BufferizeTypeConverter, patterns: RewritePatternSet) -> None:
-        populate_tensor_bufferize_patterns(converter, patterns)

@@ -1,0 +1,159 @@
+"""Runs deallocation on each function, callees first, and keeps signatures that others rely on."""
+
+from collections.abc import Sequence
+
+from conversion import CallLike, FunctionLike, Op, Rewriter, Value, get_analysis, transaction
+from conversion.analysis import CalleeEffects, CallGraph, Origins
+from dialects.bufferization.deallocation.captured import CapturedBuffers, Elsewhere
+from dialects.bufferization.deallocation.consuming import (
+    free_after,
+    is_plainly_consumed,
+    report_frees,
+)
+from dialects.bufferization.deallocation.conventions import Body, Convention, Conventions, Flags
+from dialects.bufferization.deallocation.functions import FunctionDeallocator
+from dialects.bufferization.deallocation.normalize import normalize
+from dialects.bufferization.interface.options import BufferizationOptions, current_options
+from dialects.bufferization.interface.signatures import wrap_function
+
+
+def deallocate(
+    root: Op,
+    options: BufferizationOptions | None = None,
+    owns_results: bool = True,
+    flags: Flags = "where needed",
+) -> None:
+    """Inserts the frees. With `owns_results`, callers outside get buffers of their own.
+
+    `flags` says when a private function returns an `i1` for the ownership of a result.
+    """
+    options = options or current_options()
+    with transaction():
+        normalize(root, options)
+        callees = CalleeEffects(get_analysis(CallGraph, root))
+        _Driver(Conventions(callees, flags), options, owns_results).run()
+
+
+def deallocate_only(root: Op, buffers: Sequence[Value], options: BufferizationOptions) -> None:
+    """Frees these buffers where their functions own them, and changes no signature."""
+    conventions = Conventions(CalleeEffects(get_analysis(CallGraph, root)), "never")
+    for group in conventions.calls.groups:
+        conventions.settle(group)
+    wanted: dict[Op, list[Value]] = {function: [] for function in conventions.calls.bodies()}
+    for buffer in buffers:
+        around = (op for op in buffer.block.terminator.ancestors() if op in wanted)
+        if function := next(around, None):
+            wanted[function].append(buffer)
+    for function, named in wanted.items():
+        if named:
+            FunctionDeallocator.of_only(conventions.analyze(function), conventions, named, options)
+
+
+class _Driver:
+    def __init__(
+        self, conventions: Conventions, options: BufferizationOptions, owns_results: bool
+    ) -> None:
+        self.conventions, self.options, self.owns_results = conventions, options, owns_results
+        self.calls = conventions.calls
+        self.call_sites: dict[Op, list[CallLike]] = {
+            f: list(c) for f, c in self.calls.calls.items()
+        }
+        self.pending = self.calls.groups[::-1]
+
+    def run(self) -> None:
+        conventions = self.conventions
+        while self.pending:
+            group = self.pending.pop()
+            bodies = conventions.settle(group)
+            if self._hand_frees_to_callers(bodies):
+                bodies = conventions.settle(group)
+            for body in bodies:
+                if self._needs_wrapper(body):
+                    self._wrap(body.function, with_references=True)
+            for function in self.calls.recursive.intersection(group):
+                if not (
+                    conventions.faces_outside(function) or conventions.compares_addresses(function)
+                ):
+                    conventions[function] = conventions.with_flags(function, conventions[function])
+            for body in bodies:
+                self._deallocate(body)
+        for unknown in self.calls.bodies():
+            if not isinstance(unknown, FunctionLike):
+                body = conventions.analyze(unknown)
+                conventions[unknown] = Convention.of(body.origins)
+                self._deallocate(body)
+
+    def _deallocate(self, body: Body) -> None:
+        function, conventions = body.function, self.conventions
+        is_followed = bool(self.call_sites.get(function)) and function not in self.calls.recursive
+        is_followed &= function not in self.calls.referenced
+        captured = CapturedBuffers(body.aliases, body.existing, self._captures, is_followed)
+        takes_lists = Elsewhere.CALLER in (*captured.scope_of.values(), captured.outermost)
+        deallocator = FunctionDeallocator(body, conventions, captured, self.options)
+        if takes_lists and deallocator.may_need_lists() and self._must_keep_signature(function):
+            self._wrap(function, with_references=False)
+        conventions[function] = deallocator.rewrite(self.owns_results)
+
+    def _captures(self, call: CallLike) -> bool:
+        name = call.callee_name
+        callee = None if name is None else self.conventions.symbols.lookup(call, name)
+        return self.conventions.callees.may_capture(call, callee)
+
+    def _hand_frees_to_callers(self, bodies: Sequence[Body]) -> bool:
+        """Returns whether it changed any of the functions."""
+        consuming = {
+            body.function: sorted(body.existing.consumed.freed)
+            for body in bodies
+            if body.existing.consumed.freed and self._may_leak_in_callers(body)
+        }
+        for function, indices in consuming.items():
+            if self._must_keep_signature(function):
+                self._wrap(function, with_references=False)
+            for call in self.call_sites[function]:
+                free_after(call, indices, self.options)
+            origins = [*self.conventions[function].origins, *[Origins()] * len(indices)]
+            self.conventions[function] = Convention.of(origins)
+        for function, indices in consuming.items():
+            report_frees(self.conventions.analyze(function).existing, indices, self.options)
+            self.conventions.borrowing.add(function)
+        return bool(consuming)
+
+    def _may_leak_in_callers(self, body: Body) -> bool:
+        """A free by any other op than `memref.dealloc` cannot be moved, apart from recursion."""
+        calls, existing = self.call_sites.get(body.function), body.existing
+        is_recursive = body.function in self.calls.recursive
+        others = (op for op in existing.taken if not (is_recursive and isinstance(op, CallLike)))
+        fixed = existing.sources_of(base for op in others for base in existing.taken[op])
+        if not calls or self.calls.is_alone or any(map(body.aliases.uses.is_argument, fixed)):
+            return False
+        return not is_plainly_consumed(existing, calls)
+
+    def _must_keep_signature(self, function: Op) -> bool:
+        conventions = self.conventions
+        is_fixed = conventions.faces_outside(function) or function in self.calls.referenced
+        return function not in conventions.wrapped and (
+            is_fixed or conventions.flags != "where needed"
+        )
+
+    def _needs_wrapper(self, body: Body) -> bool:
+        """Callers inside must not see the copies that callers outside get."""
+        function = body.function
+        assert isinstance(function, FunctionLike)
+        if not function.is_public or not self.calls.is_used(function) or self.calls.is_alone:
+            return False
+        return any(
+            origins.arguments or origins.may_be_global or origins.is_shared
+            for origins in body.origins
+            if self.owns_results or origins.may_be_new
+        )
+
+    def _wrap(self, function: Op, with_references: bool) -> None:
+        assert isinstance(function, FunctionLike)
+        users: list[Op] = list(self.call_sites[function])
+        users += self.calls.referenced.get(function, ()) if with_references else ()
+        call = wrap_function(function, users, self.conventions.symbols, Rewriter())
+        wrapper = call.enclosing(FunctionLike)
+        assert wrapper is not None
+        self.call_sites[function].append(call)
+        self.conventions.wrapped.add(function)
+        self.pending.append([wrapper])

@@ -1,0 +1,254 @@
+"""Deallocation in one function: what happens at its calls and its returns."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
+
+from conversion import (
+    I1,
+    AnyMemRef,
+    CallLike,
+    ChoiceLike,
+    FunctionLike,
+    MemRefType,
+    Op,
+    Rewriter,
+    Value,
+    is_dead,
+    types_of,
+)
+from conversion.analysis import ALLOCATED_BY_PASS, OWNED, Edge, exits_of, is_buffer
+from dialects.bufferization.deallocation.captured import CapturedBuffers, Elsewhere
+from dialects.bufferization.deallocation.conventions import Body, Convention, Conventions
+from dialects.bufferization.deallocation.insertion import FreeInserter, warn_of_leak
+from dialects.bufferization.deallocation.liveness import Liveness
+from dialects.bufferization.deallocation.moves import Moves
+from dialects.bufferization.deallocation.ownership import Ownership, StaticOwnership, Transfer
+from dialects.bufferization.interface.builder.buffers import as_buffer
+from dialects.bufferization.interface.builder.conditions import Condition
+from dialects.bufferization.interface.copies import Cause
+from dialects.bufferization.interface.options import BufferizationOptions
+from dialects.bufferization.interface.signatures import extend_call, extend_signature
+
+
+class FunctionDeallocator:
+    """Solves the ownership of one function, and then rewrites it."""
+
+    def __init__(
+        self,
+        body: Body,
+        conventions: Conventions,
+        captured: CapturedBuffers,
+        options: BufferizationOptions,
+        manual: Collection[Value] | None = None,
+    ) -> None:
+        self.body, self.conventions, self.captured = body, conventions, captured
+        self.function, self.aliases, self.existing, _ = body
+        kept = {base for bases in captured.until_end.values() for base in bases}
+        if manual is None:
+            _erase_frees(self.existing.superseded)
+        moves = Moves(self.aliases, self.existing.manual if manual is None else manual, kept)
+        liveness = Liveness(moves, captured.until_end)
+        self.ownership = Ownership(liveness, self._initial_ownership)
+        self.inserter = FreeInserter(liveness, self.ownership, captured, options)
+        self.transfers = {
+            op: Transfer(liveness, Edge(op), list(filter(is_buffer, op.operands)))
+            for op in exits_of(self.function)
+        }
+
+    @staticmethod
+    def of_only(
+        body: Body,
+        conventions: Conventions,
+        buffers: Sequence[Value],
+        options: BufferizationOptions,
+    ) -> None:
+        """Frees what `buffers` may be, apart from what is returned or freed already."""
+        function, aliases, existing, _ = body
+        returned = aliases.bases(value for op in exits_of(function) for value in op.operands)
+        wanted = set(existing.sources_of(aliases.bases(buffers))) - existing.manual
+        wanted.difference_update(existing.sources_of([*returned, *existing.frees.values()]))
+        for call in aliases.calls:
+            pairs = zip(call.results, conventions.of_call(call).origins, strict=True)
+            wanted.difference_update(result for result, origins in pairs if origins != OWNED)
+        if wanted & aliases.new:
+            captured = CapturedBuffers(aliases, existing, conventions.callees.may_capture, False)
+            manual = aliases.new - wanted
+            deallocator = FunctionDeallocator(body, conventions, captured, options, manual)
+            deallocator.inserter.insert((), deallocator._free_at_exit)
+
+    def may_need_lists(self) -> bool:
+        """Whether it may put a buffer on a list that its caller passes."""
+        captured = self.captured
+        deferred = (base for base, scope in captured.deferred.items() if scope is Elsewhere.CALLER)
+        calls = (op for op, scope in captured.scope_of.items() if scope is Elsewhere.CALLER)
+        return (
+            captured.outermost is Elsewhere.CALLER
+            or any(self.ownership.of(base) is not False for base in deferred)
+            or any(isinstance(op, CallLike) and self.conventions.of_call(op).lists for op in calls)
+        )
+
+    def rewrite(self, owns_results: bool) -> Convention:
+        """Changes the IR, and returns the convention that callers then follow."""
+        function, conventions = self.function, self.conventions
+        convention = conventions[function]
+        leave: Callable[[Op], None]
+        if conventions.faces_outside(function):
+            is_function = isinstance(function, FunctionLike)
+            copied = [
+                (owns_results and is_function) or owns is not False for owns in convention.ownership
+            ]
+            leave = partial(self._return_owned, copied)
+            pairs = zip(copied, convention.origins, strict=True)
+            origins = [OWNED if is_copied and not o.may_be_foreign else o for is_copied, o in pairs]
+            convention = Convention.of(origins, convention.consumed)
+        elif conventions.compares_addresses(function):
+            leave = self._return_nameable
+        else:
+            convention = self._with_flags(convention)
+            leave = partial(self._return_with_flags, convention.flagged)
+        self._warn_of_stored_buffers()
+        for op in self.aliases.order.start:
+            if isinstance(op, CallLike):
+                self._adapt_call(op)
+        lists = self.inserter.insert(self.existing.guarded, leave)
+        if isinstance(function, FunctionLike) and (lists or convention.flagged):
+            inputs = types_of(
+                function.regions[0].entry.arguments[len(function.signature_type.inputs) :]
+            )
+            extend_signature(
+                function, inputs, [I1] * len(convention.flagged), self.inserter.rewriter
+            )
+        return convention._replace(lists=lists)
+
+    def _initial_ownership(self, base: Value) -> StaticOwnership:
+        op = base.owner
+        return (
+            self.conventions.of_call(op).ownership[base.index] if isinstance(op, CallLike) else True
+        )
+
+    def _with_flags(self, convention: Convention) -> Convention:
+        """A result needs no flag if all returns agree on it."""
+        if self.function in self.conventions.calls.recursive:
+            return convention
+        found: list[set[StaticOwnership]] = [set() for _ in convention.ownership]
+        for op, transfer in self.transfers.items():
+            for position, index in enumerate(_buffer_indices(op)):
+                found[index].add(self.ownership.passed(transfer, position))
+        ownership = [
+            seen.pop() if owns is None and len(seen) == 1 else owns
+            for owns, seen in zip(convention.ownership, found, strict=True)
+        ]
+        return self.conventions.with_flags(self.function, convention._replace(ownership=ownership))
+
+    def _warn_of_stored_buffers(self) -> None:
+        for base, op in self.existing.stored.items():
+            if isinstance(base.owner, Op) and base.owner.origin.note is ALLOCATED_BY_PASS:
+                warn_of_leak(op, "stores it in memory, which leaves it to the program")
+
+    def _adapt_call(self, call: CallLike) -> None:
+        """Passes the lists that the callee takes, and finds the ownership of its results."""
+        convention, inserter = self.conventions.of_call(call), self.inserter
+        rewriter, build = inserter.rewriter, inserter.build
+        for entry in convention.lists:
+            self._pass_list(call, entry)
+        if not convention.flagged and None not in convention.ownership:
+            return
+        buffers, _ = list(filter(is_buffer, call.results)), rewriter.at(call).after(call)
+        flags = extend_call(call, (), [I1] * len(convention.flagged), rewriter)
+        inserter.flags.update(
+            zip((call.results[i] for i in convention.flagged), flags, strict=True)
+        )
+        for position, result in enumerate(buffers):
+            if convention.ownership[result.index] is None and result not in inserter.flags:
+                is_known = self._is_among(result, (*call.call_arguments, *buffers[:position]))
+                inserter.flags[result] = build.negation(is_known)
+        assert rewriter.anchor is not None and rewriter.anchor.previous is not None
+        inserter.last_of[call] = rewriter.anchor.previous
+
+    def _pass_list(self, call: CallLike, entry: MemRefType) -> None:
+        scope, inserter = self.captured.scope_of.get(call, self.captured.outermost), self.inserter
+        if scope is Elsewhere.NEVER:
+            warn_of_leak(call, "may pass it on out of sight")
+        extend_call(call, inserter.lists.of(scope, entry), (), inserter.rewriter)
+
+    def _is_among(self, buffer: Value, others: Iterable[Value]) -> Condition:
+        """Whether `buffer` lies in one of the others, or in a global variable."""
+        build, variables = self.inserter.build, self.conventions.returnable_globals
+        others = [*others, *(build.builder.insert(op.clone()).result for op in variables)]
+        return build.any(build.is_part_of(buffer, other) for other in filter(is_buffer, others))
+
+    def _free_at_exit(self, op: Op) -> None:
+        self._leave(op, lambda values, owned: values)
+
+    def _leave(
+        self, op: Op, finish: Callable[[list[Value], dict[int, Condition]], list[Value]]
+    ) -> None:
+        """`finish` makes the new operands, while the buffers that they may copy are still there."""
+        transfer = self.transfers[op]
+        passed, left = self.inserter.share_out(transfer)
+        values = finish(list(op.operands), dict(zip(_buffer_indices(op), passed, strict=True)))
+        self.inserter.free_left(transfer, left)
+        if values != list(op.operands):
+            self.inserter.rewriter.set_operands(op, values)
+
+    def _return_with_flags(self, flagged: Sequence[int], op: Op) -> None:
+        flag = self.inserter.build.flag
+        self._leave(op, lambda values, owned: values + [flag(owned[index]) for index in flagged])
+
+    def _return_owned(self, copied: Sequence[bool], op: Op) -> None:
+        """Copies each result that the caller would not own. Another allocator's stays."""
+        build, freed = self.inserter.build, self.existing.consumed.freed
+        arguments = self.function.regions[0].entry.arguments
+
+        def finish(values: list[Value], owned: dict[int, Condition]) -> list[Value]:
+            for index, owns in owned.items():
+                origins = self.body.origins[index]
+                is_theirs = origins.may_be_foreign or not freed.isdisjoint(origins.arguments)
+                if is_theirs and not origins.may_be_global:
+                    lent = [arguments[i] for i in sorted(origins.arguments - freed)]
+                    lent += filter(is_buffer, op.operands[:index] if origins.is_shared else ())
+                    is_lent = build.any(build.is_part_of(values[index], other) for other in lent)
+                    owns = build.either(owns, build.negation(is_lent))
+                if copied[index]:
+                    values[index] = self._copy_unless(owns, values[index])
+            return values
+
+        self._leave(op, finish)
+
+    def _return_nameable(self, op: Op) -> None:
+        """Copies each result that the caller would take for its own by mistake."""
+        build, arguments = self.inserter.build, self.function.regions[0].entry.arguments
+
+        def finish(values: list[Value], owned: dict[int, Condition]) -> list[Value]:
+            for index, owns in owned.items():
+                if self.body.origins[index].may_be_global:
+                    is_known = self._is_among(values[index], (*arguments, *values[:index]))
+                    values[index] = self._copy_unless(build.either(owns, is_known), values[index])
+            return values
+
+        self._leave(op, finish)
+
+    def _copy_unless(self, condition: Condition, value: Value) -> Value:
+        build, cause = self.inserter.build, Cause("returned")
+
+        def copy() -> Value:
+            if isinstance(value.type, AnyMemRef):
+                return build.duplicate_as(as_buffer(value), value.type, cause)
+            build.copy_custom(value, new := build.allocate_custom(value), cause)
+            return new
+
+        return build.unless(condition, value, copy)
+
+
+def _buffer_indices(op: Op) -> list[int]:
+    return [index for index, value in enumerate(op.operands) if is_buffer(value)]
+
+
+def _erase_frees(frees: Sequence[Op]) -> None:
+    """Erases the ops, and the conditions that held nothing else."""
+    rewriter = Rewriter()
+    for op in frees:
+        parent = op.parent_op
+        rewriter.erase_op(op)
+        if isinstance(parent, ChoiceLike) and not parent.results and is_dead(parent):
+            rewriter.erase_op(parent)

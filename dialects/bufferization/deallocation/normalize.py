@@ -1,0 +1,38 @@
+"""Rewrites that leave deallocation fewer kinds of op to understand."""
+
+from conversion import Block, BranchLike, Op, ReducingLoop, Rewriter, get_analysis
+from conversion.analysis import Escape, escape_as, is_buffer
+from dialects.bufferization import ops
+from dialects.bufferization.deallocation.lowering import expand_realloc, lower_dealloc
+from dialects.bufferization.interface.options import BufferizationOptions
+from dialects.memref.ops import ReallocOp
+
+
+def normalize(root: Op, options: BufferizationOptions) -> None:
+    """Leaves no built-in free but `memref.dealloc`, and no merge of buffers that takes no flag."""
+    rewriter = Rewriter()
+    for op in get_analysis(Op.walk, root):
+        if isinstance(op, ReallocOp):
+            expand_realloc(op, options)
+        elif isinstance(op, ops.DeallocOp):
+            lower_dealloc(op, options)
+        elif isinstance(op, ReducingLoop):
+            if any(escape_as(result.type) > Escape.INTEGER for result in op.results):
+                op.make_sequential(rewriter.at(op))
+        elif op.successors and not isinstance(op, BranchLike):
+            for index, target in enumerate(op.successors):
+                if any(map(is_buffer, target.arguments)):
+                    split_edge(op, index, rewriter.at(op))
+
+
+def split_edge(branch: Op, index: int, rewriter: Rewriter) -> Block:
+    """Puts a block on one edge of any branch, which passes on the successor's arguments."""
+    from dialects.cf.ops import BranchOp
+
+    successors, region = list(branch.successors), branch.block.parent
+    assert region is not None
+    block = rewriter.create_block(region, [value.type for value in successors[index].arguments])
+    rewriter.insert(BranchOp(successors[index], block.arguments))
+    successors[index] = block
+    rewriter.set_successors(branch, successors)
+    return block

@@ -1,0 +1,60 @@
+"""The passes that free buffers, and those that lower the ops for it."""
+
+from conversion import Op, Pass, option
+from dialects.bufferization.deallocation.driver import deallocate
+from dialects.bufferization.deallocation.lowering import expand_realloc, lower_clone, lower_dealloc
+from dialects.bufferization.interface.options import current_options
+from dialects.bufferization.ops import CloneOp, DeallocOp
+from dialects.memref.ops import ReallocOp
+
+
+class _Deallocation(Pass):
+    private_function_dynamic_ownership: bool = option(
+        default=False, help="Let private functions return an `i1` with each buffer."
+    )
+
+    @property
+    def frees_memory(self) -> bool:
+        return True
+
+    def run(self, root: Op) -> None:
+        deallocate(root, flags="always" if self.private_function_dynamic_ownership else "never")
+
+
+class BufferDeallocationPipeline(_Deallocation, name="buffer-deallocation-pipeline"):
+    """Free each buffer once, right after its last use."""
+
+
+class BufferDeallocation(_Deallocation, name="buffer-deallocation"):
+    """The older name of buffer-deallocation-pipeline."""
+
+
+class OwnershipBasedBufferDeallocation(_Deallocation, name="ownership-based-buffer-deallocation"):
+    """Free each buffer once. Unlike upstream's, it leaves nothing to simplify or lower."""
+
+
+class BufferizationLowerDeallocations(Pass, name="bufferization-lower-deallocations"):
+    """Lower `bufferization.dealloc`."""
+
+    def run(self, root: Op) -> None:
+        for op in root.find(DeallocOp):
+            lower_dealloc(op, current_options())
+
+
+class ConvertBufferizationToMemRef(Pass, name="convert-bufferization-to-memref"):
+    """Lower `bufferization.clone` and `bufferization.dealloc`."""
+
+    def run(self, root: Op) -> None:
+        for op in root.find(CloneOp):
+            lower_clone(op, current_options())
+        BufferizationLowerDeallocations().run(root)
+
+
+class ExpandRealloc(Pass, name="expand-realloc"):
+    """Lower `memref.realloc` to an allocation and a copy."""
+
+    emit_deallocs: bool = option(default=True, help="Free the old buffer.")
+
+    def run(self, root: Op) -> None:
+        for op in root.find(ReallocOp):
+            expand_realloc(op, current_options(), self.emit_deallocs)

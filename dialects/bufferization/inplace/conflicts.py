@@ -1,0 +1,293 @@
+"""The decision on one write.
+
+On a read-after-write conflict, or if its buffer is not writable, the op bufferizes out of place. In
+order of preference, it then writes the buffer of an input that dies at it, a new buffer if the old
+elements are not needed, a new buffer that is filled again, or a copy.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from conversion import Op, ReturnLike, ShapedType, Value
+from conversion.analysis import FOREVER
+from dialects.bufferization.inplace.alias_sets import (
+    LOOP_CARRIED,
+    AliasSet,
+    PendingRead,
+    TensorState,
+    TensorStates,
+    fresh,
+)
+from dialects.bufferization.inplace.paths import Exclusion
+from dialects.bufferization.inplace.subsets import Subset
+from dialects.bufferization.interface.builder.indices import window_key
+from dialects.bufferization.interface.copies import Cause, Reason
+from dialects.bufferization.interface.effects import ReadEffect, Recipe, WriteEffect
+from dialects.bufferization.interface.plan import Decision, Placement
+from dialects.common.windows import Window
+
+_MOST_HARMLESS_READS = 256
+"""A write that would have to be compared with more reads than this goes to a copy."""
+
+Written = dict[WriteEffect, TensorState]
+"""The state of each buffer that an op writes."""
+
+
+class Conflict(NamedTuple):
+    """Why a write cannot go to a buffer."""
+
+    cause: Cause
+    read: ReadEffect | None = None
+
+
+class _Site:
+    """An op whose writes are being decided, and what its earlier ones have taken."""
+
+    __slots__ = ("claimed", "copied", "edge", "op", "position")
+
+    def __init__(self, op: Op, position: int, edge: int) -> None:
+        self.op, self.position, self.edge = op, position, edge
+        self.claimed: dict[AliasSet, list[Subset]] = {}
+        self.copied: set[WriteEffect] = set()
+        """The writes with a conflict, whose destinations are read before the op runs."""
+
+
+def shape_of(tensor: Value) -> tuple[int | None, ...] | None:
+    """The tensor's shape, if it has a rank."""
+    return tensor.type.shape if isinstance(tensor.type, ShapedType) else None
+
+
+def window_of(state: TensorState, tensor: Value, window: Window) -> Subset:
+    """The subset that a window of `tensor` is."""
+    return state.subset.windowed(window_key(window), shape_of(tensor) or ())
+
+
+class InPlaceAnalysis:
+    """Follows a function forward. Each alias set keeps the reads of it that are yet to come."""
+
+    def __init__(
+        self,
+        reads: dict[Value, list[PendingRead]],
+        is_frugal: bool,
+        veto: Callable[[], Cause | None] | None,
+    ) -> None:
+        self.reads = reads
+        self.states = TensorStates()
+        self.exclusions: list[Exclusion] = []
+        self.loops: list[tuple[int, Op]] = []
+        """The regions around the current op that may repeat: where each began, and its op."""
+        self.written_origins = 0
+        self.rematerialized: dict[Value, int] = {}
+        """How many users of a tensor make it again, and so need nothing of its buffer."""
+        self.may_reuse_inputs = True
+        """False once there are memory spaces, whose buffers other threads may still be reading."""
+        self._is_frugal, self._veto = is_frugal, veto
+
+    def define(self, tensor: Value, state: TensorState) -> None:
+        """Says where a tensor lies, and files its reads there."""
+        self.states[tensor] = state
+        recipe, alias_set = state.recipe, state.alias_set
+        if recipe is not None and recipe.filler is None:
+            return  # any value will do for an undefined element
+        for read in self.reads.get(tensor, ()):
+            write, window = read.effect.write, read.effect.window
+            read.subset, read.outside = state.subset, None
+            if window is not None:
+                read.subset = window_of(state, tensor, window)
+            elif write is not None and write.window is not None:
+                read.outside = window_of(state, tensor, write.window)
+            elif write is not None and recipe is not None:
+                continue  # that op can fill a buffer of its own
+            alias_set.add(read)
+            alias_set.note_use(read)
+
+    def hand_over(
+        self, op: Op, tensor: Value, state: TensorState, stays_visible: bool = True
+    ) -> None:
+        """Gives a buffer to something that is not followed, so that nothing else may write it."""
+        read = PendingRead(ReadEffect(op, tensor), FOREVER)
+        read.subset, read.outside = state.subset, None
+        state.alias_set.note_use(read)
+        if stays_visible:
+            state.alias_set.add(read)
+
+    def decide(
+        self,
+        op: Op,
+        position: int,
+        writes: Sequence[WriteEffect],
+        reads: Sequence[ReadEffect] = (),
+        edge: int = -1,
+        forbidden: Cause | None = None,
+    ) -> tuple[list[Decision], Written]:
+        """Decides the writes of one op. With `forbidden`, none may be in place."""
+        site, decisions, written = _Site(op, position, edge), [], Written()
+        for write in writes:
+            old = None if write.tensor is write.result else self.states[write.tensor]
+            target, conflict = None, None
+            if old is not None and not self._prefers_new(old):
+                conflict = (
+                    Conflict(forbidden) if forbidden else self._find_conflict(site, write, old)
+                )
+                target = None if conflict else old
+            decision = Decision(write)
+            if target is None:
+                site.copied.update([write] if conflict else ())
+                reused = self._dying_input(site, write, old, reads)
+                decision = self._out_of_place(write, old, conflict, reused)
+                target = None if reused is None else self.states[reused]
+            decisions.append(decision)
+            written[write] = self._record(site, write, old, target)
+        return decisions, written
+
+    def _record(
+        self, site: _Site, write: WriteEffect, old: TensorState | None, target: TensorState | None
+    ) -> TensorState:
+        """Notes that `write` goes to the buffer of `target`, or to a new one."""
+        recipe = None
+        if write.filler is not None:
+            recipe = ((old and old.recipe) or Recipe(None))._replace(filler=write.filler)
+        if target is None:
+            return fresh(site.position, recipe)
+        alias_set = target.alias_set
+        site.claimed.setdefault(alias_set, []).append(target.subset)
+        alias_set.last_write = write
+        if not isinstance(site.op, ReturnLike):
+            alias_set.written_at = site.position
+        self.written_origins |= alias_set.origins
+        state = target.at(target.subset, True, recipe)
+        if write.kind == "hands over":
+            self.hand_over(site.op, write.tensor, target)
+        return state
+
+    def _prefers_new(self, old: TensorState) -> bool:
+        """Allocate at each use of an empty tensor: one shared buffer would be live across all."""
+        recipe = old.recipe
+        if not self._is_frugal or recipe is None:
+            return False
+        return recipe.filler is None and recipe.sizes is not None and recipe.memory_space is None
+
+    def _out_of_place(
+        self,
+        write: WriteEffect,
+        old: TensorState | None,
+        conflict: Conflict | None,
+        reused: Value | None,
+    ) -> Decision:
+        recipe = old.recipe if old is not None else None
+        if reused is not None:
+            placement = Placement.REUSE
+        elif not write.reads or (recipe is not None and recipe.filler is None):
+            placement = Placement.NEW
+        else:
+            placement = Placement.COPY if recipe is None else Placement.REFILL
+        if recipe is not None and recipe.sizes is not None:
+            self.rematerialized[write.tensor] = self.rematerialized.get(write.tensor, 0) + 1
+        cause, read = conflict or (None, None)
+        return Decision(write, placement, cause, read, recipe, reused)
+
+    def _dying_input(
+        self, site: _Site, write: WriteEffect, old: TensorState | None, reads: Sequence[ReadEffect]
+    ) -> Value | None:
+        """An input that is read elementwise, and whose whole buffer is needed no more."""
+        if write.order is None or write.reads or not self.may_reuse_inputs:
+            return None
+        if old is not None and old.recipe is None and not self._is_frugal:
+            return None
+        for read in reads:
+            if (
+                read.order == write.order
+                and read.tensor.type is write.tensor.type
+                and not read.write
+            ):
+                state = self.states[read.tensor]
+                is_whole = state.is_contiguous and state.subset.base.parent is None
+                is_own = state.alias_set.origins <= LOOP_CARRIED and state.recipe is None
+                if is_whole and is_own and not self._find_conflict(site, write, state):
+                    return read.tensor
+        return None
+
+    def _find_conflict(
+        self, site: _Site, write: WriteEffect, state: TensorState
+    ) -> Conflict | None:
+        """Why `write` cannot go to the buffer of `state`, if it cannot."""
+        if cause := state.protection or self._repeats(write, state):
+            return Conflict(cause)
+        if self._veto is not None and write.kind != "must be in place" and (cause := self._veto()):
+            return Conflict(cause)
+        alias_set, subset = state.alias_set, state.subset
+        if write.window is not None:
+            subset = window_of(state, write.tensor, write.window)
+        if write.source is not None and self.states[write.source].subset.base is subset.base:
+            return None  # the elements are there already
+        needs_fill = write.reads and not write.window and state.recipe and state.recipe.filler
+        if needs_fill and state.version is not alias_set.last_write:
+            return Conflict(Cause("written twice"))
+        if alias_set in site.claimed and not all(
+            map(subset.is_apart_from, site.claimed[alias_set])
+        ):
+            return Conflict(Cause("written twice", site.op.name, site.op.origin))
+        read = self._conflicting_read(site, write, alias_set, subset)
+        if read is None:
+            return None
+        reason: Reason = "handed over" if read.position == FOREVER else "read later"
+        return Conflict(Cause(reason, read.effect.op.name, read.effect.op.origin), read.effect)
+
+    def _repeats(self, write: WriteEffect, state: TensorState) -> Cause | None:
+        """A buffer from outside a loop is not written in it, as the next iteration may read it.
+
+        A write that must be in place is let through if no such read exists.
+        """
+        if not self.loops or state.born >= self.loops[-1][0]:
+            return None
+        if write.kind == "must be in place":
+            began = next(start for start, _ in self.loops if start > state.born)
+            last = state.alias_set.last_read
+            if last is None or last.position < began:
+                return None
+        loop = self.loops[-1][1]
+        return Cause("outer", loop.name, loop.origin)
+
+    def _conflicting_read(
+        self, site: _Site, write: WriteEffect, alias_set: AliasSet, subset: Subset
+    ) -> PendingRead | None:
+        """A read that would see the write. Reads that are past are dropped on the way."""
+        budget = _MOST_HARMLESS_READS
+        for pending in alias_set.reads_near(subset) if alias_set.grids else (alias_set.reads,):
+            harmless: list[PendingRead] = []
+            try:
+                while pending:
+                    read = pending.pop()
+                    if read.position < site.position:
+                        continue
+                    if self.exclusions and self._sets_aside(alias_set, read):
+                        continue
+                    harmless.append(read)
+                    budget -= 1
+                    if budget < 0 or _sees(read, site, write, subset):
+                        return read
+            finally:
+                pending += harmless
+        return None
+
+    def _sets_aside(self, alias_set: AliasSet, read: PendingRead) -> bool:
+        for exclusion in self.exclusions:
+            if exclusion.excludes(read):
+                exclusion.set_aside(alias_set, read)
+                return True
+        return False
+
+
+def _sees(read: PendingRead, site: _Site, write: WriteEffect, subset: Subset) -> bool:
+    if read.position == site.position:
+        effect = read.effect
+        if effect.write is not None and (effect.write is write or effect.write in site.copied):
+            return False
+        if effect.edge != site.edge and not read.is_lasting:
+            return False
+        is_elementwise = write.order is not None and effect.order == write.order
+        if is_elementwise and read.subset.base is subset.base:
+            return False
+    if read.outside is not None and subset.lies_within(read.outside):
+        return False
+    return not subset.is_apart_from(read.subset)

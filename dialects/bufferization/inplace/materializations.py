@@ -1,0 +1,73 @@
+"""Where tensors meet memrefs. Both materializations mean a copy; this finds where none shows."""
+
+from collections.abc import Collection
+from functools import partial
+
+from conversion import AllocationScope, FunctionLike, MemoryResource, Op, Value
+from conversion.analysis import FOREVER, BufferUses, is_allocation, resource_of
+from dialects.bufferization.inplace.alias_sets import PendingRead
+from dialects.bufferization.interface.copies import Cause
+from dialects.bufferization.ops import ToBufferOp, ToTensorOp
+
+
+class Materializations:
+    """Questions about the `to_tensor` and `to_buffer` ops of one function."""
+
+    def __init__(self, uses: BufferUses) -> None:
+        self.uses, self.order = uses, uses.order
+
+    def is_only_read(self, op: ToBufferOp) -> bool:
+        """Whether the buffer is never written or freed."""
+        uses = self.uses.of(op.result)
+        return not uses.frees and (
+            op.read_only or not (uses.writes or uses.escapes or uses.returns)
+        )
+
+    def last_use(self, op: ToBufferOp) -> int:
+        """Until where the buffer may be in use."""
+        uses = self.uses.of(op.result)
+        return self.uses.live_range(op.result)[1] if uses.is_local else FOREVER
+
+    def why_copy(
+        self, op: ToTensorOp, last: PendingRead, write_backs: Collection[Op]
+    ) -> Cause | None:
+        """Why the tensor needs a copy of its own, if it does.
+
+        `write_backs` store the tensor where it came from, which without a copy changes nothing.
+        """
+        uses, reader = self.uses, last.effect.op
+        until = max(last.position, self.order.last_position(reader, op))
+        clobber = partial(uses.clobber, op.buffer, self.order.start[op], until, ignored=write_backs)
+        if culprit := clobber(is_exclusive=True):
+            return Cause("overwritten", culprit.name, culprit.origin)
+        culprit = None if op.restrict else clobber()
+        if culprit is None and self._may_outlive(op, uses.base(op.buffer), until):
+            culprit = reader
+        return None if culprit is None else Cause("memory", culprit.name, culprit.origin)
+
+    def _may_outlive(self, op: ToTensorOp, base: Value, until: int) -> bool:
+        """Whether the tensor is used where its memory may be gone, or changed out of sight."""
+        if self.uses.is_constant(base):
+            return False
+        if isinstance(base.owner, Op) and resource_of(base) is MemoryResource.STACK:
+            scope = base.owner.enclosing(AllocationScope)
+            return until >= self.order.finish(scope) if scope else until == FOREVER
+        uses = self.uses.of(base)
+        others = [escape for escape in uses.escapes if not isinstance(escape, ToTensorOp)]
+        is_private = is_allocation(base) and not (others or uses.returns)
+        scopes = (outer for outer in op.ancestors() if isinstance(outer, AllocationScope))
+        if not is_private and any(until >= self.order.finish(scope) for scope in scopes):
+            return True
+        return until == FOREVER and not self._may_hand_over(op, base, is_private)
+
+    def _may_hand_over(self, op: ToTensorOp, base: Value, is_private: bool) -> bool:
+        """Whether the memory may pass to a loop or a caller for good."""
+        if is_private and base.block is op.parent:
+            is_only_tensor = self.uses.of(base).captures == [op]
+            return is_only_tensor or not (op.restrict and op.writable)
+        function = self.order.root
+        runs_once = op.parent_op is function and len(function.regions[0].blocks) == 1
+        is_entry_point = isinstance(function, FunctionLike) and not self.uses.callees.calls.is_used(
+            function
+        )
+        return runs_once and is_entry_point and (self.uses.is_argument(base) or op.restrict)

@@ -1,0 +1,46 @@
+"""Which allocations the rewrites may move or merge, and how those run on each function."""
+
+from collections.abc import Callable
+
+from conversion import IntegerAttr, KernelLike, Op, OpaqueAttr, get_analysis, transaction
+from conversion.analysis import BufferUses, CalleeEffects, CallGraph, may_run_later
+from dialects.bufferization.attributes import is_marked_manual
+from dialects.memref.ops import AllocOp, DeallocOp
+
+_THREAD_SHARED_SPACE = 3
+"""Workgroup memory, as NVVM and ROCDL number it."""
+
+
+def transform_functions(root: Op, *steps: Callable[[BufferUses], None]) -> None:
+    """Runs the steps on each function. None may add or remove a call."""
+    callees = CalleeEffects(get_analysis(CallGraph, root))
+    with transaction():
+        for function in callees.calls.bodies():
+            for step in steps:
+                step(get_analysis(BufferUses, function, callees))
+
+
+def local_allocations(uses: BufferUses) -> list[AllocOp]:
+    """The allocations whose every use is known, and that nobody asked to manage themselves."""
+    return [
+        op
+        for op in uses.order.start
+        if isinstance(op, AllocOp)
+        and uses.of(op.result).is_local
+        and not is_marked_manual(op.result)
+        and all(isinstance(free, DeallocOp) for free in uses.of(op.result).frees)
+    ]
+
+
+def may_be_thread_shared(op: AllocOp) -> bool:
+    """Whether other threads may see the buffer, and still use it after this one is done with it.
+
+    That takes a memory space. A numbered one counts only if it is that of workgroups, or if the
+    code may be a kernel.
+    """
+    space = op.result.type.memory_space
+    if space is None or (isinstance(space, OpaqueAttr) and "<private>" in space.text):
+        return False
+    if not isinstance(space, IntegerAttr) or space.value == _THREAD_SHARED_SPACE:
+        return True
+    return any(may_run_later(outer) or isinstance(outer, KernelLike) for outer in op.ancestors())

@@ -1,0 +1,190 @@
+"""One bufferization: prepare the IR, analyse it, and convert it by the plan."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from conversion import (
+    REGISTRY,
+    ConversionTarget,
+    Diagnostic,
+    FunctionLike,
+    Op,
+    ReturnLike,
+    RewritePatternSet,
+    Rewriter,
+    SealedRegion,
+    apply_partial_conversion,
+    emit,
+    get_analysis,
+    reachable_blocks,
+    transaction,
+)
+from dialects.bufferization.bufferize import populate_materialization_patterns
+from dialects.bufferization.inplace.program import analyze
+from dialects.bufferization.interface.converter import BufferizeTypeConverter, RunState
+from dialects.bufferization.interface.effects import preparation_for
+from dialects.bufferization.interface.options import BufferizationOptions, current_options
+from dialects.bufferization.interface.passes import BufferizePass
+from dialects.bufferization.interface.plan import BufferPlan
+from dialects.bufferization.interface.tensors import holds_tensors
+from dialects.bufferization.ops import ToTensorOp
+
+_WITH_OWN_PASS = "affine arith bufferization func linalg scf shape tensor vector"
+PASS_OF_DIALECT = {name: f"{name}-bufferize" for name in _WITH_OWN_PASS.split()}
+PASS_OF_DIALECT |= {"math": "arith-bufferize", "cf": "func-bufferize", "memref": "scf-bufferize"}
+
+
+def patterns_of(
+    passes: Iterable[BufferizePass], converter: BufferizeTypeConverter
+) -> RewritePatternSet:
+    """The patterns of the passes, and those for the materializations between them."""
+    patterns = RewritePatternSet()
+    for step in passes:
+        step.populate(converter, patterns)
+    populate_materialization_patterns(converter, patterns)
+    return patterns
+
+
+def registered_passes(kinds: Iterable[type[Op]]) -> list[BufferizePass]:
+    """The bufferize passes of all plugins, and the built-in ones that such ops may need."""
+    dialects = {kind.name.partition(".")[0] for kind in kinds}
+    if not all(map(REGISTRY.is_built_in, dialects)):
+        REGISTRY.discover()
+        dialects.add("arith")  # it converts the elementwise ops of any dialect
+    names = sorted({PASS_OF_DIALECT[name] for name in dialects & PASS_OF_DIALECT.keys()})
+    found = [*REGISTRY.plugin_passes(), *map(REGISTRY.pass_, names)]
+    return [kind() for kind in dict.fromkeys(found) if kind and issubclass(kind, BufferizePass)]
+
+
+class Bufferization:
+    """Analyses `root` for the patterns of some passes, by default of all that are registered.
+
+    It leaves on tensors the ops that it `skips`.
+    """
+
+    def __init__(
+        self,
+        root: Op,
+        options: BufferizationOptions,
+        passes: Sequence[BufferizePass] | None = None,
+        skips: Callable[[Op], bool] | None = None,
+        keeps_aliases: bool = False,
+    ) -> None:
+        self.root, self.options, self._skips = root, options, skips
+        self.converter = BufferizeTypeConverter(options)
+        self._keeps_aliases = keeps_aliases or bool(options.post_analysis_steps)
+        self.plan = self._plan_for(passes)
+        if passes is None and self.unknown_ops():
+            known = REGISTRY.plugin_passes()
+            REGISTRY.discover()  # an installed plugin may convert a built-in op that we don't
+            if known != REGISTRY.plugin_passes():
+                self.plan = self._plan_for(None)
+
+    def _has_pattern(self, op: Op) -> bool:
+        return bool(self.patterns.matching(type(op))) and not (self._skips and self._skips(op))
+
+    def _plan_for(self, passes: Sequence[BufferizePass] | None) -> BufferPlan:
+        if passes is None:
+            passes = registered_passes(set(map(type, get_analysis(Op.walk, self.root))))
+        self.patterns = patterns_of(passes, self.converter)
+        plan, rewriter = self._analyze(), Rewriter()
+        for step in self.options.post_analysis_steps:
+            mark = len(rewriter.journal)
+            step.run(self.root, plan, rewriter)
+            if len(rewriter.journal) > mark:
+                plan = self._analyze()
+        return plan
+
+    def _analyze(self) -> BufferPlan:
+        """First brings each op into the form that its effects describe."""
+        ops, rewriter = get_analysis(Op.walk, self.root), Rewriter()
+        preparations = {kind: preparation_for(kind) for kind in set(map(type, ops))}
+        for op in ops:
+            if op.regions and (op.is_live or op.parent is None):
+                _erase_unreachable_blocks(op, rewriter)
+            if (prepare := preparations[type(op)]) and op.is_live and self._has_pattern(op):
+                prepare(op, rewriter.at(op))
+        if ToTensorOp in preparations:
+            from dialects.bufferization.early_tensors import sink_early_tensors
+
+            sink_early_tensors(self.root, rewriter)
+        return analyze(self.root, self._has_pattern, self.options, self._keeps_aliases)
+
+    def unknown_ops(self) -> list[Op]:
+        """The ops on tensors that no pass converts, without those that only wait for them."""
+        return [
+            op
+            for op in self.plan.left_on_tensors
+            if not self._has_pattern(op)
+            and not isinstance(op, ReturnLike)
+            and not isinstance(op.parent_op, SealedRegion)
+            and not (self._skips and self._skips(op))
+        ]
+
+    def convert(self) -> RunState:
+        """Applies the patterns. Callees go first, so that calls find their signatures."""
+        plan, root = self.plan, self.root
+        assert plan.calls is not None
+        state = self.converter.state = RunState(plan)
+        converted = plan.converted
+
+        def is_legal(op: Op) -> bool:
+            if op not in converted or isinstance(op, ReturnLike):
+                return True
+            return isinstance(op, FunctionLike) and not holds_tensors(op.signature_type)
+
+        _warn_of_snapshots(plan)
+        target = ConversionTarget()
+        target.mark_unknown_op_dynamically_legal(is_legal)
+        functions = [function for group in plan.calls.groups for function in group]
+        with transaction():
+            apply_partial_conversion([*functions, root], target, self.patterns)
+            self._finish(state)
+        return state
+
+    def _finish(self, state: RunState) -> None:
+        if state.has_function_values:
+            from dialects.func.function_values import retype_function_values
+
+            retype_function_values(self.root, self.converter)
+        if made := [op for op in state.tensors_made if op.is_live]:
+            from dialects.bufferization.restrict import mark_restrict
+
+            mark_restrict(self.root, made)
+        if state.released and not self.options.is_frugal:  # which frees everything anyway
+            from dialects.bufferization.deallocation.driver import deallocate_only
+
+            deallocate_only(self.root, state.released, self.options)
+
+
+def _warn_of_snapshots(plan: BufferPlan) -> None:
+    for op, cause in plan.snapshots.items():
+        if cause is not None and cause.reason == "overwritten" and cause.origin is not None:
+            notes = [
+                Diagnostic("note", f"'{cause.culprit}' may change the buffer here", cause.origin),
+                Diagnostic("help", "make the tensor after that op, or copy the buffer first"),
+            ]
+            message = (
+                f"'{op.name}' keeps the elements that its buffer has now,"
+                " but under mlir-opt the tensor would see a later change"
+            )
+            emit(Diagnostic("warning", message, op.origin, notes))
+
+
+def _erase_unreachable_blocks(op: Op, rewriter: Rewriter) -> None:
+    """No order of such blocks puts each definition before its uses."""
+    for region in op.regions:
+        if len(region.blocks) > 1:
+            reachable = set(reachable_blocks(region))
+            for block in [block for block in region.blocks if block not in reachable]:
+                rewriter.erase_block(block)
+
+
+def plan_bufferization(root: Op, options: BufferizationOptions | None = None) -> BufferPlan:
+    """What the analysis decides for `root`. It converts nothing."""
+    return Bufferization(root, options or current_options()).plan
+
+
+def bufferize_all(root: Op, options: BufferizationOptions | None = None) -> None:
+    """Converts every op that a registered pass can, with one plan. It adds no deallocation."""
+    with transaction():
+        Bufferization(root, options or current_options()).convert()
