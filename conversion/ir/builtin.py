@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import ClassVar
 
+from conversion.ir.attributes import StringAttr
 from conversion.ir.base import Type
 from conversion.ir.codecs import SymbolNameCodec
 from conversion.ir.core import Op, Value
@@ -85,11 +86,29 @@ class UnregisteredOp(Op):
     PROPERTIES: ClassVar[str] = ""
     """The key under which `attributes` holds what the text has between `<` and `>`."""
 
-    @staticmethod
-    @cache
-    def named(name: str) -> "type[UnregisteredOp]":
+    @classmethod
+    def named(cls, name: str) -> "type[UnregisteredOp]":
         """The class of the unregistered ops called `name`."""
-        return type("UnregisteredOp", (UnregisteredOp,), {"name": name})
+        return _subclass(VerbatimOp if issubclass(cls, VerbatimOp) else UnregisteredOp, name)
+
+
+class VerbatimOp(UnregisteredOp):
+    """An op of a transform script, kept as text. It has no operands, results or regions to convert.
+
+    Its attribute `symbols` lists the symbols that the text names.
+    """
+
+    @property
+    def text(self) -> str:
+        """The op in custom form, with all that it holds."""
+        text = self.attributes["text"]
+        assert isinstance(text, StringAttr)
+        return text.value
+
+
+@cache
+def _subclass(base: type[UnregisteredOp], name: str) -> type[UnregisteredOp]:
+    return type(base.__name__, (base,), {"name": name})
 
 
 BUILTIN = Dialect("builtin", ops=[ModuleOp, UnrealizedConversionCastOp])

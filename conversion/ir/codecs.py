@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from enum import Enum
+from collections.abc import Sequence
+from enum import Enum, Flag, IntEnum
 from functools import cache
 from types import NoneType
 from typing import TYPE_CHECKING, Any, get_args, get_origin
@@ -14,17 +14,20 @@ from conversion.ir.attributes import (
     UNIT,
     ArrayAttr,
     DenseArrayAttr,
+    DictAttr,
     FloatAttr,
     IntegerAttr,
-    OpaqueAttr,
     StringAttr,
     SymbolRefAttr,
     TypeAttr,
+    wrap,
 )
-from conversion.ir.base import Attribute, Type
+from conversion.ir.base import Attribute, Parametric, Type
+from conversion.ir.diagnostics import VerifyError
 from conversion.ir.layouts import Shape
-from conversion.ir.types import F64, I1, I64
+from conversion.ir.types import F64, I1, I64, INDEX, FloatType, width_of
 from conversion.support.generics import Generic, TypeVar
+from conversion.support.lazy import load
 from conversion.support.records import alternatives
 
 if TYPE_CHECKING:
@@ -42,6 +45,8 @@ class Codec(Generic[_X]):
     """Converts between a Python value and its attribute. Subclass it for a new kind of field."""
 
     description = "an attribute"
+    item: Codec[Any] | None = None  # Any: what the tuple holds
+    """For a tuple, the codec of each item, by which a type writes it as a bare list."""
 
     def encode(self, value: _X) -> Attribute:
         """The attribute that stores `value`."""
@@ -59,21 +64,45 @@ class Codec(Generic[_X]):
         """Reads the field where an assembly format names it."""
         return parser.attribute()
 
+    def read(self, parser: AttributeParser) -> Attribute:
+        """`parse`, with an error unless the codec `accepts` what was read."""
+        start, attribute = parser.position, self.parse(parser)
+        if not self.accepts(attribute):
+            raise parser.error(f"expected {self.description}", start)
+        return attribute
+
     def is_next(self, parser: AttributeParser) -> bool:
-        """Whether the field comes next, where it opens an optional group."""
-        return not parser.peek(("{", ":", ")", ",", "%", "}"))
+        """Whether the field comes next, where it is optional."""
+        return not parser.peek(("{", ":", ")", ",", "%", "}", "]", ">")) and not parser.at_end
 
     def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
         """Writes the field where an assembly format names it."""
         return printer.attribute(attribute)
 
+    def qualified(self) -> Codec[_X]:
+        """The codec for `qualified($field)`, which strips no name."""
+        return self
+
+    def in_parameter(self) -> Codec[_X]:
+        """The codec for a field of a type or an attribute, where that differs from an op's."""
+        return self
+
+
+def declared_class(kinds: Sequence[Any]) -> Any:  # Any: classes of types, or of attributes
+    """The class that a field is limited to, if that is one of a dialect; or else None."""
+    others = [kind for kind in kinds if kind is not NoneType]
+    is_one_class = len(others) == 1 and issubclass(others[0], Parametric)
+    return others[0] if is_one_class and others[0].mnemonic else None
+
 
 class AttributeCodec(Codec[_A]):
-    """An attribute of the given classes, as it is."""
+    """An attribute of the given classes, as it is. A dialect's one class may lack its name."""
 
-    def __init__(self, *kinds: type[_A]) -> None:
+    def __init__(self, *kinds: type[_A], strips: bool = True) -> None:
         self.kinds = kinds
         self.description = " or ".join(kind.__name__ for kind in kinds)
+        self._declared: type[_A] | None = declared_class(kinds)
+        self._strips = strips and self._declared is not None and self._declared.prints_stripped
 
     def encode(self, value: _A) -> Attribute:
         return value
@@ -84,28 +113,82 @@ class AttributeCodec(Codec[_A]):
     def accepts(self, attribute: Attribute) -> bool:
         return isinstance(attribute, self.kinds)
 
+    def parse(self, parser: AttributeParser) -> Attribute:
+        return parser.stripped(self._declared) if self._declared else parser.attribute()
 
-class IntegerCodec(Codec[int]):
-    """An integer of one type, written without the type."""
+    def is_next(self, parser: AttributeParser) -> bool:
+        if self._declared:
+            return parser.peek("#") or parser.is_body_next(self._declared)
+        return parser.is_attribute_next() and (DictAttr in self.kinds or not parser.peek("{"))
+
+    def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
+        is_stripped = self._strips and type(attribute) is self._declared
+        return printer.stripped(attribute) if is_stripped else printer.attribute(attribute)
+
+    def qualified(self) -> AttributeCodec[_A]:
+        return AttributeCodec(*self.kinds, strips=False) if self._strips else self
+
+
+class _NumberCodec(Codec[_X]):
+    """A number of one type, written without the type."""
+
+    type: Type
+
+    def accepts(self, attribute: Attribute) -> bool:
+        return isinstance(attribute, (IntegerAttr, FloatAttr)) and attribute.type is self.type
+
+    def parse(self, parser: AttributeParser) -> Attribute:
+        return parser.attribute() if parser.peek("#") else parser.number(self.type)
+
+    def is_next(self, parser: AttributeParser) -> bool:
+        return parser.is_number_next()
+
+    def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
+        return printer.untyped(attribute)
+
+
+class IntegerCodec(_NumberCodec[int]):
+    """An integer or index of any one type, written without the type.
+
+    A signless one reads as signed, and may be given as unsigned: 255 as an `i8` is -1.
+    """
 
     def __init__(self, type_: Type = I64) -> None:
         self.type = type_
-        self.description = "an integer of the declared width"
+        signedness, width = getattr(type_, "signedness", ""), width_of(type_)
+        self.description = (
+            "an index" if type_ is INDEX else f"an integer of type {signedness}i{width}"
+        )
+        self._lowest = 0 if signedness == "u" else -(1 << width >> 1)
+        self._end = 1 << width >> (signedness == "s")
 
     def encode(self, value: int) -> Attribute:
-        return IntegerAttr(value, self.type)
+        if not self._lowest <= value < self._end:
+            raise VerifyError(f"{value} is not {self.description}")
+        is_plain = 0 <= 2 * value < self._end
+        return IntegerAttr(value if is_plain else wrap(value, self.type), self.type)
 
     def decode(self, attribute: IntegerAttr) -> int:
         return attribute.value
 
-    def accepts(self, attribute: Attribute) -> bool:
-        return isinstance(attribute, IntegerAttr) and attribute.type is self.type
+
+class _SizeCodec(IntegerCodec):
+    """An item of a `SizesCodec` that may be dynamic: `?`."""
+
+    def encode(self, value: int | None) -> Attribute:
+        return super().encode(DYNAMIC if value is None else value)
+
+    def decode(self, attribute: IntegerAttr) -> Any:  # Any: None too
+        return None if attribute.value == DYNAMIC else attribute.value
 
     def parse(self, parser: AttributeParser) -> Attribute:
-        return parser.number(self.type)
+        return self.encode(parser.size())
+
+    def is_next(self, parser: AttributeParser) -> bool:
+        return parser.peek("?") or parser.is_number_next()
 
     def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
-        return printer.untyped(attribute)
+        return "?" if attribute is self.encode(None) else printer.untyped(attribute)
 
 
 class BoolCodec(Codec[bool]):
@@ -121,6 +204,9 @@ class BoolCodec(Codec[bool]):
 
     def accepts(self, attribute: Attribute) -> bool:
         return isinstance(attribute, IntegerAttr) and attribute.type is I1
+
+    def is_next(self, parser: AttributeParser) -> bool:
+        return parser.next_word() in ("true", "false")
 
 
 class UnitCodec(Codec[bool]):
@@ -144,25 +230,20 @@ class UnitCodec(Codec[bool]):
         return ""
 
 
-class FloatCodec(Codec[float]):
-    """An `f64`, written without the type."""
+class FloatCodec(_NumberCodec[float]):
+    """A float of one type, written without the type."""
 
-    description = "an f64"
+    type: FloatType
+
+    def __init__(self, type_: FloatType = F64) -> None:
+        self.type = type_
+        self.description = f"an {type_.name}"
 
     def encode(self, value: float) -> Attribute:
-        return FloatAttr.of(value)
+        return FloatAttr.of(value, self.type)
 
     def decode(self, attribute: FloatAttr) -> float:
         return attribute.value
-
-    def accepts(self, attribute: Attribute) -> bool:
-        return isinstance(attribute, FloatAttr) and attribute.type is F64
-
-    def parse(self, parser: AttributeParser) -> Attribute:
-        return parser.number(F64)
-
-    def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
-        return printer.untyped(attribute)
 
 
 class StringCodec(Codec[str]):
@@ -180,7 +261,7 @@ class StringCodec(Codec[str]):
         return isinstance(attribute, StringAttr)
 
     def parse(self, parser: AttributeParser) -> Attribute:
-        return self.encode(parser.string())
+        return parser.attribute() if parser.peek("#") else self.encode(parser.string())
 
     def is_next(self, parser: AttributeParser) -> bool:
         return parser.peek('"')
@@ -214,13 +295,18 @@ class SymbolRefCodec(Codec[str]):
     def accepts(self, attribute: Attribute) -> bool:
         return isinstance(attribute, SymbolRefAttr) and not attribute.nested
 
+    def is_next(self, parser: AttributeParser) -> bool:
+        return parser.peek("@")
+
 
 class TypeCodec(Codec[Type]):
-    """A type of the given classes."""
+    """A type of the given classes. A dialect's one class may lack its name."""
 
-    def __init__(self, *kinds: type[Type]) -> None:
+    def __init__(self, *kinds: type[Type], strips: bool = False) -> None:
         self.kinds = kinds
         self.description = " or ".join(kind.__name__ for kind in kinds)
+        self._declared: type[Type] | None = declared_class(kinds)
+        self._strips = strips and self._declared is not None and self._declared.prints_stripped
 
     def encode(self, value: Type) -> Attribute:
         return TypeAttr(value)
@@ -231,6 +317,25 @@ class TypeCodec(Codec[Type]):
     def accepts(self, attribute: Attribute) -> bool:
         return isinstance(attribute, TypeAttr) and isinstance(attribute.value, self.kinds)
 
+    def parse(self, parser: AttributeParser) -> Attribute:
+        if parser.peek("#"):
+            return parser.attribute()
+        return TypeAttr(parser.stripped(self._declared) if self._declared else parser.type())
+
+    def is_next(self, parser: AttributeParser) -> bool:
+        return parser.is_type_next() or bool(self._declared and parser.is_body_next(self._declared))
+
+    def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
+        assert isinstance(attribute, TypeAttr)
+        is_stripped = self._strips and type(attribute.value) is self._declared
+        return printer.stripped(attribute.value) if is_stripped else printer.attribute(attribute)
+
+    def qualified(self) -> Codec[Type]:
+        return TypeCodec(*self.kinds) if self._strips else self
+
+    def in_parameter(self) -> Codec[Type]:
+        return TypeCodec(*self.kinds, strips=True) if self._declared else self
+
 
 class SizesCodec(Codec[Shape]):
     """`array<i64: 1, 2>`, written `[1, 2]`. With `dynamic`, None stands for an operand."""
@@ -239,6 +344,7 @@ class SizesCodec(Codec[Shape]):
         self.element = element
         self.dynamic = dynamic
         self.description = "a dense array of integers"
+        self.item = _SizeCodec(element) if dynamic else IntegerCodec(element)
 
     def encode(self, value: Sequence[int | None]) -> Attribute:
         return DenseArrayAttr(self.element, tuple([DYNAMIC if n is None else n for n in value]))
@@ -253,17 +359,23 @@ class SizesCodec(Codec[Shape]):
         return isinstance(attribute, DenseArrayAttr) and attribute.element is self.element
 
     def parse(self, parser: AttributeParser) -> Attribute:
-        return self.encode(parser.delimited("[", parser.integer, "]"))
+        if self.element is not I64:
+            return parser.array_elements(self.element, "[", "]")
+        item = parser.size if self.dynamic else parser.integer
+        return self.encode(parser.delimited("[", item, "]"))
+
+    def is_next(self, parser: AttributeParser) -> bool:
+        return parser.peek("[")
 
     def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
-        return f"[{', '.join(map(str, self.decode(attribute)))}]"
+        return f"[{', '.join(['?' if n is None else str(n) for n in self.decode(attribute)])}]"
 
 
 class ArrayCodec(Codec[tuple[_X, ...]]):
     """`[a, b]`, each element stored by another codec."""
 
     def __init__(self, element: Codec[_X]) -> None:
-        self.element = element
+        self.element = self.item = element
         self.description = f"an array, each element {element.description}"
 
     def encode(self, value: Sequence[_X]) -> Attribute:
@@ -278,89 +390,8 @@ class ArrayCodec(Codec[tuple[_X, ...]]):
         accepts = self.element.accepts
         return isinstance(attribute, ArrayAttr) and all(map(accepts, attribute.elements))
 
-
-class KeywordCodec(Codec[_X]):
-    """One of a few bare words, each with its value and its attribute."""
-
-    def __init__(self, choices: Mapping[str, tuple[_X, Attribute]]) -> None:
-        self.by_word = {word: attribute for word, (_, attribute) in choices.items()}
-        self.words = {attribute: word for word, attribute in self.by_word.items()}
-        self.attributes = dict(choices.values())
-        self.values = {attribute: value for value, attribute in choices.values()}
-        self.description = f"one of {', '.join(choices)}"
-
-    def encode(self, value: _X) -> Attribute:
-        return self.attributes[value]
-
-    def decode(self, attribute: Attribute) -> _X:
-        return self.values[attribute]
-
-    def accepts(self, attribute: Attribute) -> bool:
-        return attribute in self.values
-
-    def parse(self, parser: AttributeParser) -> Attribute:
-        return self.by_word[parser.one_of(self.by_word)]
-
     def is_next(self, parser: AttributeParser) -> bool:
-        return parser.next_word() in self.by_word
-
-    def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
-        return self.words[attribute]
-
-
-def numbered_keywords(words: str, type_: Type = I64) -> KeywordCodec[str]:
-    """Words stored as their positions in `words`."""
-    return KeywordCodec({w: (w, IntegerAttr(n, type_)) for n, w in enumerate(words.split())})
-
-
-class DialectEnumCodec(KeywordCodec[str]):
-    """Words stored as `#mnemonic<word>`, and written `<word>`."""
-
-    def __init__(self, mnemonic: str, words: str) -> None:
-        super().__init__({w: (w, OpaqueAttr(f"{mnemonic}<{w}>", None)) for w in words.split()})
-
-    def parse(self, parser: AttributeParser) -> Attribute:
-        if parser.peek("#"):
-            return parser.attribute()
-        parser.expect("<")
-        attribute = super().parse(parser)
-        parser.expect(">")
-        return attribute
-
-    def is_next(self, parser: AttributeParser) -> bool:
-        return parser.peek(("<", "#"))
-
-    def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
-        return f"<{self.words[attribute]}>"
-
-
-class DialectFlagsCodec(Codec[str]):
-    """Any of a few words, as in "nsw,nuw": stored as `#mnemonic<a,b>` and written `<a,b>`."""
-
-    def __init__(self, mnemonic: str, words: str) -> None:
-        self.prefix = f"{mnemonic}<"
-        self.words = words.split()
-        self.description = f"#{mnemonic}<...> with any of {', '.join(self.words)}"
-
-    def encode(self, value: str) -> Attribute:
-        return OpaqueAttr(f"{self.prefix}{value}>", None)
-
-    def decode(self, attribute: OpaqueAttr) -> str:
-        return attribute.text[len(self.prefix) : -1]
-
-    def accepts(self, attribute: Attribute) -> bool:
-        return (
-            isinstance(attribute, OpaqueAttr)
-            and attribute.text.startswith(self.prefix)
-            and all(word.strip() in self.words for word in self.decode(attribute).split(","))
-        )
-
-    def parse(self, parser: AttributeParser) -> Attribute:
-        return self.encode(",".join(parser.delimited("<", lambda: parser.one_of(self.words), ">")))
-
-    def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
-        assert isinstance(attribute, OpaqueAttr)
-        return f"<{self.decode(attribute)}>"
+        return parser.peek(("[", "#"))
 
 
 _SIMPLE: dict[object, Codec[Any]] = {  # Any: each holds another kind of value
@@ -371,6 +402,11 @@ _SIMPLE: dict[object, Codec[Any]] = {  # Any: each holds another kind of value
     tuple[int, ...]: SizesCodec(),
     Shape: SizesCodec(dynamic=True),
 }
+_ENUMS = (
+    (Flag, "conversion.ir.ods_codecs:BitEnumCodec"),
+    (IntEnum, "conversion.ir.ods_codecs:EnumCodec"),
+    (Enum, "conversion.ir.keyword_codecs:string_enum"),
+)
 
 
 @cache
@@ -387,7 +423,8 @@ def codec_for(hint: object) -> Codec[Any]:  # Any: as `hint` says
             return AttributeCodec(*kinds)
         if issubclass(first, Type):
             return TypeCodec(*kinds)
-        if issubclass(first, Enum):
-            words = {m.value if isinstance(m.value, str) else m.name.lower(): m for m in first}
-            return KeywordCodec({word: (m, StringAttr(word, None)) for word, m in words.items()})
+        for base, path in _ENUMS:
+            if issubclass(first, base):
+                codec: Codec[Any] = load(path)(first)
+                return codec
     raise TypeError(f"no attribute stores a {hint}; give the field a codec with attr(codec=...)")

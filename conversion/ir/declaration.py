@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import accumulate, pairwise
 from types import NoneType
 from typing import TYPE_CHECKING, Any, NoReturn, get_args, get_origin
@@ -10,11 +11,13 @@ from typing import TYPE_CHECKING, Any, NoReturn, get_args, get_origin
 from conversion.ir.attributes import DenseArrayAttr
 from conversion.ir.base import Attribute, Type
 from conversion.ir.codecs import Codec, SizesCodec, UnitCodec, codec_for
+from conversion.ir.diagnostics import pluralize
 from conversion.ir.effects import Effect
 from conversion.ir.fields import Field, Specifier
-from conversion.ir.format import Element, Format, flatten, variables
+from conversion.ir.format import Element, Format
 from conversion.ir.types import I32, INDEX, IndexType
 from conversion.support.generics import TypeVar
+from conversion.support.lazy import load
 from conversion.support.records import REQUIRED, alternatives, own_annotations
 
 if TYPE_CHECKING:
@@ -23,8 +26,13 @@ if TYPE_CHECKING:
 _X = TypeVar("_X")
 
 SEGMENTS = "operandSegmentSizes"
+RESULT_SEGMENTS = "resultSegmentSizes"
 SEGMENTS_CODEC = SizesCodec(I32)
+_SEGMENT_KEYS = {"operand": SEGMENTS, "result": RESULT_SEGMENTS}
+_SEGMENT_SETTINGS = "has_operand_segments", "has_result_segments"
 _MOST_LAYOUTS = 64
+_CHECKED_BY_TESTS = "conversion.", "dialects."
+"""The formats of built-in ops are not even parsed until they are used, to keep start-up short."""
 STORAGE = {
     "operand": "operands",
     "result": "results",
@@ -33,32 +41,49 @@ STORAGE = {
 }
 
 
+@cache
+def _take_apart(hint: object) -> tuple[Any, object, Any]:  # Any: classes, for isinstance
+    """For `Operand[A | B]`: `Operand`, `A | B` and `(A, B)`. The first is None for no field."""
+    kind, held = get_origin(hint) or hint, next(iter(get_args(hint)), Type)
+    is_field = isinstance(kind, type) and issubclass(kind, Field)
+    return kind if is_field else None, held, tuple(get_origin(k) or k for k in alternatives(held))
+
+
 class Declared:
     """One field of an op."""
 
     def __init__(self, name: str, hint: object, given: object) -> None:
-        kind = get_origin(hint) or hint
-        if not (isinstance(kind, type) and issubclass(kind, Field)):
+        kind, self.hint, self.kinds = _take_apart(hint)
+        if kind is None:
             raise TypeError(f"field '{name}' must be an Operand, Result, Attr or the like")
-        self.name, self.role, self.arity = name, kind.role, kind.arity
+        self.name = name
+        self.role: str = kind.role
+        self.arity: str = kind.arity
         self.spec = given if isinstance(given, Specifier) else Specifier(default=given)
         self.key = self.spec.key or name
-        self.hint = next(iter(get_args(hint)), Type)
-        self.kinds: Any = tuple(  # Any: a tuple of classes, for isinstance
-            get_origin(kind) or kind for kind in alternatives(self.hint)
-        )
+        self.sizes_key = (self.spec.key or f"{name}_segments") if kind.is_grouped else ""
+        """For `OperandGroups`, the attribute that holds the size of each group."""
+        self.is_flag = isinstance(self.spec.codec, UnitCodec)
         where = INDEX if self.hint is IndexType else self.spec.where
         self.fixed_type = where if isinstance(where, Type) else None
         if self.role == "attribute":
             self.codec: Codec[Any] = self.spec.codec or codec_for(self.hint)  # Any: as hinted
-            self.absent = False if isinstance(self.codec, UnitCodec) else None
-            self.optional = self.absent is False or NoneType in self.kinds
+            self.absent = False if self.is_flag else None
+            self.optional = (
+                self.is_flag or NoneType in self.kinds or self.spec.if_absent is not None
+            )
             has_default = self.spec.default is not REQUIRED and not self.optional
             self.default = self.codec.encode(self.spec.default) if has_default else None
+            self.if_absent = (
+                self.spec.default if has_default or self.is_flag else self.spec.if_absent
+            )
+            """What the field reads as in an op that lacks the attribute."""
 
     def items(self, op: Op) -> Sequence[Any]:  # Any: values, regions, blocks or an attribute
         """What the field holds in `op`, as a sequence whatever its arity."""
         held = getattr(op, self.name)
+        if self.sizes_key:
+            return [value for group in held for value in group]
         return held if self.arity == "many" else () if held is None else (held,)
 
 
@@ -67,7 +92,7 @@ class Layout:
 
     def __init__(self, fields: Sequence[Declared], count: int, segments: Attribute | None) -> None:
         if isinstance(segments, DenseArrayAttr):
-            sizes = list(map(int, segments.values))
+            sizes = _sizes(segments)
         else:
             variadics = _variadics(fields)
             spare = count - len(fields) + variadics
@@ -87,18 +112,22 @@ class Layout:
 class Declaration:
     """All the fields of an op, in the order of its constructor."""
 
-    def __init__(self, fields: dict[str, Declared], equal_variadics: bool = False) -> None:
+    def __init__(self, fields: dict[str, Declared], segmented: Sequence[str] = ()) -> None:
         self.fields = fields
         self._layouts: dict[tuple[str, int, Attribute | None], Layout] = {}
-        self.by_role = {
-            role: [field for field in fields.values() if field.role == role]
-            for role in (*STORAGE, "attribute")
-        }
+        self.by_role: dict[str, list[Declared]] = {role: [] for role in (*STORAGE, "attribute")}
+        for field in fields.values():
+            self.by_role[field.role].append(field)
         self.operands, self.results = self.by_role["operand"], self.by_role["result"]
         self.attributes = self.by_role["attribute"]
         self.defaults = {f.key: f.default for f in self.attributes if f.default is not None}
-        self.has_segments = not equal_variadics and _variadics(self.operands) > 1
-        self.inherent = {field.key for field in self.attributes} | {SEGMENTS}
+        self.segment_keys = {role: _SEGMENT_KEYS[role] for role in segmented}
+        """For operands and for results, any attribute that says how many each field holds."""
+        self.has_segments = "operand" in segmented
+        self.grouped = [field for field in self.operands if field.sizes_key]
+        self.size_keys = [*self.segment_keys.values(), *[f.sizes_key for f in self.grouped]]
+        """The attributes that follow from the operands and results, and so are not written."""
+        self.inherent = {SEGMENTS, *self.size_keys, *[field.key for field in self.attributes]}
         self.operand_effects = [field.spec.effects or Effect.NONE for field in self.operands]
         self.declares_effects = any(field.spec.effects is not None for field in self.operands)
         self.derived = [field for field in fields.values() if field.spec.like]
@@ -112,7 +141,7 @@ class Declaration:
         own = own_annotations(cls)
         inherited = [d for base in cls.__bases__ if (d := getattr(base, "declaration", None))]
         inherited = [declaration for declaration in inherited if declaration.fields]
-        if not own and len(inherited) <= 1:
+        if not own and len(inherited) <= 1 and vars(cls).keys().isdisjoint(_SEGMENT_SETTINGS):
             return inherited[0] if inherited else cls.declaration
         fields: dict[str, Declared] = {}
         for declaration in reversed(inherited):
@@ -121,14 +150,14 @@ class Declaration:
             if hasattr(reserved, name):
                 raise TypeError(f"'{name}' is a member of every op; give the field another name")
             fields[name] = Declared(name, hint, vars(cls).get(name, REQUIRED))
-        declaration = Declaration(fields, cls.equal_variadics)
+        declaration = Declaration(fields, _segmented_roles(cls, fields))
         for name, field in fields.items():
             setattr(cls, name, property(declaration.getter(field), _refuse_assignment))
         return declaration
 
     def layout(self, op: Op, role: str) -> Layout:
         """How the fields of a role share out the op's operands, results, regions or successors."""
-        segments = op.attributes[SEGMENTS] if self.has_segments and role == "operand" else None
+        segments = op.attributes[self.segment_keys[role]] if role in self.segment_keys else None
         key = role, len(getattr(op, STORAGE[role])), segments
         layout = self._layouts.get(key)
         if layout is None:
@@ -144,17 +173,22 @@ class Declaration:
     def getter(self, field: Declared) -> Callable[[Op], object]:
         """The function that reads `field` from an op."""
         if field.role == "attribute":
-            key, decode = field.key, field.codec.decode
-            absent = field.absent if field.optional else field.spec.default
+            key, decode, absent = field.key, field.codec.decode, field.if_absent
             return lambda op: absent if (a := op.attributes.get(key)) is None else decode(a)
+        if field.sizes_key:
+            flat = self._flat_getter(field)
+            return lambda op: _split(flat(op), op.attributes[field.sizes_key])
+        return self._flat_getter(field)
+
+    def _flat_getter(self, field: Declared) -> Callable[[Op], Any]:  # Any: as the field's kind says
         fields, storage = self.by_role[field.role], STORAGE[field.role]
         position = fields.index(field)
-        before, after = fields[:position], fields[position + 1 :]
-        if field.arity == "one" and not (_variadics(before) and _variadics(after)):
-            index = -1 - len(after) if _variadics(before) else position
+        before, after = _variadics(fields[:position]), _variadics(fields[position + 1 :])
+        if field.arity == "one" and not (before and after):
+            index = position - len(fields) if before else position
             return lambda op: getattr(op, storage)[index]
-        if field.arity == "many" and _variadics(fields) == 1:
-            span = slice(position, -len(after) or None)
+        if field.arity == "many" and not (before or after):
+            span = slice(position, position + 1 - len(fields) or None)
             return lambda op: getattr(op, storage)[span]
 
         def get(op: Op) -> object:
@@ -163,48 +197,42 @@ class Declaration:
 
         return get
 
-    def check_format(self, cls: type[Op], elements: Format) -> None:
-        """Raises a TypeError unless `elements` can read and write every op of the class."""
-
-        def fail(problem: str) -> NoReturn:
-            raise TypeError(f"the format of {cls.__name__} {problem}")
-
-        everything = list(flatten(elements))
-        for name in set(variables(elements)) - self.fields.keys():
-            fail(f"names ${name}, which is no field")
-        custom = [element for element in everything if element.kind == "custom"]
-        for element in custom:
-            if not all(hasattr(cls, f"{verb}_{element.text}") for verb in ("parse", "print")):
-                fail(f"needs the methods parse_{element.text} and print_{element.text}")
-        if not custom and not any(e.kind.startswith("attr-dict") for e in everything):
-            fail("has no attr-dict")
-        typed = set(variables(custom))
-        for element in everything:
-            if element.kind in ("type", "functional-type"):
-                typed.update(f.name for child in element.children for f in self.named_by(child))
-        placed = self._placed(elements)
-        for name, field in self.fields.items():
-            if field.role in ("operand", "region", "successor") and name not in placed:
-                fail(f"leaves out ${name}")
-        known = self.inference_order(typed)
-        for field in (*self.operands, *self.results):
-            if field.name not in typed and all(field is not target for target, _, _ in known):
-                fail(f"gives no way to know the type of ${field.name}")
-
-    def _placed(self, elements: Format) -> set[str]:
-        names: set[str] = set()
-        for element in elements:
-            if element.kind in ("variable", "operands"):
-                names.update(field.name for field in self.named_by(element))
-            elif element.kind not in ("type", "functional-type"):
-                names |= self._placed(element.children)
-        return names
+    def check_format(self, cls: type[Op], format: Format) -> None:
+        """Raises a TypeError unless `format` can read and write every op of the class."""
+        if not cls.__module__.startswith(_CHECKED_BY_TESTS):
+            load("conversion.ir.format_checks:check_op_format")(cls, format.elements)
 
     def named_by(self, element: Element) -> list[Declared]:
-        """The fields that `$name`, `operands` or `results` stands for."""
+        """The fields that `$name` stands for, or `operands`, `results`, `regions`, `successors`."""
         if element.kind == "variable":
             return [self.fields[element.text]]
-        return self.operands if element.kind == "operands" else self.results
+        return self.by_role[element.kind.removesuffix("s")]
+
+    def check_segments(self, op: Op) -> None:
+        """Checks the attributes that say how many operands or results each field holds."""
+        for key in self.size_keys:
+            if key not in op.attributes or not SEGMENTS_CODEC.accepts(op.attributes[key]):
+                raise op.error(f"requires attribute '{key}', an array<i32>")
+        for field in self.grouped if self.grouped and self.layout(op, "operand").fits else ():
+            sizes = _sizes(op.attributes[field.sizes_key])
+            held = len(op.operands[self.layout(op, "operand").spans[field.name]])
+            if sum(sizes) != held or min(sizes, default=0) < 0:
+                problem = f"does not divide the {pluralize(held, 'operand')} of '{field.name}'"
+                raise op.error(f"attribute '{field.sizes_key}' {problem}")
+
+    def resized(
+        self, op: Op, operands: Sequence[int], results: Sequence[int]
+    ) -> dict[str, Attribute]:
+        """The op's `size_keys` once each operand and result has become that many values."""
+        changes = {}
+        for role, key in self.segment_keys.items():
+            if counts := operands if role == "operand" else results:
+                changes[key] = segment_sizes(tuple(map(sum, self.groups(op, role, counts))))
+        for field in self.grouped:
+            own = operands[self.layout(op, "operand").spans[field.name]]
+            groups = _split(own, op.attributes[field.sizes_key])
+            changes[field.sizes_key] = segment_sizes(tuple(map(sum, groups)))
+        return changes
 
     def inference_order(self, typed: set[str]) -> list[Inference]:
         """How to find the other fields' types from those of the `typed` ones, step by step."""
@@ -237,8 +265,30 @@ def segment_sizes(sizes: tuple[int, ...]) -> Attribute:
     return DenseArrayAttr(I32, sizes)
 
 
+def flatten_groups(groups: Iterable[Sequence[_X]]) -> tuple[list[_X], Attribute]:
+    """The items of an `OperandGroups` in a row, and the attribute with the size of each group."""
+    listed = list(groups)
+    return [item for group in listed for item in group], segment_sizes(tuple(map(len, listed)))
+
+
+def _sizes(segments: Attribute) -> list[int]:
+    assert isinstance(segments, DenseArrayAttr)
+    return list(map(int, segments.values))
+
+
+def _split(items: Sequence[_X], segments: Attribute) -> list[Sequence[_X]]:
+    return [items[start:end] for start, end in pairwise(accumulate(_sizes(segments), initial=0))]
+
+
+def _segmented_roles(cls: type[Op], fields: dict[str, Declared]) -> list[str]:
+    variadics = _variadics([field for field in fields.values() if field.role == "operand"])
+    is_needed = variadics > 1 and not cls.equal_variadics
+    roles = ["operand"] if is_needed or cls.has_operand_segments else []
+    return [*roles, "result"] if cls.has_result_segments else roles
+
+
 def _variadics(fields: Sequence[Declared]) -> int:
-    return sum(field.arity != "one" for field in fields)
+    return len([field for field in fields if field.arity != "one"]) if fields else 0
 
 
 def _refuse_assignment(op: Op, value: object) -> NoReturn:

@@ -21,6 +21,7 @@ class Dialect:
     `interpret` names the module that gives them their meanings; only running one imports it.
     `bufferize` names the pass that bufferizes them.
     `verify_attribute` checks each attribute with the dialect's prefix, on an op of any dialect.
+    What it does not declare is kept as unregistered; if it is `partial`, that needs no flag.
     """
 
     def __init__(
@@ -35,6 +36,7 @@ class Dialect:
         interpret: str = "",
         bufferize: str = "",
         verify_attribute: Callable[[Op, str, Attribute], None] | None = None,
+        partial: bool = False,
     ) -> None:
         self.name = name
         self.ops: Mapping[str, type[Op]] = _OpTable(name, ops, on_demand)
@@ -44,6 +46,7 @@ class Dialect:
         self.interpret = interpret
         self.bufferize = bufferize
         self.verify_attribute = verify_attribute
+        self.is_partial = partial
 
     def __repr__(self) -> str:
         return f"<dialect {self.name}>"

@@ -35,6 +35,7 @@ class Field(Generic[_X, _In]):
 
     role: ClassVar[str]
     arity: ClassVar[str] = "one"
+    is_grouped: ClassVar[bool] = False
 
     if TYPE_CHECKING:
 
@@ -58,6 +59,12 @@ class Operands(Field["Sequence[Value[_T]]", "Sequence[Value[_T]]"]):
     """Any number of operands."""
 
     role, arity = "operand", "many"
+
+
+class OperandGroups(Field["Sequence[Sequence[Value[_T]]]", "Sequence[Sequence[Value[_T]]]"]):
+    """Any number of groups of any number of operands: ODS's `VariadicOfVariadic`."""
+
+    role, arity, is_grouped = "operand", "many", True
 
 
 class Result(Field["Value[_T]", _T]):
@@ -126,9 +133,11 @@ class Specifier:
         derive: Derive | None = None,
         key: str = "",
         codec: Codec[Any] | None = None,  # Any: the field's annotation says what it holds
+        if_absent: object = None,
     ) -> None:
         self.default, self.init, self.kw_only, self.effects = default, init, kw_only, effects
         self.where, self.like, self.derive, self.key, self.codec = where, like, derive, key, codec
+        self.if_absent = if_absent
 
 
 # The specifiers return Any, as those of `dataclasses` do: they stand in for any kind of field.
@@ -142,14 +151,22 @@ def operand(
     derive: Derive | None = None,
     default: object = REQUIRED,
     kw_only: bool = False,
+    key: str = "",
 ) -> Any:
     """Refines an operand.
 
     `effects` is what the op does to it if it is a buffer. `where` is its type or a constraint on
     it. With `like`, its type is that of another field, passed through `derive` if that is given.
+    For `OperandGroups`, `key` names the attribute with the groups' sizes; it is `NAME_segments`.
     """
     return Specifier(
-        effects=effects, where=where, like=like, derive=derive, default=default, kw_only=kw_only
+        effects=effects,
+        where=where,
+        like=like,
+        derive=derive,
+        default=default,
+        kw_only=kw_only,
+        key=key,
     )
 
 
@@ -181,8 +198,16 @@ def attr(
     key: str = "",
     codec: Codec[Any] | None = None,
     kw_only: bool = False,
+    optional: bool = False,
 ) -> Any:
-    """Refines an attribute. `key` is its name in the text, where that is not the field's."""
+    """Refines an attribute. `key` is its name in the text, where that is not the field's.
+
+    An op stores its `default` too, unless it is `optional`: ODS's `DefaultValuedOptionalAttr`.
+    """
+    if optional:
+        if default is REQUIRED:
+            raise TypeError("an optional attribute needs a default")
+        return Specifier(default=None, key=key, codec=codec, kw_only=kw_only, if_absent=default)
     return Specifier(default=default, key=key, codec=codec, kw_only=kw_only)
 
 

@@ -1,8 +1,8 @@
-"""Assembly formats: the small language in which an op, type or attribute states its syntax."""
+"""Assembly formats: the language of ODS, in which an op, type or attribute states its syntax."""
 
 import re
-from collections.abc import Collection, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
 from typing import NamedTuple
 
 
@@ -10,75 +10,181 @@ class Element(NamedTuple):
     """One piece of a format."""
 
     kind: str
-    """`literal`, `variable`, `group`, or the name of a directive."""
+    """`literal`, `space`, `variable`, `string`, `group`, `sequence`, or a directive's name."""
     text: str = ""
-    """A literal's text, a variable's field, a custom directive's name, or a group's anchor."""
+    """The text of a literal, space or string, a variable's field, or a custom directive's name."""
     children: tuple["Element", ...] = ()
-    """A directive's arguments, or what an optional group holds."""
+    """A directive's arguments, or sequences: a group's two branches, or an oilist's clauses."""
+    is_anchor: bool = False
 
 
-Format = tuple[Element, ...]
+Elements = tuple[Element, ...]
 
-_TOKEN = re.compile(r"`[^`]*`|\$\w+|custom<\w+>|[a-z-]+|\)\?|\S")
-_PLAIN = {"attr-dict", "attr-dict-with-keyword", "operands", "results"}
-_ARITIES = {"type": 1, "functional-type": 2, "mixed": 2, "mixed-paren": 2}
+_TOKEN = r'`[^`]*`|"(?:[^"\\]|\\.)*"|\$\w+|custom<\w+>|[a-z-]+|\S'
+_WITHOUT_ARGUMENTS = (
+    "attr-dict", "attr-dict-with-keyword", "prop-dict",
+    "operands", "results", "regions", "successors", "params",
+)  # fmt: skip
+_ARITIES = {
+    "type": 1, "functional-type": 2, "mixed": 2, "mixed-paren": 2,
+    "qualified": 1, "ref": 1, "dimensions": 1, "struct": None, "custom": None,
+}  # fmt: skip
 
 
-@cache
-def parse_format(text: str) -> Format:
-    """Reads a format, or raises a TypeError that says what is wrong with it."""
-    tokens = ["", *reversed(_TOKEN.findall(text))]
+class Format:
+    """An assembly format, which is parsed when it is first needed."""
 
-    def fail(problem: str) -> TypeError:
-        return TypeError(f"bad assembly format {text!r}: {problem}")
+    def __init__(self, text: str) -> None:
+        self.text = text
 
-    def sequence(end: str) -> tuple[Format, str]:
-        elements: list[Element] = []
-        anchor = ""
-        while (token := tokens.pop()) != end:
-            if token == "^" and elements:
-                anchor = next(variables(elements[-1:]), "")
-            elif token != "," or end != ")":
-                elements.append(element(token))
-        return tuple(elements), anchor
+    @cached_property
+    def elements(self) -> Elements:
+        """Its pieces. Raises a TypeError that says what is wrong with the text."""
+        return _FormatParser(self.text).sequence("")
 
-    def element(token: str) -> Element:
-        if len(token) > 1 and token[0] in "`$":
-            return Element("literal" if token[0] == "`" else "variable", token.strip(token[0]))
-        if token in _PLAIN:
+    def __str__(self) -> str:
+        return self.text
+
+
+parse_format = cache(Format)
+
+
+class _FormatParser:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens: list[str] = ["", *reversed(re.findall(_TOKEN, text))]
+
+    def error(self, problem: str) -> TypeError:
+        return TypeError(f"bad assembly format {self.text!r}: {problem}")
+
+    def accept(self, token: str) -> bool:
+        if found := self.tokens[-1] == token:
+            self.tokens.pop()
+        return found
+
+    def expect(self, token: str) -> None:
+        if not self.accept(token):
+            found = f"'{self.tokens[-1]}'" if self.tokens[-1] else "the end"
+            raise self.error(f"expected '{token}', but found {found}")
+
+    def sequence(self, *ends: str, in_group: bool = False) -> Elements:
+        """Reads up to one of `ends`, which is left."""
+        elements = []
+        while self.tokens[-1] not in ends:
+            element = self.element()
+            is_anchor = in_group and self.accept("^")
+            elements.append(element._replace(is_anchor=True) if is_anchor else element)
+        return tuple(elements)
+
+    def element(self) -> Element:
+        token = self.tokens.pop()
+        if len(token) > 1 and token[0] == "`":
+            text = token[1:-1].replace("\\n", "\n")
+            return Element("literal" if text.strip() else "space", text)
+        if len(token) > 1 and token[0] == "$":
+            return Element("variable", token[1:])
+        if len(token) > 1 and token[0] == '"':
+            return Element("string", token[1:-1])
+        if token in _WITHOUT_ARGUMENTS:
             return Element(token)
         if token == "(":
-            children, anchor = sequence(")?")
-            if not anchor:
-                raise fail("an optional group needs a variable marked with ^")
-            return Element("group", anchor, children)
-        if (token in _ARITIES or token.startswith("custom<")) and tokens.pop() == "(":
-            children, _ = sequence(")")
-            if token not in _ARITIES:
-                return Element("custom", token[7:-1], children)
-            if len(children) != _ARITIES[token]:
-                raise fail(f"'{token}' takes {_ARITIES[token]} argument(s)")
-            return Element(token, "", children)
-        raise fail(f"unexpected '{token}'" if token else "a parenthesis is not closed")
+            return self.group()
+        if token == "oilist":
+            return self.oilist()
+        kind, _, name = token.removesuffix(">").partition("<")
+        if kind not in _ARITIES or token == "custom":
+            raise self.error(f"unexpected '{token}'" if token else "a parenthesis is not closed")
+        self.expect("(")
+        arguments = []
+        while not self.accept(")"):
+            arguments.append(self.element())
+            self.accept(",")
+        if _ARITIES[kind] not in (None, len(arguments)):
+            raise self.error(f"'{kind}' takes {_ARITIES[kind]} argument(s)")
+        return Element(kind, name, tuple(arguments))
 
-    return sequence("")[0]
+    def group(self) -> Element:
+        then = self.sequence(")", in_group=True)
+        otherwise: Elements = ()
+        self.expect(")")
+        if self.accept(":"):
+            self.expect("(")
+            otherwise = self.sequence(")", in_group=True)
+            self.expect(")")
+        self.expect("?")
+        anchors = [element for element in (*then, *otherwise) if element.is_anchor]
+        if len(anchors) != 1 or anchors[0].kind in ("literal", "space"):
+            raise self.error("an optional group needs a variable marked with ^, and only one")
+        if not without_spaces(then):
+            raise self.error("an optional group needs something to open it")
+        return Element(
+            "group", "", (Element("sequence", "", then), Element("sequence", "", otherwise))
+        )
+
+    def oilist(self) -> Element:
+        self.expect("(")
+        clauses = [self.sequence("|", ")")]
+        while self.accept("|"):
+            clauses.append(self.sequence("|", ")"))
+        self.expect(")")
+        if not all(clause and clause[0].kind == "literal" for clause in clauses):
+            raise self.error("each clause of an oilist opens with a literal")
+        return Element("oilist", "", tuple(Element("sequence", "", clause) for clause in clauses))
 
 
-def flatten(elements: Collection[Element]) -> Iterator[Element]:
-    """Every element, nested ones included."""
+def without_spaces(elements: Iterable[Element]) -> Elements:
+    """The elements that matter when reading."""
+    return tuple([element for element in elements if element.kind != "space"])
+
+
+def branches(group: Element) -> tuple[Element, Elements, Elements]:
+    """A group's anchor, what is written where that is present, and what where it is absent."""
+    present, absent = (branch.children for branch in group.children)
+    if any(element.is_anchor for element in absent):
+        present, absent = absent, present
+    return next(element for element in present if element.is_anchor), present, absent
+
+
+def flatten(elements: Iterable[Element], *, skip: tuple[str, ...] = ()) -> Iterator[Element]:
+    """Every element, nested ones included, but for those of the kinds to `skip`."""
     for element in elements:
-        yield element
-        yield from flatten(element.children)
+        if element.kind not in skip:
+            yield element
+            if element.children:
+                yield from flatten(element.children, skip=skip)
 
 
-def variables(elements: Collection[Element]) -> Iterator[str]:
-    """The fields that the elements mention."""
-    return (element.text for element in flatten(elements) if element.kind == "variable")
+def variables(elements: Iterable[Element]) -> list[str]:
+    """The fields that the elements read and write. Those inside `ref` are only looked at."""
+    return [each.text for each in flatten(elements, skip=("ref",)) if each.kind == "variable"]
 
 
-def check_parameters(name: str, elements: Format, fields: Collection[str]) -> None:
-    """Checks the format of a type or an attribute."""
-    if any(element.kind not in ("literal", "variable") for element in elements):
-        raise TypeError(f"the format of '{name}' may hold only literals and fields")
-    if sorted(variables(elements)) != sorted(fields):
-        raise TypeError(f"the format of '{name}' must name each field once: {', '.join(fields)}")
+class Spacing:
+    """MLIR's rules for the spaces between the elements of a format, which are told in order."""
+
+    def __init__(self) -> None:
+        self._wants_space = True
+        self._after_punctuation = False
+
+    def literal(self, text: str) -> str:
+        """The literal, after a space if it gets one."""
+        hugging = ">)}]," if self._after_punctuation else "<>(){}[],"
+        space = " " if self._wants_space and (len(text) > 1 or text not in hugging) else ""
+        self._wants_space = text not in ("<", "(", "{", "[")
+        self._after_punctuation = not text[0].isalpha() and text[0] != "_"
+        return space + text
+
+    def space(self, text: str) -> str:
+        """A space that the format spells out, or an empty one, which suppresses the next."""
+        self._wants_space, self._after_punctuation = False, not text
+        return text
+
+    def before_variable(self) -> str:
+        """The space before a variable or a directive, if it gets one."""
+        space = " " if self._wants_space or not self._after_punctuation else ""
+        self._wants_space, self._after_punctuation = True, False
+        return space
+
+    def dictionary(self) -> None:
+        """Passes a dictionary, which writes its own space."""
+        self._after_punctuation = False

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from conversion.ir.affine import AffineMap
 from conversion.ir.attributes import (
     UNIT,
     ArrayAttr,
@@ -18,7 +20,7 @@ from conversion.ir.attributes import (
     TypeAttr,
 )
 from conversion.ir.base import Attribute, Parametric, Type
-from conversion.ir.codecs import codec_for
+from conversion.ir.diagnostics import did_you_mean
 from conversion.ir.elements import ELIDED, ELIDED_BYTES
 from conversion.ir.file_info import (
     FIRST_RELEASE_WITH_RESOURCES,
@@ -38,8 +40,9 @@ from conversion.ir.locations import (
 )
 from conversion.ir.types import F64, I1, I64, FloatType, IntegerType, NoneType
 from conversion.registry import REGISTRY
+from conversion.support.generics import TypeVar
 from conversion.text.affine_syntax import parse_affine_map, parse_set
-from conversion.text.blobs import Blobs
+from conversion.text.blobs import SECTION, Blobs
 from conversion.text.elements_parser import (
     elements_type,
     number_literal,
@@ -50,14 +53,19 @@ from conversion.text.elements_parser import (
 from conversion.text.scanner import SUFFIX, token
 from conversion.text.type_parser import TypeParser, sigil_name
 
+if TYPE_CHECKING:
+    from conversion.text.parameter_syntax import BodyReader
+
+_P = TypeVar("_P", bound=Parametric)
+
 _dictionary_spelling = token(r"\{[^{}]{0,2000}\}")
 
 
 class AttributeParser(TypeParser):
-    """Reads attributes and types."""
+    """Reads attributes and types. The hooks of a dialect's own use its public methods."""
 
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
+    def __init__(self, source: Source, allow_unregistered: bool = False) -> None:
+        super().__init__(source, allow_unregistered)
         self.blobs = Blobs(self)
         self._distinct: dict[int, DistinctAttr] = {}
         self._defined_early: dict[int, int] = {}
@@ -93,6 +101,19 @@ class AttributeParser(TypeParser):
         if not word and not self.peek(("(", "!")):
             self.expected("an attribute")
         return TypeAttr(self.type())
+
+    def is_attribute_next(self) -> bool:
+        """Whether an attribute comes next."""
+        is_marked = self.peek(("{", "[", '"', "#", "@")) or self.next_word() in _BY_KEYWORD
+        return is_marked or self.is_number_next() or self.is_type_next()
+
+    def is_number_next(self) -> bool:
+        """Whether a number, `true` or `false` comes next."""
+        return number_literal(self.text, self.position) is not None
+
+    def affine_map(self) -> AffineMap:
+        """Reads `(d0) -> (d0)`."""
+        return parse_affine_map(self)
 
     def _type_suffix(self) -> Type | None:
         type_ = self.type() if self.accept(":") else None
@@ -141,9 +162,11 @@ class AttributeParser(TypeParser):
         if element.width % 8 and element is not I1:
             raise self.error("the elements of an array must be i1 or whole bytes", start)
         numbers = self.separated(lambda: self.number(element)) if self.accept(":") else []
-        literals = tuple(n.literal for n in numbers if isinstance(n, FloatAttr))
-        integers = tuple(n.value for n in numbers if isinstance(n, IntegerAttr))
-        return DenseArrayAttr(element, literals or integers)
+        return _dense_array(element, numbers)
+
+    def array_elements(self, element: Type, opening: str, closing: str) -> DenseArrayAttr:
+        """Reads a list of numbers of a known type."""
+        return _dense_array(element, self.delimited(opening, lambda: self.number(element), closing))
 
     def dense_resource(self, type_: Type | None = None) -> Attribute:
         """Reads `<name> : type`, or only `<name>` if the type is given."""
@@ -188,24 +211,54 @@ class AttributeParser(TypeParser):
         return attribute
 
     def dialect_symbol(self, name: str, start: int) -> Parametric | None:
-        dialect = REGISTRY.dialect(name[1:].partition(".")[0])
+        """The name has been read: `#demo.lane`, or the `#demo` of `#demo<lane 3>`."""
+        prefix, dot, _ = name[1:].partition(".")
+        dialect, resume = REGISTRY.dialect(prefix), self.position
         if dialect is None:
             return None
-        kind = (dialect.types if name[0] == "!" else dialect.attributes).get(name[1:])
-        if kind is None:
-            if REGISTRY.is_built_in(dialect.name):
+        has_angles = self.text.startswith("<", start + len(name))
+        if not dot and self.accept("<"):
+            name = f"{name}.{self.next_word()}"
+        kinds = dialect.types if name[0] == "!" else dialect.attributes
+        if (kind := kinds.get(name[1:])) is None:
+            if self.allow_unregistered or dialect.is_partial or REGISTRY.is_built_in(prefix):
+                self.position = resume
                 return None
-            raise self.error(f"the dialect '{dialect.name}' declares no '{name}'", start)
-        hints, values = kind.field_types(), {}
-        for element in kind.assembly_format:
-            if element.kind == "variable":
-                at, codec = self.position, codec_for(hints[element.text])
-                if not codec.accepts(parameter := codec.parse(self)):
-                    raise self.error(f"expected {codec.description}", at)
-                values[element.text] = codec.decode(parameter)
-            elif element.text.strip():
-                self.expect(element.text)
-        return kind(**values)
+            advice = "pass --allow-unregistered-dialect to keep it as it is"
+            help = did_you_mean(name, (name[0] + known for known in kinds)) or advice
+            raise self.error(f"the dialect '{prefix}' declares no '{name}'", start, help)
+        body = self._body_reader(kind, start)
+        if not dot:
+            self.word()
+            body.read()
+            self.expect(">")
+        elif has_angles or not body.read_empty():
+            body.read()
+        body.read_self_type()
+        return body.build()
+
+    def _body_reader(self, kind: "type[Parametric]", start: int) -> "BodyReader":
+        from conversion.text.parameter_syntax import BodyReader
+
+        return BodyReader(self, kind, start)
+
+    def is_body_next(self, kind: "type[Parametric]") -> bool:
+        """Whether a type or attribute of a dialect's class comes next, without its name."""
+        return not self.peek(("#", "!")) and self._body_reader(kind, self.position).is_next()
+
+    def stripped(self, kind: "type[_P]") -> _P:
+        """Reads a type or attribute of a dialect's class, with or without its name."""
+        start = self.position
+        found: Parametric | None
+        if self.peek(("#", "!")):
+            found = self.type() if self.peek("!") else self.attribute()
+        else:
+            body = self._body_reader(kind, start)
+            self.nested(body.read)
+            found = None if self.position == start else body.build()
+        if not isinstance(found, kind):
+            raise self.error(f"expected {kind.__name__}", start)
+        return found
 
     def optional_location(self) -> Location | None:
         """Reads `loc(...)` if it comes next."""
@@ -302,12 +355,18 @@ class AttributeParser(TypeParser):
             start = self.position
             value = self.quoted() if self.peek('"') else self.one_of(("true", "false"))
             section, group, key = path
-            if (section, group) == ("dialect_resources", "builtin"):
+            if (section, group) == SECTION:
                 self.blobs.define(key, value, start)
             else:
                 self.file.resources[section, group, key] = value
 
         self.delimited("{-#", lambda: entries(()), "#-}")
+
+
+def _dense_array(element: Type, numbers: list[IntegerAttr | FloatAttr]) -> DenseArrayAttr:
+    literals = tuple(n.literal for n in numbers if isinstance(n, FloatAttr))
+    integers = tuple(n.value for n in numbers if isinstance(n, IntegerAttr))
+    return DenseArrayAttr(element, literals or integers)
 
 
 _BY_KEYWORD: dict[str, Callable[[AttributeParser], Attribute]] = {

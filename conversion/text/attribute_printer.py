@@ -7,7 +7,6 @@ from typing import Any
 from conversion.ir import attributes as attrs, locations, types
 from conversion.ir.affine import AffineExpr, AffineMap, IntegerSet
 from conversion.ir.base import Attribute, Parametric, Type
-from conversion.ir.codecs import codec_for
 from conversion.ir.elements import (
     ELIDED,
     ELIDED_BYTES,
@@ -69,7 +68,10 @@ def bare_or_quoted(name: str) -> str:
 
 
 class AttributePrinter:
-    """Spells each distinct type and attribute once, and collects the aliases and blobs used."""
+    """Spells each distinct type and attribute once, and collects the aliases and blobs used.
+
+    The hooks of a dialect's own types and attributes use its public methods.
+    """
 
     def __init__(self, file: FileInfo, options: PrintOptions) -> None:
         self.file, self.options = file, options
@@ -78,6 +80,7 @@ class AttributePrinter:
         self.resources: dict[Resource, str] = {}
         self.literals: list[str] = []
         self._spelled: dict[Parametric, str] = {}
+        self._bodies: dict[Parametric, str] = {}
         self._alias_of = {value: name for name, value in reversed(file.aliases.items())}
         self._numbers: dict[str, int] = {}
         self._distinct: dict[Attribute, int] = {}
@@ -119,6 +122,24 @@ class AttributePrinter:
             for name, value in entries.items()
         )
         return f"{{{', '.join(items)}}}"
+
+    def dimensions(self, shape: Iterable[Size]) -> str:
+        """Sizes, each with an `x` after it: the `4x?x` of `4x?xf32`."""
+        return "".join([f"{_size(size)}x" for size in shape])
+
+    def dimension_list(self, shape: Iterable[Size]) -> str:
+        """`4x?x8`, or `[]` for no sizes."""
+        return self.dimensions(shape)[:-1] or "[]"
+
+    def affine_map(self, function: AffineMap) -> str:
+        """`(d0) -> (d0)`."""
+        return spell_affine_map(function)
+
+    def array_elements(self, array: attrs.DenseArrayAttr) -> str:
+        """The numbers of a dense array, with commas between them."""
+        if array.element is types.I1:
+            return ", ".join("true" if value else "false" for value in array.values)
+        return ", ".join(map(str, array.values))
 
     def untyped(self, item: Attribute) -> str:
         """A number or an elements attribute without the `: type` after it."""
@@ -167,16 +188,29 @@ class AttributePrinter:
         return _SPELLERS[kind](self, item)
 
     def _declared(self, item: Parametric) -> str:
-        text = ("!" if isinstance(item, Type) else "#") + item.mnemonic
-        hints = item.field_types()
-        for element in item.assembly_format:
-            piece = element.text
-            if element.kind == "variable":
-                codec = codec_for(hints[element.text])
-                piece = codec.spell(self, codec.encode(getattr(item, element.text)))
-            is_tight = text[-1] in "<([ " or piece[:1] in "<>()],"
-            text += piece if is_tight else f" {piece}"
-        return text
+        """`#demo.lane<3>`, or `#demo<lane 3>` if the body does not stand in angle brackets."""
+        from conversion.text.parameter_syntax import BodyWriter
+
+        sigil, writer = "!" if isinstance(item, Type) else "#", BodyWriter(self, item)
+        body, self_type = writer.body(), writer.self_type()
+        if not self_type:
+            self._bodies[item] = body
+        if not body or (body[0] == "<" and body[-1] == ">"):
+            return sigil + item.mnemonic + body + self_type
+        dialect, _, name = item.mnemonic.partition(".")
+        space = " " if body[0].isalnum() else ""
+        return f"{sigil}{dialect}<{name}{space}{body}>{self_type}"
+
+    def stripped(self, item: Parametric) -> str:
+        """A dialect's type or attribute without its name, unless it could not be read so."""
+        whole, body = self.attribute(item), self._bodies.get(item, "")
+        is_spelled_out = whole.endswith((body, f"{body}>"))  # and not an alias
+        return body if is_spelled_out and body.lstrip()[:1] not in "#!" else whole
+
+    def keep_alias(self, name: str) -> None:
+        """Defines `name` in the output, if the input defined it."""
+        if name in self.file.aliases and name not in self.definitions:
+            self._define(name, self._spell(self.file.aliases[name]))
 
     def _aliased(self, item: Parametric, text: str) -> str:
         name = self._alias_of.get(item)  # type: ignore[call-overload]  # a type or an attribute
@@ -244,10 +278,7 @@ class AttributePrinter:
         return f"strided<[{', '.join(map(_size, layout.strides))}]{offset}>"
 
     def _dense_array(self, array: attrs.DenseArrayAttr) -> str:
-        if array.element is types.I1:
-            items = ", ".join("true" if value else "false" for value in array.values)
-        else:
-            items = ", ".join(map(str, array.values))
+        items = self.array_elements(array)
         return f"array<{self.type(array.element)}{': ' if items else ''}{items}>"
 
     def _distinct_attribute(self, item: attrs.DistinctAttr) -> str:

@@ -7,6 +7,8 @@ from conversion.ir.elements import DenseResourceAttr, Resource, storage_bits
 from conversion.ir.types import ShapedType
 from conversion.text.scanner import Scanner
 
+SECTION = "dialect_resources", "builtin"
+"""Where in `{-# ... #-}` the blobs are."""
 _HEADER = len('"0x') + 8
 """A blob opens with its alignment, in four bytes."""
 
@@ -18,15 +20,24 @@ class Blobs:
         self._scanner = scanner
         self._resources: dict[str, Resource] = {}
         self._first_uses: dict[DenseResourceAttr, int] = {}
+        self._kept: list[Resource] = []
 
     def _resource(self, name: str) -> Resource:
-        return self._resources.setdefault(name, Resource(name))
+        return self._resources.get(name) or self._resources.setdefault(name, Resource(name))
 
     def use(self, name: str, type_: ShapedType, start: int) -> DenseResourceAttr:
         """The attribute that reads the blob `name` as a `type_`."""
         attribute = DenseResourceAttr(type_, self._resource(name))
         self._first_uses.setdefault(attribute, start)
         return attribute
+
+    def keep(self, name: str) -> None:
+        """Notes a blob that only text names, which is written although no attribute holds it."""
+        self._kept.append(self._resource(name))
+
+    def kept(self) -> dict[tuple[str, str, str], str]:
+        """The entries of `FileInfo.resources` for those blobs."""
+        return {(*SECTION, blob.name): blob.data for blob in self._kept if blob.data is not None}
 
     def define(self, name: str, data: str, start: int) -> None:
         """Gives a blob its text, quotes included."""

@@ -1,29 +1,44 @@
 """Names for values and blocks, chosen as mlir-opt chooses them."""
 
+from collections.abc import Sequence
+
 from conversion.ir.core import Block, Op, Region, Value
 
 
 class ValueNames:
-    """Names everything inside an op. Sibling regions reuse each other's names."""
+    """Names everything inside an op, a block or a region. Sibling regions reuse each other's names.
 
-    def __init__(self, root: Op, hinted: bool) -> None:
+    With `towards`, the regions of ops beside it and beside its ancestors are left out.
+    """
+
+    def __init__(self, root: Op | Block | Region, hinted: bool, towards: Op | None = None) -> None:
         self.values: dict[Value, str] = {}
         self.blocks: dict[Block, str] = {}
         self._hinted = hinted
         self._highest = 0
         self._taken: set[str] = set()
-        self._name_ops([root], (0, 0, 0), [])
+        self._path = set(towards.ancestors()) if towards else set()
+        if isinstance(root, Op):
+            self._name_ops([root], (0, 0, 0), [])
+        elif blocks := [root] if isinstance(root, Block) else root.blocks:
+            self._name_blocks(blocks, (), (0, 0, 0))
 
     def add_regions(self, op: Op) -> None:
         """Names the regions of an op that is not in the IR, apart from every other name."""
+        self._name_regions(op, (self._highest, self._highest, 0))
+
+    def _name_regions(self, op: Op, counters: tuple[int, int, int]) -> None:
         for region in op.regions:
             if region.blocks:
-                self._name_region(region, (self._highest, self._highest, 0))
+                hints = op.argument_hints(region) if self._hinted else ()
+                self._name_blocks(region.blocks, hints, counters)
 
-    def _name_region(self, region: Region, counters: tuple[int, int, int]) -> None:
+    def _name_blocks(
+        self, blocks: list[Block], hints: Sequence[str], counters: tuple[int, int, int]
+    ) -> None:
         number, argument, conflict = counters
         ops: list[Block | Op] = []
-        for index, block in enumerate(region.blocks):
+        for index, block in enumerate(blocks):
             self.blocks[block] = f"^bb{index}"
             ops.append(block)
             op = block.first
@@ -31,8 +46,6 @@ class ValueNames:
                 if op.results or op.regions:
                     ops.append(op)
                 op = op.next
-        owner = region.parent
-        hints = owner.argument_hints(region) if self._hinted and owner is not None else ()
         entry = ops.pop(0)
         assert isinstance(entry, Block)
         taken: list[str] = []
@@ -68,10 +81,8 @@ class ValueNames:
             else:
                 values.update((value, f"{name}#{value.index}") for value in results)
         self._highest = max(self._highest, number, argument)
-        for op in nested:
-            for region in op.regions:
-                if region.blocks:
-                    self._name_region(region, (number, argument, conflict))
+        for op in (self._path and self._path.intersection(nested)) or nested:
+            self._name_regions(op, (number, argument, conflict))
         self._taken.difference_update(taken)
 
     def _unique(self, hint: str, conflict: int, taken: list[str]) -> tuple[str, int]:

@@ -15,15 +15,16 @@ from conversion.ir.locations import Origin, Source
 from conversion.ir.traits import IsolatedFromAbove, SingleBlock, Terminator
 from conversion.registry import REGISTRY
 from conversion.support.limits import MAX_NESTING, MAX_RESULTS, room_for_ir
-from conversion.text.assembly import reader
 from conversion.text.attribute_parser import AttributeParser
 from conversion.text.op_classes import OpClasses, explain_unknown, older_forms
+from conversion.text.op_reader import reader
 from conversion.text.repeats import Repeats
 from conversion.text.scanner import SPACE, SUFFIX, token
 from conversion.text.scopes import BlockScope, ValueScope
 from conversion.text.state import OpState, RegionArgument
 from conversion.verifier import verify as verify_ir
 
+_SCRIPTS = "transform."
 _LEVELS_IN_A_REPEAT = 16
 """This close to the limit of nesting, ops are read in full, so that their levels are counted."""
 _NAME = f"%{SUFFIX}"
@@ -75,17 +76,22 @@ def _upgrade_despite(error: VerifyError, module: ModuleOp) -> None:
     verify_ir(module)
 
 
+def _needs_no_flag(name: str) -> bool:
+    """Whether an op that no class reads is kept although unregistered ones are not allowed."""
+    dialect = REGISTRY.dialect(name.partition(".")[0])
+    return name.startswith(_SCRIPTS) if dialect is None else dialect.is_partial
+
+
 class Parser(AttributeParser):
     """Reads a file. Custom directives use its public methods."""
 
     def __init__(self, source: Source, allow_unregistered: bool) -> None:
-        super().__init__(source)
-        self.allow_unregistered = allow_unregistered
+        super().__init__(source, allow_unregistered)
         self._scope = ValueScope(self)
         self._blocks = BlockScope(self)
-        self._repeats = Repeats(source)
+        self._repeats = Repeats(self)
         self._kinds = OpClasses()
-        self._names_read = self._regions_entered = self._region_depth = 0
+        self._regions_entered = self._region_depth = 0
 
     def module(self) -> ModuleOp:
         """Reads the whole source. Ops that are not one module are put in one."""
@@ -100,6 +106,7 @@ class Parser(AttributeParser):
         self._scope.close()
         self._blocks.close()
         self.blobs.check_sizes()
+        self.file.resources |= self.blobs.kept()
         if isinstance(module := top.first, ModuleOp) and module is top.last:
             top.remove(module)
         else:
@@ -110,7 +117,7 @@ class Parser(AttributeParser):
 
     def operand(self) -> str:
         """Reads the name of a value that is used."""
-        self._names_read += 1
+        self._repeats.names_read += 1
         return self.take(_use) or self.expected("an SSA operand")
 
     def operands(self) -> list[str]:
@@ -133,7 +140,7 @@ class Parser(AttributeParser):
 
     def argument_name(self) -> str:
         """Reads the name of a value that is being defined."""
-        self._names_read += 1
+        self._repeats.names_read += 1
         return self.take(_definition) or self.expected("an SSA name")
 
     def argument(self) -> RegionArgument:
@@ -170,6 +177,25 @@ class Parser(AttributeParser):
         is_next = self.accept("attributes") if keyword else self.peek("{") and not self.peek("{-#")
         if is_next:
             state.attributes.update(self.dictionary())
+
+    def property_dict(self, state: OpState) -> None:
+        """Reads `<{...}>`, the declared attributes that the format does not name, if it is next."""
+        start = self.position
+        if self.accept("<"):
+            properties = self.dictionary()
+            self.expect(">")
+            for key in sorted(properties.keys() - state.kind.declaration.inherent):
+                raise self.error(f"'{state.kind.name}' has no property '{key}'", start)
+            state.attributes.update(properties)
+
+    def successors(self) -> list[Block]:
+        """Reads any number of `^name`, with commas between them."""
+        return self.separated(self.successor) if self.peek("^") else []
+
+    def regions(self, state: OpState) -> list[Region]:
+        """Reads any number of regions, with commas between them."""
+        is_next = self.peek("{") and not self.peek("{-#")
+        return self.separated(lambda: self.region(state)) if is_next else []
 
     def successor(self) -> Block:
         """Reads `^name`."""
@@ -243,29 +269,21 @@ class Parser(AttributeParser):
         return block
 
     def _op(self, block: Block) -> None:
-        start, scope, repeats = self.position, self._scope, self._repeats
+        start = self.position
         if simple := _one_result(self.text, start):
             names, self.position = [simple[1]], simple.end()
-            self._names_read += 1
+            self._repeats.names_read += 1
         else:
             names = self._result_names()
-        name_start = self.position
-        spelling = repeats.spelling(name_start)
-        is_shallow = self._region_depth < MAX_NESTING - _LEVELS_IN_A_REPEAT
-        op = repeats.recall(spelling, scope.values, name_start) if spelling and is_shallow else None
-        if spelling and op:
-            _, names_inside, self.position = spelling
-            self._names_read += len(names_inside)
-            stated = op.origin.stated
+        if self.text.startswith(_SCRIPTS, self.position) and not self._kinds[self.next_word()]:
+            from conversion.text.scripts import read_script
+
+            block.insert(read_script(self, start, self._scope.values))
+            return
+        if self._region_depth < MAX_NESTING - _LEVELS_IN_A_REPEAT:
+            op = self._repeats.read(self._scope, self._op_after_results)
         else:
-            names_before = self._names_read
-            op = self._generic() if self.peek('"') else self._custom()
-            stated = self.optional_location()
-            if spelling and not op.successors and not scope.awaited:
-                _, names_inside, end = spelling
-                if self.position == end and self._names_read - names_before == len(names_inside):
-                    repeats.remember(spelling, scope.values, op, name_start)
-        op.origin = Origin(self.source, name_start, 0, 0, stated)
+            op = self._op_after_results()
         block.insert(op)
         if names:
             if len(names) != len(op.results):
@@ -273,7 +291,13 @@ class Parser(AttributeParser):
                     f"the op has {pluralize(len(op.results), 'result')}, but {len(names)} named"
                 )
                 raise self.error(problem, start)
-            scope.define(names, op.results, start)
+            self._scope.define(names, op.results, start)
+
+    def _op_after_results(self) -> Op:
+        start = self.position
+        op = self._generic() if self.peek('"') else self._custom()
+        op.origin = Origin(self.source, start, self.optional_location())
+        return op
 
     def _result_names(self) -> list[str]:
         def group() -> list[str]:
@@ -299,7 +323,7 @@ class Parser(AttributeParser):
             kind = older[0]
             self._note_older()
         self.file.op_names[name] = True
-        if kind is None and not self.allow_unregistered:
+        if kind is None and not self.allow_unregistered and not _needs_no_flag(name):
             advice = "pass --allow-unregistered-dialect to keep it as it is"
             raise self._unknown(name, start, advice)
         if not name:
@@ -336,21 +360,24 @@ class Parser(AttributeParser):
         kinds = [kind] if kind else older_forms(name, is_custom=True)
         self.file.op_names.setdefault(name, False)
         failures: list[ParseError] = []
+        names_read = self._repeats.names_read
         for attempt in kinds:
             if attempt.assembly_format is None:
                 raise self.error(f"'{name}' has no custom form", start, "write it in generic form")
             state = OpState(attempt, start)
             try:
-                for step in reader(attempt.declaration, attempt.assembly_format):
+                for step in reader(attempt):
                     step(self, state)
                 state.infer_types(self)
+            except VerifyError as error:
+                raise self.located(error, start) from None
             except ParseError as failure:
                 if self._regions_entered != entered:
                     raise
                 if attempt is kind:
                     kinds += older_forms(name, is_custom=True)
                 failures.append(failure)
-                self.position = resume
+                self.position, self._repeats.names_read = resume, names_read
             else:
                 if attempt is not kind:
                     self._note_older()

@@ -1,23 +1,19 @@
-"""Writing ops, blocks and regions.
-
-An op is first written as a template, with holes for its values and regions. Ops with the same
-`signature()` share a template, so most are written by one string formatting.
-"""
+"""Writing ops, blocks and regions."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from operator import itemgetter
-from typing import TextIO
+from functools import cached_property
+from typing import TYPE_CHECKING, TextIO
 
-from conversion.ir.builtin import UnregisteredOp, file_of
+from conversion.ir.base import Attribute
+from conversion.ir.builtin import UnregisteredOp, VerbatimOp, file_of
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.declaration import SEGMENTS
-from conversion.ir.file_info import NEWEST_RELEASE
+from conversion.ir.file_info import NEWEST_RELEASE, FileInfo
 from conversion.ir.layouts import Size
 from conversion.ir.locations import UnknownLocation
-from conversion.ir.traits import SingleBlock
+from conversion.ir.traits import IsolatedFromAbove, SingleBlock
 from conversion.registry import REGISTRY
 from conversion.support.limits import room_for_ir
-from conversion.text.assembly import writer
 from conversion.text.attribute_printer import (
     VERBATIM,
     AttributePrinter,
@@ -25,23 +21,30 @@ from conversion.text.attribute_printer import (
     bare_or_quoted,
     quote,
 )
+from conversion.text.blobs import SECTION
 from conversion.text.names import ValueNames
+from conversion.text.op_writer import writer
+from conversion.text.templates import REGION, VALUE, Key, Template, share, with_repeats
 
-_VALUE, _REGION = "\x00", "\x01"
-_MOST_TEMPLATES = 1 << 12
+if TYPE_CHECKING:
+    from conversion.text.scripts import ScriptWriter
+
 _PIECES_PER_CHUNK = 1 << 12
 _CHUNK = 1 << 20
 
 
 def to_text(
-    root: Op,
+    root: Op | Block | Region,
     *,
     syntax: int | None = None,
     generic: bool = False,
     locations: bool = False,
     local_scope: bool = False,
 ) -> str:
-    """The op as MLIR text. `syntax` is the LLVM release to write for, from 12 to 22."""
+    """An op, block or region as MLIR text. `syntax` is the LLVM release to write for, 12 to 22.
+
+    A part of a function is written in the newest syntax, with the names that it has in the module.
+    """
     return "".join(render(root, PrintOptions(syntax, generic, locations, local_scope)))
 
 
@@ -50,29 +53,40 @@ def write(root: Op, stream: TextIO, options: PrintOptions = PrintOptions()) -> N
     stream.writelines(render(root, options))
 
 
-def render(root: Op, options: PrintOptions) -> Iterator[str]:
+def render(root: Op | Block | Region, options: PrintOptions) -> Iterator[str]:
     """The text in pieces of moderate size. Any error is raised before the first is returned."""
     with room_for_ir():
-        file = file_of(root)
-        printer = Printer(file, options)
-        if min(printer.release, file.spelled_until) < NEWEST_RELEASE:
-            root = REGISTRY.spellings.respelled(root, printer.release, options.generic)
-        return printer.render(root)
+        owner = _owner(root)
+        file = FileInfo() if owner is None else file_of(owner)
+        if not isinstance(root, Op):
+            if options.syntax not in (None, NEWEST_RELEASE):
+                raise ValueError("only an op can be written for an older release")
+        elif options.syntax is not None or _stands_alone(root):
+            printer = Printer(file, options)
+            if min(printer.release, file.spelled_until) < NEWEST_RELEASE:
+                root = REGISTRY.spellings.respelled(root, printer.release, options.generic)
+            return printer.render(root)
+        return Printer(file, options.replace(syntax=NEWEST_RELEASE)).render(root)
 
 
-class _Template:
-    """An op's text in pieces, between which its regions go."""
+def _owner(part: Op | Block | Region) -> Op | None:
+    return (
+        part if isinstance(part, Op) else part.parent_op if isinstance(part, Block) else part.parent
+    )
 
-    __slots__ = ("last", "pick", "sections")
 
-    def __init__(self, text: str, regions: list[tuple[int, bool]]) -> None:
-        *pieces, self.last = text.replace("%", "%%").replace(_VALUE, "%s").split(_REGION)
-        self.sections = [
-            (piece, piece.replace("%%", "").count("%s"), *region)
-            for piece, region in zip(pieces, regions, strict=True)
-        ]
-        self.pick: itemgetter[tuple[int, ...]] | None = None
-        """Puts the operands in the order of the holes, if that is not their own."""
+def _stands_alone(op: Op) -> bool:
+    return op.parent is None or (isinstance(op, IsolatedFromAbove) and not op.operands)
+
+
+def _names_around(part: Op | Block | Region, hinted: bool) -> ValueNames:
+    """Names the values in and around `part` as the text of all that holds it would."""
+    owner, top = _owner(part), part
+    if isinstance(part, Op) and _stands_alone(part):
+        return ValueNames(part, hinted)
+    while top.parent is not None:
+        top = top.parent
+    return ValueNames(top, hinted, towards=owner)
 
 
 class Printer(AttributePrinter):
@@ -81,16 +95,20 @@ class Printer(AttributePrinter):
     Those return text with holes in it: join the pieces in the order in which they were asked for.
     """
 
-    def render(self, root: Op) -> Iterator[str]:
-        """The whole text: aliases, the op, and resources."""
-        self._names = ValueNames(root, hinted=not self.options.generic)
-        self._templates: dict[tuple[object, ...], _Template] = {}
+    def render(self, root: Op | Block | Region) -> Iterator[str]:
+        """The whole text: aliases, `root`, and resources."""
+        self._names = _names_around(root, hinted=not self.options.generic)
+        self._templates: dict[Key, Template] = {}
         self._holes: list[Value] = []
         self._region_holes: list[tuple[int, bool]] = []
         self._chunks: list[str] = []
         self._out: list[str] = []
         self._indent = ""
-        self._write_ops([root], "", "builtin", None)
+        if isinstance(root, Op):
+            outer = None if _stands_alone(root) else root.parent_op
+            self._write_ops([root], "", outer.default_dialect if outer else "builtin", None)
+        else:
+            self._write_part(root)
         self._write_resources()
         aliases = "".join(f"{name} = {text}\n" for name, text in self.definitions.items())
         return self._with_literals([aliases, *self._chunks, "".join(self._out)])
@@ -98,12 +116,12 @@ class Printer(AttributePrinter):
     def value(self, value: Value) -> str:
         """The name of a value."""
         self._holes.append(value)
-        return _VALUE
+        return VALUE
 
     def values(self, values: Sequence[Value]) -> str:
         """Names with commas between them."""
         self._holes += values
-        return ", ".join(_VALUE * len(values))
+        return ", ".join(VALUE * len(values))
 
     def types_of(self, values: Iterable[Value]) -> str:
         """The types of values, with commas between them."""
@@ -132,17 +150,17 @@ class Printer(AttributePrinter):
     ) -> str:
         """A list of integers, with the next of the `dynamic` values for each None."""
         self._holes += dynamic
-        return opening + ", ".join([_VALUE if n is None else str(n) for n in static]) + closing
+        return opening + ", ".join([VALUE if n is None else str(n) for n in static]) + closing
 
     def attribute_dict(self, op: Op, elided: Collection[str] = (), keyword: bool = False) -> str:
         """` {...}` with the attributes that are not `elided` or at their default, if any."""
-        defaults = op.declaration.defaults
-        shown = {
-            key: attribute
-            for key, attribute in op.attributes.items()
-            if key not in elided and key != SEGMENTS and attribute is not defaults.get(key)
-        }
+        shown = _shown_attributes(op, elided)
         return f"{' attributes' if keyword else ''} {self.dictionary(shown)}" if shown else ""
+
+    def property_dict(self, op: Op, elided: Collection[str] = ()) -> str:
+        """` <{...}>` with the declared ones among those attributes, if any."""
+        shown = _shown_attributes(op, {*elided, *op.attributes.keys() - op.declaration.inherent})
+        return f" <{self.dictionary(shown)}>" if shown else ""
 
     def successor(self, block: Block) -> str:
         """`^name`."""
@@ -152,7 +170,7 @@ class Printer(AttributePrinter):
         """`{ blocks }`. Without `arguments`, the entry block's are taken to be named already."""
         assert region.parent is not None
         self._region_holes.append((region.parent.regions.index(region), arguments))
-        return _REGION
+        return REGION
 
     def newline(self) -> str:
         """A line break, at the op's own indentation. The op's text is then not shared."""
@@ -173,7 +191,7 @@ class Printer(AttributePrinter):
             else:
                 head = f"{indent}{names[results[0]][:-2]}:{len(results)} = "
             key = op.signature(), prefix
-            template = templates.get(key) or templates.get(_with_repeats(key, op))
+            template = templates.get(key) or templates.get(with_repeats(key, op))
             values: Sequence[Value]
             if template is None:
                 self._indent = indent
@@ -196,39 +214,33 @@ class Printer(AttributePrinter):
                 self._chunks.append("".join(out))
                 out.clear()
 
-    def _template(
-        self, op: Op, prefix: str, key: tuple[object, ...]
-    ) -> tuple[Op, _Template, Sequence[Value]]:
+    def _template(self, op: Op, prefix: str, key: Key) -> tuple[Op, Template, Sequence[Value]]:
         """The op whose regions are to be written, its template, and what fills the holes."""
         self._holes, self._region_holes = [], []
-        holes, regions = self._holes, self._region_holes
-        self._is_shareable = not op.successors and type(op).has_custom_form is Op.has_custom_form
-        if not self._is_custom(op):
-            shown = op.to_generic()
-            if shown is not op:
-                self._is_shareable = False
+        kind, holes, regions = type(op), self._holes, self._region_holes
+        self._is_shareable = not op.successors and kind.has_custom_form is Op.has_custom_form
+        if self._is_custom(op):
+            steps, name = writer(kind), op.name.removeprefix(prefix)
+            text = (op.name if "." in name else name) + steps.write(self, op)
+            self._is_shareable &= steps.follows_signature
+        elif isinstance(op, VerbatimOp):
+            text = self._scripts.write(op)
+        else:
+            if (shown := op.to_generic()) is not op:
                 self._names.add_regions(shown)
             text, op = self._generic(shown), shown
-            self._is_shareable &= len(op.regions) == len(op.declaration.by_role["region"])
+            self._is_shareable &= kind.to_generic is Op.to_generic
             self._is_shareable &= not isinstance(op, UnregisteredOp)
-        else:
-            assert op.assembly_format is not None
-            steps = writer(op.declaration, op.assembly_format)
-            name = op.name.removeprefix(prefix)
-            text = (op.name if "." in name else name) + steps.write(self, op)
-            self._is_shareable &= not steps.reads_regions
-        self._is_shareable &= all(f.arity == "one" for f in op.declaration.by_role["region"])
-        template = _Template(text, regions)
-        positions = {value: index for index, value in enumerate(op.operands)}
-        if self._is_shareable and len(op.operands) == len(holes):
-            if len(positions) < len(op.operands):
-                key = _with_repeats(key, op)
-            if tuple(holes) != op.operands:
-                template.pick = itemgetter(*map(positions.__getitem__, holes))
-            if len(self._templates) > _MOST_TEMPLATES:
-                self._templates.clear()
-            self._templates[key] = template
+        template = Template(text, regions)
+        if self._is_shareable and _has_fixed_regions(op):
+            share(self._templates, key, template, op, holes)
         return op, template, holes
+
+    @cached_property
+    def _scripts(self) -> "ScriptWriter":
+        from conversion.text.scripts import ScriptWriter
+
+        return ScriptWriter(self, self._names.values)
 
     def _is_custom(self, op: Op) -> bool:
         return not self.options.generic and op.has_custom_form()
@@ -252,18 +264,28 @@ class Printer(AttributePrinter):
         return f"{text} : {self.function_type(operands, results)}"
 
     def _write_region(self, op: Op, region: Region, indent: str, arguments: bool) -> None:
-        out, names, location = self._out, self._names.values, self._argument_location
         is_custom = self._is_custom(op)
-        out.append("{\n")
+        self._out.append("{\n")
         for index, block in enumerate(region.blocks):
             is_bare_and_empty = not is_custom and block.first is None
             if index or (arguments and block.arguments) or is_bare_and_empty:
-                listed = [f"{names[a]}: {self.type(a.type)}{location(a)}" for a in block.arguments]
-                label = f"^bb{index}({', '.join(listed)})" if listed else f"^bb{index}"
-                out.append(f"{indent}{label}:\n")
+                self._write_label(block, indent)
             omitted = _implied_terminator(op, block) if is_custom else None
             self._write_ops(block, indent + "  ", op.default_dialect, omitted)
-        out.append(indent + "}")
+        self._out.append(indent + "}")
+
+    def _write_label(self, block: Block, indent: str) -> None:
+        names, location = self._names.values, self._argument_location
+        listed = [f"{names[a]}: {self.type(a.type)}{location(a)}" for a in block.arguments]
+        label = self._names.blocks[block] + (f"({', '.join(listed)})" if listed else "")
+        self._out.append(f"{indent}{label}:\n")
+
+    def _write_part(self, part: Block | Region) -> None:
+        """Writes blocks without the op around them, and so with every label and terminator."""
+        owner = _owner(part)
+        for block in [part] if isinstance(part, Block) else part.blocks:
+            self._write_label(block, "")
+            self._write_ops(block, "  ", owner.default_dialect if owner else "", None)
 
     def _argument_location(self, value: Value) -> str:
         if not self.options.locations:
@@ -274,7 +296,7 @@ class Printer(AttributePrinter):
     def _write_resources(self) -> None:
         sections: dict[str, dict[str, list[str]]] = {}
         entries = {
-            ("dialect_resources", "builtin", name): resource.data
+            (*SECTION, name): resource.data
             for resource, name in self.resources.items()
             if resource.data is not None
         }
@@ -297,9 +319,25 @@ class Printer(AttributePrinter):
                 yield from (text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
 
 
-def _with_repeats(key: tuple[object, ...], op: Op) -> tuple[object, ...]:
-    """The holes of a value that is used twice can be told apart only where it is so again."""
-    return key, *map({value: i for i, value in enumerate(op.operands)}.get, op.operands)
+def _shown_attributes(op: Op, elided: Collection[str]) -> dict[str, Attribute]:
+    if not op.attributes:
+        return {}
+    defaults, implied = op.declaration.defaults, op.declaration.size_keys
+    return {
+        key: attribute
+        for key, attribute in op.attributes.items()
+        if key not in elided
+        and key != SEGMENTS
+        and key not in implied
+        and attribute is not defaults.get(key)
+    }
+
+
+def _has_fixed_regions(op: Op) -> bool:
+    fields = op.declaration.by_role["region"]
+    if not fields:
+        return not op.regions
+    return len(fields) == len(op.regions) and all(field.arity == "one" for field in fields)
 
 
 def _braced(name: str, indent: str, lines: list[str]) -> str:

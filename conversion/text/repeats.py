@@ -1,88 +1,96 @@
-"""Ops that are spelled like an earlier one, but for the names of values, are read by cloning it.
+"""A cache: an op that is spelled like an earlier one, but for the names of values, is its clone.
 
 Generated programs repeat a few hundred spellings, so this saves most of the work of reading them.
+The result, locations included, is what reading the op in full would give.
 """
 
 import re
-from typing import NamedTuple
+from bisect import bisect_left
+from collections.abc import Callable
+from itertools import accumulate
 
 from conversion.ir.base import Type
 from conversion.ir.core import Op, Value
-from conversion.ir.locations import Origin, Source
-from conversion.text.scanner import SPACE, SUFFIX
+from conversion.ir.locations import Origin
+from conversion.text.scanner import SPACE, SUFFIX, Scanner
+from conversion.text.scopes import ValueScope
 
 _LONGEST = 2000
 _MOST_REMEMBERED = 1 << 12
-_split_at_names = re.compile(rf"(%{SUFFIX}(?:#\d+)?)", re.ASCII).split
+_NAMES = re.compile(rf"(%{SUFFIX}(?:#\d+)?)", re.ASCII)
 _region_end = re.compile(r"\n[ \t]*\}[^\n]*(?=\n)").search
 _what_follows = re.compile(rf"{SPACE}(\w+|.?)").match
 
 
-class _Prototype(NamedTuple):
-    op: Op
-    captured: list[tuple[int, Value, Type]]
-    """For each value from outside: which of the names it has, and what it is in the prototype."""
-    defined: list[int]
-    """Which of the names are defined inside."""
-    places: list[tuple[int, int]]
-    """For each op inside, how many lines below it starts, and at which column."""
+_Prototype = tuple[Op, list[tuple[int, Value, Type]], list[int], list[tuple[int, int] | None]]
+"""An op that was read in full, and three lists.
 
-
-Spelling = tuple[tuple[object, ...], list[str], int]
-"""The text around the names as a key, the names, and where the next op starts."""
+1. For each value from outside: the index of its name, the value, and its type.
+2. The indices of the names that are defined inside.
+3. For each op inside that has a place in the text: how many names precede it, and how much else.
+"""
 
 
 class Repeats:
     """The ops of one source, by spelling."""
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._text = source.text
+    def __init__(self, scanner: Scanner) -> None:
+        self._scanner = scanner
         self._prototypes: dict[tuple[object, ...], _Prototype] = {}
+        self.names_read = 0
+        """The parser counts them, which tells a name from a `%` in a string or a comment."""
 
-    def spelling(self, start: int) -> Spelling | None:
-        """Guesses that the op at `start` is one line, or ends with the first line of a `}`."""
-        text = self._text
-        end = text.find("\n", start, start + _LONGEST)
-        if end < 0:
-            return None
-        if text[end - 1] == "{":
-            if (closing := _region_end(text, end, start + _LONGEST)) is None:
-                return None
-            end = closing.end()
-        pieces = _split_at_names(text[start:end])
+    def read(self, scope: ValueScope, read_in_full: Callable[[], Op]) -> Op:
+        """Reads the next op, from its name on."""
+        scanner = self._scanner
+        start, text = scanner.position, scanner.text
+        guessed_end = _guess_end(text, start)
+        if guessed_end < 0:
+            return read_in_full()
+        pieces = _NAMES.split(text[start:guessed_end])
         names = pieces[1::2]
-        following = _what_follows(text, end)
+        following = _what_follows(text, guessed_end)
         assert following is not None  # it matches anywhere
         # The next token is in the key because it may continue the op.
         key = "%".join(pieces[::2]), following[1], *map(names.index, names)
-        return key, names, following.start(1)
-
-    def recall(self, spelling: Spelling, values: dict[str, Value], start: int) -> Op | None:
-        """A clone of the op that was spelled so, if the names fit it as they did then."""
-        key, names, _ = spelling
+        end, names_at_end = following.start(1), self.names_read + len(names)
         prototype = self._prototypes.get(key)
-        if prototype is None:
-            return None
+        if prototype and (clone := self._clone(prototype, names, scope, start)):
+            scanner.position, self.names_read = end, names_at_end
+            return clone
+        op = read_in_full()
+        is_as_guessed = scanner.position == end and self.names_read == names_at_end
+        if is_as_guessed and not op.successors and not scope.awaited:
+            self._remember(key, op, names, scope.values)
+        return op
+
+    def _clone(
+        self, prototype: _Prototype, names: list[str], scope: ValueScope, start: int
+    ) -> Op | None:
+        """A clone of the prototype, if the names fit it as its own did."""
         original, captured, defined, places = prototype
-        mapping = {}
+        values, mapping = scope.values, {}
         for index, old, type_ in captured:
             new = mapping[old] = values.get(names[index], old)
             if new.type is not type_ or names[index] not in values:
                 return None
         for index in defined:
-            if names[index] in values:
+            if (name := names[index]) in values or name in scope.awaited or "#" in name:
                 return None
-        op = original.clone(mapping)
+        op, source = original.clone(mapping), self._scanner.source
+        op.origin = Origin(source, start, original.origin.stated)
         if places:
-            for inner, (lines_below, column) in zip(op.walk()[1:], places, strict=True):
-                inner.origin = Origin(self._source, start, lines_below, column, inner.origin.stated)
+            after_names = list(accumulate(map(len, names), initial=start))
+            for inner, place in zip(op.walk()[1:], places, strict=True):
+                if place is not None:
+                    offset = after_names[place[0]] + place[1]
+                    inner.origin = Origin(source, offset, inner.origin.stated)
         return op
 
-    def remember(self, spelling: Spelling, values: dict[str, Value], op: Op, start: int) -> None:
-        """Keeps `op`, whose text was exactly the guess, as the prototype of that spelling."""
-        key, names, _ = spelling
-        captured, defined, places = [], [], []
+    def _remember(
+        self, key: tuple[object, ...], op: Op, names: list[str], values: dict[str, Value]
+    ) -> None:
+        captured, defined = [], []
         for index, name in enumerate(names):
             if names.index(name) == index:
                 if value := values.get(name):
@@ -91,11 +99,30 @@ class Repeats:
                     defined.append(index)
                 else:
                     return
-        for inner in op.walk()[1:] if op.regions else ():
-            origin = inner.origin
-            lines_below = self._text.count("\n", start, origin.offset) + origin.lines_below
-            line_start = self._text.rfind("\n", start, origin.offset) + 1
-            places.append((lines_below, origin.column or origin.offset - line_start))
         if len(self._prototypes) > _MOST_REMEMBERED:
             self._prototypes.clear()
-        self._prototypes[key] = _Prototype(op, captured, defined, places)
+        places = self._places(op, names) if op.regions else []
+        self._prototypes[key] = op, captured, defined, places
+
+    def _places(self, op: Op, names: list[str]) -> list[tuple[int, int] | None]:
+        scanner, start = self._scanner, op.origin.offset
+        name_starts = [
+            name.start() for name in _NAMES.finditer(scanner.text, start, scanner.position)
+        ]
+        after_names = list(accumulate(map(len, names), initial=start))
+        places: list[tuple[int, int] | None] = []
+        for inner in op.walk()[1:]:
+            offset = inner.origin.offset
+            count = bisect_left(name_starts, offset)
+            was_read = inner.origin.source is scanner.source
+            places.append((count, offset - after_names[count]) if was_read else None)
+        return places
+
+
+def _guess_end(text: str, start: int) -> int:
+    """An op mostly ends with its line, or with the next line that starts with `}`; else -1."""
+    end = text.find("\n", start, start + _LONGEST)
+    if end < 0 or text[end - 1] != "{":
+        return end
+    closing = _region_end(text, end, start + _LONGEST)
+    return -1 if closing is None else closing.end()

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Collection
 from typing import NoReturn
 
-from conversion.ir.diagnostics import ParseError
-from conversion.ir.locations import Origin, Source
+from conversion.ir.diagnostics import IRError, ParseError, VerifyError
+from conversion.ir.locations import Location, Origin, Source
 from conversion.support.generics import TypeVar
 from conversion.support.limits import MAX_DIGITS, MAX_NESTING
 
@@ -37,6 +37,7 @@ _skip = re.compile(SPACE).match
 _word = token(WORD)
 _integer = token(r"-?[ ]*(?:0x[0-9a-fA-F]+|\d+)")
 _string = token(STRING)
+_key = token(rf"{WORD}\s*=")
 _WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
 _TOKEN_STARTS = _WORD_CHARACTERS | frozenset('%#!@^"()[]{}<>,:=-*?+')
 _ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
@@ -83,15 +84,22 @@ class Scanner:
             help = f"the input ends here, with a bracket still open: {_CUT_OFF}"
         return ParseError(message, Origin(self.source, position), help=help)
 
+    def located(self, error: VerifyError, position: int) -> IRError:
+        """The error of something that was built from the text at `position`, with that place."""
+        found = error.diagnostic
+        if found.origin.source is not None:
+            return error
+        return ParseError(found.message, self.origin(position), notes=found.notes)
+
     def _seems_cut_off(self) -> bool:
         text, position = self.text, self.position
         is_last_token = len(text) - position < _LONGEST_TOKEN and len(text[position:].split()) <= 1
         brackets = ("{", "}"), ("(", ")")
         return is_last_token and any(text.count(a) > text.count(b) for a, b in brackets)
 
-    def origin(self, position: int) -> Origin:
-        """The origin for an op that the text implies at `position`."""
-        return Origin(self.source, position)
+    def origin(self, position: int, stated: Location | None = None) -> Origin:
+        """The origin for an op at `position`, with any `loc(...)` that the text states."""
+        return Origin(self.source, position, stated)
 
     def expected(self, what: str) -> NoReturn:
         """Raises "expected `what`" at the next token."""
@@ -115,6 +123,22 @@ class Scanner:
             return False
         self.skip_to(end)
         return True
+
+    def is_next(self, literal: str) -> bool:
+        """Whether a keyword or punctuation comes next, without reading it."""
+        start, found = self.position, self.accept(literal)
+        self.position = start
+        return found
+
+    def is_key_next(self) -> bool:
+        """Whether `identifier =` comes next."""
+        return _key(self.text, self.position) is not None
+
+    def accept_x(self) -> bool:
+        """Reads the `x` after a size, which needs no space before a type, if it comes next."""
+        if found := self.peek("x"):
+            self.skip_to(self.position + 1)
+        return found
 
     def expect(self, *literals: str) -> None:
         """Reads keywords and punctuation."""

@@ -6,7 +6,13 @@ from typing import Any
 
 from conversion.ir.base import Attribute, Type
 from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.declaration import SEGMENTS, Declaration, Declared, Inference, segment_sizes
+from conversion.ir.declaration import (
+    Declaration,
+    Declared,
+    Inference,
+    flatten_groups,
+    segment_sizes,
+)
 from conversion.ir.locations import Location
 from conversion.text.scanner import Scanner
 
@@ -33,13 +39,19 @@ class OpState:
         self.attributes[declared.key] = declared.codec.encode(value)
 
     def attribute(self, field: str) -> Any:  # Any: as the field's annotation says
-        """The Python value of an `Attr` field that has been read."""
+        """The Python value of an `Attr` field so far: what was read, or else its default."""
         declared = self.kind.declaration.fields[field]
-        return declared.codec.decode(self.attributes[declared.key])
+        found = self.attributes.get(declared.key)
+        return declared.if_absent if found is None else declared.codec.decode(found)
 
     def set_operands(self, field: str, names: list[str], types: list[Type]) -> None:
         """Gives an operand field its values and their types."""
         self.operands[field], self.types[field] = names, types
+
+    def set_operand_groups(self, field: str, groups: Sequence[Sequence[str]]) -> None:
+        """Gives an `OperandGroups` field its values. Their types go into `types` in a row."""
+        key = self.kind.declaration.fields[field].sizes_key
+        self.operands[field], self.attributes[key] = flatten_groups(groups)
 
     def infer_types(self, scanner: Scanner) -> None:
         """Fills in the types that the text left to the declaration."""
@@ -78,9 +90,12 @@ class OpState:
         """The op, given the values that `flat_operands` names."""
         declaration = self.kind.declaration
         attributes = declaration.defaults | self.attributes
-        if declaration.has_segments:
-            sizes = [len(self.operands.get(field.name, ())) for field in declaration.operands]
-            attributes[SEGMENTS] = segment_sizes(tuple(sizes))
+        for role, key in declaration.segment_keys.items():
+            held = self.operands if role == "operand" else self.types
+            sizes = [len(held.get(field.name, ())) for field in declaration.by_role[role]]
+            attributes[key] = segment_sizes(tuple(sizes))
+        for field in declaration.grouped:
+            attributes.setdefault(field.sizes_key, segment_sizes(()))
         types = [t for field in declaration.results for t in self.types.get(field.name, ())]
         regions: list[Region] = []
         for field in declaration.by_role["region"]:

@@ -12,7 +12,7 @@ from conversion.ir.diagnostics import did_you_mean
 from conversion.ir.element_types import is_memref_element
 from conversion.ir.file_info import FIRST_RELEASE_WITH_STRIDED, OLDEST_RELEASE, FileInfo
 from conversion.ir.floats import FLOAT_FORMATS
-from conversion.ir.layouts import Size, StridedLayout
+from conversion.ir.layouts import Shape, Size, StridedLayout
 from conversion.ir.locations import Source
 from conversion.ir.types import (
     INDEX,
@@ -37,8 +37,10 @@ from conversion.text.scanner import ALIAS_IN_TEXT, STRING, SUFFIX, Matcher, Scan
 _P = TypeVar("_P", bound=Parametric)
 
 _FLAT = r"[^<>\n]*(?:(?<=-)>[^<>\n]*)*"
-_type_spelling = token(rf"[a-z]\w*(?:<{_FLAT}(?:<{_FLAT}>{_FLAT})*>)?")
+_type_spelling = token(rf"(?:[a-z]\w*|!\w+\.[\w.]+)(?:<{_FLAT}(?:<{_FLAT}>{_FLAT})*>|(?![\w$.<-]))")
 _dimension = token(r"(?:\d{1,19}|\?|\[ *\d{1,19} *\]) *x")
+_dimension_list = token(r"(?:\d{1,19}|\?)(?: *x *(?:\d{1,19}|\?))*|\[ *\]")
+_integer_type = token(r"[su]?i\d+(?![\w$.])")
 sigil_name = token(f"[#!]{SUFFIX}")
 _WIDEST_INTEGER = (1 << 24) - 1
 _MEMORY_SPACES = IntegerAttr, StringAttr, DictAttr
@@ -48,8 +50,9 @@ _CLOSING = {"<": ">", "(": ")", "[": "]", "{": "}"}
 class TypeParser(Scanner):
     """Reads types. Each distinct spelling is read once."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, allow_unregistered: bool = False) -> None:
         super().__init__(source)
+        self.allow_unregistered = allow_unregistered
         self.file = FileInfo()
         self.alias_depths: dict[str, int] = {}
         self.named_too_early: set[str] = set()
@@ -82,6 +85,12 @@ class TypeParser(Scanner):
     def type(self) -> Type:
         """Reads a type."""
         return self.remembered(_type_spelling, self._type)
+
+    def is_type_next(self) -> bool:
+        """Whether a type comes next."""
+        if self.peek(("!", "(")) or _integer_type(self.text, self.position):
+            return True
+        return (word := self.next_word()) in _SIMPLE or word in _BRACKETED or word == "tuple"
 
     def types(self) -> list[Type]:
         """Reads one or more types with commas between them."""
@@ -184,13 +193,23 @@ class TypeParser(Scanner):
             sizes.append(size.rstrip(" x"))
         return sizes
 
-    def _shape(self) -> tuple[Size, ...] | None:
+    def _shape(self) -> Shape | None:
         if self.accept("*"):
-            if not self.peek("x"):
+            if not self.accept_x():
                 self.expected("'x'")
-            self.skip_to(self.position + 1)
             return None
-        start, sizes = self.position, self._dimensions()
+        return self.dimensions()
+
+    def dimensions(self) -> Shape:
+        """Reads any number of sizes, each with an `x` after it: the `4x?x` of `4x?xf32`."""
+        return self._to_shape(self.position, self._dimensions())
+
+    def dimension_list(self) -> Shape:
+        """Reads `4x?x8`, or `[]` for no sizes."""
+        start, text = self.position, self.take(_dimension_list) or self.expected("a list of sizes")
+        return self._to_shape(start, re.findall(r"\d+|\?", text))
+
+    def _to_shape(self, start: int, sizes: list[str]) -> Shape:
         if any(size[0] == "[" or (size != "?" and int(size) >> 63) for size in sizes):
             raise self.error("invalid dimension", start)
         return tuple(None if size == "?" else int(size) for size in sizes)

@@ -15,6 +15,7 @@ from conversion import (
     StringAttr,
     Type,
     Value,
+    cacheable,
 )
 
 SOURCE_TO_RESULT = "attr-dict `:` type($source) `to` type($result)"
@@ -49,6 +50,7 @@ class HasResultList(Op):
     def parse_results(cls, parser: Parser, state: OpState) -> None:
         state.types["outputs"] = parser.arrow_types()
 
+    @cacheable
     def print_results(self, printer: Printer) -> str:
         return f" -> ({printer.types_of(self.results)})" if self.results else ""
 

@@ -37,7 +37,7 @@ def _op(kind):
     )
     yield "; ".join(filter(None, [_constructor(kind), ", ".join(traits)])) + "."
     if kind.assembly_format is not None:
-        yield code(f"{kind.name} {_format(kind.assembly_format)}")
+        yield code(f"{kind.name} {' '.join(kind.assembly_format.text.split())}")
     yield table(["Field", "Is", "Holds"], map(_field, kind.declaration.fields.values()))
 
 
@@ -80,17 +80,3 @@ def _types(field):
         return f"{'a type that follows from' if spec.derive else 'the type of'} `{spec.like}`"
     kinds = " or ".join(f"`{kind.__name__}`" for kind in field.kinds if kind is not Type)
     return "; ".join(filter(None, [kinds, spec.where and spec.where.description])) or "any type"
-
-
-def _format(elements, separator=" "):
-    return separator.join(map(_element, elements))
-
-
-def _element(element):
-    kind, text, children = element
-    if kind == "group":
-        return f"({_format(children).replace(f'${text}', f'${text}^', 1)})?"
-    if kind in ("literal", "variable"):
-        return f"`{text}`" if kind == "literal" else f"${text}"
-    name = f"custom<{text}>" if kind == "custom" else kind
-    return f"{name}({_format(children, ', ')})" if children or text else name

@@ -15,6 +15,7 @@ ROOT = HERE.parents[1]
 EXAMPLE = ROOT / "examples" / "dsp-plugin"
 MISTAKES = HERE / "mistakes.py"
 SOURCES = [*sorted(EXAMPLE.glob("dsp_plugin/*.py")), HERE / "vendor.py", HERE / "glue.py", MISTAKES]
+SOURCES += [ROOT / "tests" / "text" / "demo.py"]
 WRONG = {
     (MISTAKES.name, number)
     for number, line in enumerate(MISTAKES.read_text().splitlines(), 1)

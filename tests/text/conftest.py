@@ -2,6 +2,9 @@ from pathlib import Path
 
 import pytest
 
+from conversion import REGISTRY, Dialect, Plugin, load_plugin
+from tests.text.demo import PLUGIN
+
 TESTS = Path(__file__).parent.parent
 
 
@@ -14,3 +17,17 @@ def samples():
         release: [path.read_text(encoding="utf-8") for path in paths]
         for release, paths in (older | {22: newest}).items()
     }
+
+
+@pytest.fixture
+def demo(monkeypatch):
+    """Registers the demo dialect, and any that the test loads, until the test ends."""
+    load_plugin(Plugin())
+    monkeypatch.setattr(REGISTRY, "_dialects", dict(REGISTRY._dialects))
+    load_plugin(PLUGIN)
+
+
+@pytest.fixture
+def declare(demo):
+    """Registers the dialect `own`."""
+    return lambda **parts: load_plugin(Plugin(dialects=[Dialect("own", **parts)]))
