@@ -15,6 +15,7 @@ from conversion.ir.elements import (
     ElementsAttr,
     Resource,
     SparseElementsAttr,
+    storage_bits,
 )
 from conversion.ir.file_info import (
     FIRST_RELEASE_WITH_RESOURCES,
@@ -150,7 +151,11 @@ class AttributePrinter:
         if isinstance(item, DenseResourceAttr):
             if self.release >= FIRST_RELEASE_WITH_RESOURCES:
                 return f"dense_resource<{self._resource_name(item.resource)}>"
-            return self._elided() if (inline := item.dense()) is None else self.untyped(inline)
+            if (inline := item.dense()) is None:
+                return self._elided()
+            if storage_bits(item.type.element) == 1:  # a byte each in a blob, but not in a literal
+                inline = DenseElementsAttr.of(item.type, inline.integers())
+            return self.untyped(inline)
         if not isinstance(item, DenseElementsAttr | SparseElementsAttr):
             return self.attribute(item)
         limit = self.options.elide_larger_than
@@ -218,7 +223,7 @@ class AttributePrinter:
         if name is None and is_wanted and isinstance(item, AffineMap | IntegerSet):
             name = self._fresh_alias("#map" if isinstance(item, AffineMap) else "#set")
         if name is None and len(text) > _LONGEST_NESTED_TYPE and _nests_types(item):
-            name = self._fresh_alias("!type")  # converted from aliases, it may double at each level
+            name = self._fresh_alias("!type")  # written out, its length may double at each level
         if name is None or not (is_wanted or len(text) > _LONGEST_EXPANDED_ALIAS):
             return text
         return self._define(name, text)
@@ -264,7 +269,7 @@ class AttributePrinter:
         return f"{keyword}<{sizes}{self.type(item.element)}{rest}>"
 
     def _element(self, item: Attribute) -> str:
-        """An attribute where the default number types go without saying."""
+        """An attribute inside an array or a type, where `: i64` is left out."""
         is_default = isinstance(item, attrs.IntegerAttr) and item.type is types.I64
         return self.untyped(item) if is_default else self.attribute(item)
 

@@ -8,7 +8,7 @@ _IMPLIED_DIALECTS = ("builtin", "func")
 
 
 class OpClasses(dict[str, type[Op] | None]):
-    """Today's class for each name as the text has it, or None. Each is looked up once."""
+    """Maps an op's name, as written, to its class in the newest release, or to None."""
 
     def __missing__(self, name: str) -> type[Op] | None:
         full = [name] if "." in name else [f"{dialect}.{name}" for dialect in _IMPLIED_DIALECTS]
@@ -21,7 +21,7 @@ def older_forms(name: str, is_custom: bool) -> list[type[Op]]:
     """The classes that read `name` as older releases wrote it."""
     prefix, dot, _ = name.partition(".")
     if dot and prefix != "std" and not REGISTRY.is_built_in(prefix):
-        return []  # which spares the ops of other dialects the loading of the table
+        return []  # without loading the table, which has only built-in ops
     return list(REGISTRY.spellings.older_forms(name, is_custom))
 
 

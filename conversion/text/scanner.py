@@ -16,7 +16,7 @@ STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
 WORD = r"[A-Za-z_][\w$.]*"
 SUFFIX = r"[\w$.-]+"
 ALIAS_IN_TEXT = rf"{STRING}|[#!]{SUFFIX}<?"
-"""Finds the aliases in another dialect's text, among pieces that are no alias's name."""
+"""Matches each alias in another dialect's text, and also strings and dialect symbols."""
 
 Matcher = Callable[[str, int], "re.Match[str] | None"]
 

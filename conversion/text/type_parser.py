@@ -58,7 +58,7 @@ class TypeParser(Scanner):
         self.named_too_early: set[str] = set()
         """The undefined aliases that other dialects' text names, inside an alias definition."""
         self.remembers = True
-        self._known: dict[str, Any] = {}  # Any: a spelling decides the class of what it reads as
+        self._known: dict[str, Any] = {}  # Any: types, or dictionaries
 
     def attribute(self) -> Attribute:
         """Reads an attribute."""

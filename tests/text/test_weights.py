@@ -54,6 +54,13 @@ def test_single_bits_are_packed():
     assert bits('"0x05"', "tensor<3xi1>").values() == [1, 0, 1]
     assert bits('"0x0101"', "tensor<9xi1>").values() == [1, 0, 0, 0, 0, 0, 0, 0, 1]
     assert bits('"0xFF"', "tensor<9xi1>").values() == [1] * 9
+    assert bits('"0x05"', "tensor<3xui1>").values() == [1, 0, 1]
+    assert bits('"0x05"', "tensor<3xsi1>").values() == [-1, 0, -1]
+
+
+def test_a_blob_of_single_bits_becomes_a_valid_literal():
+    module = read(with_blob("tensor<3xi1>", "0x01000000010001"))
+    assert "dense<[true, false, true]>" in to_text(module, syntax=15)
 
 
 @pytest.mark.parametrize(
