@@ -35,6 +35,7 @@ nav:
       - tutorial.md
       - conversion.md
       - plugins.md
+      - formats.md
       - coming-from-mlir.md
   - Inside:
       - architecture.md

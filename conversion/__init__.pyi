@@ -35,29 +35,35 @@ from conversion.ir.attributes import (
     TypeAttr as TypeAttr,
     UnitAttr as UnitAttr,
 )
-from conversion.ir.base import Attribute as Attribute, Type as Type
+from conversion.ir.base import (
+    Attribute as Attribute,
+    Type as Type,
+    parameter as parameter,
+    self_type as self_type,
+)
 from conversion.ir.builder import Builder as Builder
 from conversion.ir.builtin import (
     BUILTIN as BUILTIN,
     ModuleOp as ModuleOp,
     UnrealizedConversionCastOp as UnrealizedConversionCastOp,
     UnregisteredOp as UnregisteredOp,
+    VerbatimOp as VerbatimOp,
     file_of as file_of,
     predates as predates,
 )
 from conversion.ir.codecs import (
     DYNAMIC as DYNAMIC,
     ArrayCodec as ArrayCodec,
+    AttributeCodec as AttributeCodec,
     BoolCodec as BoolCodec,
     Codec as Codec,
-    DialectEnumCodec as DialectEnumCodec,
-    DialectFlagsCodec as DialectFlagsCodec,
+    FloatCodec as FloatCodec,
     IntegerCodec as IntegerCodec,
-    KeywordCodec as KeywordCodec,
     SizesCodec as SizesCodec,
+    StringCodec as StringCodec,
     SymbolNameCodec as SymbolNameCodec,
     SymbolRefCodec as SymbolRefCodec,
-    numbered_keywords as numbered_keywords,
+    TypeCodec as TypeCodec,
 )
 from conversion.ir.constraints import (
     BOOL_LIKE as BOOL_LIKE,
@@ -89,6 +95,7 @@ from conversion.ir.diagnostics import (
     pluralize as pluralize,
 )
 from conversion.ir.dialect import Dialect as Dialect, ops_in as ops_in
+from conversion.ir.directives import Directive as Directive, cacheable as cacheable
 from conversion.ir.dominance import (
     Dominance as Dominance,
     DominatorTree as DominatorTree,
@@ -110,6 +117,7 @@ from conversion.ir.fields import (
     Attr as Attr,
     Constraint as Constraint,
     Operand as Operand,
+    OperandGroups as OperandGroups,
     Operands as Operands,
     OptionalOperand as OptionalOperand,
     OptionalResult as OptionalResult,
@@ -133,6 +141,7 @@ from conversion.ir.file_info import (
 from conversion.ir.floats import FLOAT_FORMATS as FLOAT_FORMATS
 from conversion.ir.interfaces import (
     AllocationScope as AllocationScope,
+    BarrierLike as BarrierLike,
     BranchLike as BranchLike,
     BufferSource as BufferSource,
     CallLike as CallLike,
@@ -148,6 +157,12 @@ from conversion.ir.interfaces import (
     effects_of as effects_of,
     is_pure as is_pure,
 )
+from conversion.ir.keyword_codecs import (
+    DialectEnumCodec as DialectEnumCodec,
+    DialectFlagsCodec as DialectFlagsCodec,
+    KeywordCodec as KeywordCodec,
+    numbered_keywords as numbered_keywords,
+)
 from conversion.ir.layouts import (
     Shape as Shape,
     Size as Size,
@@ -160,6 +175,13 @@ from conversion.ir.locations import (
     FileLocation as FileLocation,
     Location as Location,
     Origin as Origin,
+)
+from conversion.ir.ods_codecs import (
+    AffineMapCodec as AffineMapCodec,
+    BitEnumCodec as BitEnumCodec,
+    DenseArrayCodec as DenseArrayCodec,
+    EnumAttrCodec as EnumAttrCodec,
+    EnumCodec as EnumCodec,
 )
 from conversion.ir.symbols import Symbols as Symbols
 from conversion.ir.traits import (
@@ -288,11 +310,13 @@ from conversion.text.affine_syntax import (
     spell_affine_expr as spell_affine_expr,
     spell_affine_map as spell_affine_map,
 )
+from conversion.text.attribute_parser import AttributeParser as AttributeParser
 from conversion.text.attribute_printer import (
     AttributePrinter as AttributePrinter,
     PrintOptions as PrintOptions,
     quote as quote,
 )
+from conversion.text.fragments import parse_attribute as parse_attribute, parse_type as parse_type
 from conversion.text.names import ValueNames as ValueNames
 from conversion.text.parser import Parser as Parser, parse as parse
 from conversion.text.printer import Printer as Printer, to_text as to_text, write as write
@@ -300,4 +324,3 @@ from conversion.text.state import OpState as OpState, RegionArgument as RegionAr
 from conversion.verifier import check_types as check_types, verify as verify
 
 __version__: str
-from conversion.ir.interfaces import BarrierLike as BarrierLike

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.attributes import ArrayAttr, DenseArrayAttr, DictAttr
+from conversion.ir.attributes import ArrayAttr, DictAttr
 from conversion.ir.base import Type
 from conversion.ir.builtin import UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.declaration import SEGMENTS, SEGMENTS_CODEC, STORAGE, Declared, Layout
+from conversion.ir.declaration import STORAGE, Declared, Layout
 from conversion.ir.diagnostics import Diagnostic, VerifyError, pluralize
 from conversion.ir.dominance import DominatorTree
 from conversion.ir.fields import Constraint
@@ -188,10 +188,7 @@ def check_declared(op: Op) -> None:
                 raise op.error(f"requires attribute '{field.key}'")
         elif not field.codec.accepts(attribute):
             raise op.error(f"attribute '{field.key}' must be {field.codec.description}")
-    if declaration.has_segments:
-        segments = op.attributes.get(SEGMENTS)
-        if not isinstance(segments, DenseArrayAttr) or not SEGMENTS_CODEC.accepts(segments):
-            raise op.error(f"requires attribute '{SEGMENTS}', an array<i32>")
+    declaration.check_segments(op)
     for role, values in ("operand", op.operands), ("result", op.results):
         for field, value in zip(_check_count(op, role).fields, values, strict=False):
             _check_type(op, field, value.type)

@@ -114,7 +114,7 @@ def storage_bits(element: Type) -> int | None:
     if isinstance(element, ComplexType):
         return 2 * max(storage_bits(element.element) or 0, 8)
     if isinstance(element, IntegerType | FloatType):
-        return 1 if element is I1 else -(-element.width // 8) * 8
+        return 1 if element.width == 1 else -(-element.width // 8) * 8
     return 64 if element is INDEX else None
 
 
@@ -156,12 +156,13 @@ def nest(literals: Iterable[str], type_: ShapedType) -> str:
 
 
 def _unpack(data: bytes, element: Type, count: int) -> list[int | float]:
-    if element is I1:
+    if storage_bits(element) == 1:
+        one = wrap(1, element)
         if len(data) == count:
-            return [int(byte != 0) for byte in data]
+            return [one if byte else 0 for byte in data]
         if len(data) == 1 and count > 8:
-            return [data[0] & 1]
-        return [data[i // 8] >> (i % 8) & 1 for i in range(count)]
+            return [one * (data[0] & 1)]
+        return [one * (data[i // 8] >> (i % 8) & 1) for i in range(count)]
     size = (storage_bits(element) or 8) // 8
     words = (int.from_bytes(data[i : i + size], "little") for i in range(0, len(data), size))
     if isinstance(element, FloatType):

@@ -63,22 +63,17 @@ class Source:
 class Origin:
     """An op's provenance. It is cheap to make: lines and columns are counted only on demand."""
 
-    __slots__ = ("column", "lines_below", "note", "offset", "source", "stated")
+    __slots__ = ("note", "offset", "source", "stated")
 
     def __init__(
         self,
         source: Source | None = None,
         offset: int = 0,
-        lines_below: int = 0,
-        column: int = 0,
         stated: Location | None = None,
         note: object = None,
     ) -> None:
         self.source = source
         self.offset = offset
-        self.lines_below = lines_below
-        self.column = column
-        """With `lines_below`, the place is at this column, that many lines below `offset`."""
         self.stated = stated
         """The `loc(...)` that the text gave."""
         self.note = note
@@ -89,12 +84,10 @@ class Origin:
 
     def noting(self, note: object) -> "Origin":
         """The same origin with a note."""
-        return Origin(self.source, self.offset, self.lines_below, self.column, self.stated, note)
+        return Origin(self.source, self.offset, self.stated, note)
 
     def _line_and_column(self, source: Source) -> tuple[int, int]:
         line = bisect_right(source.line_starts, self.offset) - 1
-        if self.lines_below:
-            return line + self.lines_below, self.column
         return line, self.offset - source.line_starts[line]
 
     @property

@@ -38,7 +38,8 @@ def retype_op(op: Op, adaptor: Adaptor, rewriter: ConversionPatternRewriter) -> 
             entry = converter.convert_block_signature(region.entry)
             entry.types[:counters] = [(v.type,) for v in region.entry.arguments[:counters]]
         rewriter.convert_region_types(region, converter, entry)
-    new = op.rebuilt(operands, [type_ for types in groups for type_ in types], regions)
+    result_types = [type_ for types in groups for type_ in types]
+    new = op.rebuilt(operands, result_types, regions, list(map(len, groups)))
     if attributes:
         new.attributes = new.attributes.updated(attributes)
     results = iter(rewriter.insert(new).results)

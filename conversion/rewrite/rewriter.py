@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builder import Builder
 from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.declaration import SEGMENTS, segment_sizes
+from conversion.ir.declaration import SEGMENTS, flatten_groups, segment_sizes
 from conversion.ir.diagnostics import pluralize
 from conversion.ir.locations import NOWHERE
 from conversion.rewrite.journal import current_journal, undo_erase, undo_insert, undo_modify
@@ -128,6 +128,8 @@ class Rewriter(Builder):
             if field is not None and field.role == "attribute":
                 is_absent = field.optional and value is field.absent
                 changes[field.key] = None if is_absent else field.codec.encode(value)
+            elif field is not None and field.sizes_key and isinstance(value, Iterable):
+                groups[name], changes[field.sizes_key] = flatten_groups(value)
             elif name in groups:
                 groups[name] = [value] if isinstance(value, Value) else _values(value)
             else:

@@ -35,6 +35,7 @@ from conversion import (
     attr,
     bit_width,
     bool_like,
+    cacheable,
     constant_int,
     element_of,
     flag,
@@ -389,6 +390,7 @@ class SelectOp(
         condition, values = (first, parser.type()) if parser.accept(",") else (I1, first)
         state.types |= {"condition": [condition], "result": [values]}
 
+    @cacheable
     def print_types(self, printer: Printer) -> str:
         shown = [self.result] if self.condition.type is I1 else [self.condition, self.result]
         return f" {printer.types_of(shown)}"

@@ -16,6 +16,7 @@ from conversion import (
     Printer,
     TensorType,
     attr,
+    cacheable,
     pluralize,
 )
 from dialects.common.checks import check_type
@@ -108,6 +109,7 @@ class _WithMaps(NamedOp, format=f"custom<maps>($indexing_maps) {_NAMED}"):
             parser.expect("=")
             state.attributes["indexing_maps"] = parser.attribute()
 
+    @cacheable
     def print_maps(self, printer: Printer) -> str:
         if list(self.maps()) == list(self.default_maps()):
             return ""
@@ -133,6 +135,7 @@ class ElementwiseOp(
         parser.expect("kind", "=")
         state.attributes["kind"] = parser.attribute()
 
+    @cacheable
     def print_kind(self, printer: Printer) -> str:
         return f" kind={printer.attribute(self.attributes['kind'])}"
 

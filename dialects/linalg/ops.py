@@ -28,6 +28,7 @@ from conversion import (
     TensorType,
     always,
     attr,
+    cacheable,
     operand,
     ops_in,
     result,
@@ -116,6 +117,7 @@ class GenericOp(
     def parse_traits(cls, parser: Parser, state: OpState) -> None:
         parse_traits(parser, state)
 
+    @cacheable
     def print_traits(self, printer: Printer) -> str:
         return print_traits(printer, self, _TRAIT_KEYS, self.iterator_types)
 
@@ -125,6 +127,7 @@ class GenericOp(
             parser.expect("=")
             parser.attribute_dict(state)
 
+    @cacheable
     def print_attrs(self, printer: Printer) -> str:
         rest = printer.attribute_dict(self, _TRAIT_KEYS)
         return rest and f" attrs = {rest}"

@@ -27,6 +27,7 @@ from conversion import (
     TensorType,
     Type,
     Value,
+    cacheable,
     check_types,
     result,
 )
@@ -61,6 +62,7 @@ class YieldOp(
             parser.expect(":")
         state.types["values"] = parser.types() if state.operands.get("values") else []
 
+    @cacheable
     def print_types(self, printer: Printer) -> str:
         return f" : {printer.types_of(self.operands)}" if self.operands else ""
 
@@ -151,6 +153,7 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
         written = state.types[declaration.operands[1].name]
         state.types["tensors"] = [type_ for type_ in written if isinstance(type_, TensorType)]
 
+    @cacheable
     def print_operands(self, printer: Printer) -> str:
         has_init = printer.release == OLDEST_RELEASE and self.results
         lists = ("ins", self.ins), ("init" if has_init else "outs", self.outs)
@@ -161,6 +164,7 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
     def parse_results(cls, parser: Parser, state: OpState) -> None:
         state.types["tensors"] = parser.arrow_types()
 
+    @cacheable
     def print_results(self, printer: Printer) -> str:
         return printer.arrow_types(self.results)
 

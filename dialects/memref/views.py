@@ -21,6 +21,7 @@ from conversion import (
     Value,
     ViewLike,
     attr,
+    cacheable,
     check_types,
     constant_int,
     operand,
@@ -183,6 +184,7 @@ class TransposeOp(
     def parse_map(cls, parser: Parser, state: OpState) -> None:
         state.set_attribute("permutation", parse_affine_map(parser))
 
+    @cacheable
     def print_map(self, printer: Printer) -> str:
         return f" {spell_affine_map(self.permutation)}"
 

@@ -22,6 +22,7 @@ from conversion import (
     Type,
     VectorType,
     attr,
+    cacheable,
     element_of,
     operand,
     same_type_as,
@@ -66,7 +67,7 @@ class ContractionOp(
     name="vector.contract",
     effects=Effect.NONE,
     format="custom<traits>($indexing_maps, $iterator_types, $kind) $lhs `,` $rhs `,` $acc attr-dict"
-    " `:` type($lhs) `,` type($rhs) `into` type($result)",
+    " `:` type($lhs) `,` type($rhs) custom<spare_types>() `into` type($result)",
 ):
     """Combines products of two vectors into an accumulator, as its indexing maps say."""
 
@@ -107,8 +108,19 @@ class ContractionOp(
     def parse_traits(cls, parser: Parser, state: OpState) -> None:
         parse_traits(parser, state)
 
+    @cacheable
     def print_traits(self, printer: Printer) -> str:
         return print_traits(printer, self, _TRAIT_KEYS, self.iterator_types)
+
+    @classmethod
+    def parse_spare_types(cls, parser: Parser, state: OpState) -> None:
+        """MLIR reads any types after those of the factors, and ignores them."""
+        if parser.accept(","):
+            parser.types()
+
+    @cacheable
+    def print_spare_types(self, printer: Printer) -> str:
+        return ""
 
     def mask_type(self) -> VectorType:
         loops: dict[int | None, Axis] = {}
@@ -152,6 +164,7 @@ class OuterProductOp(
         rhs = parser.type()
         state.types |= {"lhs": [lhs], "rhs": [rhs], "result": [_outer(lhs, rhs)]}
 
+    @cacheable
     def print_types(self, printer: Printer) -> str:
         return f" {printer.types_of(self.operands[:2])}"
 

@@ -35,6 +35,7 @@ from conversion import (
     VectorType,
     attr,
     bit_width,
+    cacheable,
     check_types,
     operand,
     ops_in,
@@ -132,11 +133,13 @@ class TransferOp(Maskable):
         state.types["mask"] = [mask] * len(state.operands.get("mask", ()))
         state.types["result"] = [base] if isinstance(base, TensorType) else []
 
+    @cacheable
     def print_tail(self, printer: Printer) -> str:
         assert isinstance(self, TransferReadOp | TransferWriteOp)
         base, vector = self.base.type, self.vector.type
         elided = [] if any(self.in_bounds) else ["in_bounds"]
-        if self.permutation_map is _minor_identity(base, vector):
+        may_be_left_out = base.rank >= _transfer_rank(base, vector)
+        if may_be_left_out and self.permutation_map is _minor_identity(base, vector):
             elided.append("permutation_map")
         types = [base, vector] if isinstance(self, TransferReadOp) else [vector, base]
         return f"{printer.attribute_dict(self, elided)} : {printer.types(types)}"

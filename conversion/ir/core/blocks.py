@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from conversion.ir.base import Type
 from conversion.ir.core.values import Value
 from conversion.ir.locations import Location
+from conversion.ir.printable import Printable
 
 if TYPE_CHECKING:
     from conversion.ir.core.ops import Op
@@ -17,7 +18,7 @@ ON_NEW_BLOCK: ContextVar[Callable[[Block], None] | None] = ContextVar("watcher",
 """Is told of each block that is made, so that a transaction can undo what is built in it."""
 
 
-class Block:
+class Block(Printable):
     """A list of ops, with arguments."""
 
     __slots__ = ("arguments", "first", "last", "locations", "parent")
@@ -105,7 +106,7 @@ class Block:
         op.unlink_uses()
 
 
-class Region:
+class Region(Printable):
     """A list of blocks, the first of which is entered."""
 
     __slots__ = ("blocks", "parent")

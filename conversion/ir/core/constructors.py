@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
-from conversion.ir.declaration import SEGMENTS, STORAGE, Declaration, Declared, segment_sizes
+from conversion.ir.declaration import STORAGE, Declaration, Declared, flatten_groups, segment_sizes
 from conversion.support.records import REQUIRED
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def constructor_of(declaration: Declaration) -> Callable[..., None]:
         "DictAttr": DictAttr,
         "NO_ATTRIBUTES": NO_ATTRIBUTES,
         "segments_": segment_sizes,
+        "flatten_groups_": flatten_groups,
     }
     for name, field in declaration.fields.items():
         scope |= {f"{name}_default": field.spec.default, f"{name}_field": field}
@@ -62,9 +63,11 @@ def _statements(declaration: Declaration) -> Iterator[str]:
             yield f"{condition}attributes_[{field.key!r}] = {name}_field.codec.encode({name})"
         elif field.arity == "optional":
             yield f"{name} = () if {name} is None else ({name},)"
-    if declaration.has_segments:
-        sizes = ("1," if f.arity == "one" else f"len({f.name})," for f in declaration.operands)
-        yield f"attributes_[{SEGMENTS!r}] = segments_(({''.join(sizes)}))"
+        elif field.sizes_key:
+            yield f"{name}, attributes_[{field.sizes_key!r}] = flatten_groups_({name})"
+    for role, key in declaration.segment_keys.items():
+        sizes = ("1," if f.arity == "one" else f"len({f.name})," for f in declaration.by_role[role])
+        yield f"attributes_[{key!r}] = segments_(({''.join(sizes)}))"
     operands, results, regions, successors = (_tuple_of(declaration.by_role[r]) for r in STORAGE)
     attributes = "DictAttr(attributes_) if attributes_ else NO_ATTRIBUTES"
     yield f"self._fill({operands}, {results}, {attributes}, {regions}, {successors})"

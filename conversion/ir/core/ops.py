@@ -10,14 +10,14 @@ from conversion.ir.base import Attribute, Type
 from conversion.ir.core.constructors import give_constructor
 from conversion.ir.core.ordering import number_around
 from conversion.ir.core.values import Value
-from conversion.ir.declaration import SEGMENTS, Declaration, segment_sizes
+from conversion.ir.declaration import Declaration
 from conversion.ir.diagnostics import VerifyError
 from conversion.ir.effects import Effect
 from conversion.ir.fields import always, attr, flag, operand, result, same_type_as
 from conversion.ir.format import Format, parse_format
 from conversion.ir.locations import NOWHERE, Location, Origin
+from conversion.ir.printable import Printable
 from conversion.support.generics import Self, TypeVar, dataclass_transform
-from conversion.support.lazy import load
 
 if TYPE_CHECKING:
     from conversion.ir.core.blocks import Block, Region
@@ -33,7 +33,7 @@ _new = object.__new__
 @dataclass_transform(
     eq_default=False, field_specifiers=(operand, result, same_type_as, always, attr, flag)
 )
-class Op:
+class Op(Printable):
     """An operation. A subclass declares its fields once; all else follows from them.
 
     The class keywords are `name`, the assembly `format`, and `effects`: what the op does to memory
@@ -71,6 +71,10 @@ class Op:
     """The `name_hint` of every op of the class."""
     equal_variadics: ClassVar[bool] = False
     """Whether all variadic operands have one length, so that no attribute need hold it."""
+    has_operand_segments: ClassVar[bool] = False
+    """Whether the op has `operandSegmentSizes` even if at most one operand is variadic."""
+    has_result_segments: ClassVar[bool] = False
+    """Whether `resultSegmentSizes` divides its results. Otherwise variadic ones have one length."""
 
     has_properties: ClassVar[bool] = True
     """Whether the generic form has the declared attributes in `<{...}>`."""
@@ -157,13 +161,16 @@ class Op:
         operands: Sequence[Sequence[Value]],
         result_types: Sequence[Type],
         regions: Iterable[Region] = (),
+        result_counts: Sequence[int] = (),
     ) -> Self:
-        """A new op like this one, in which each operand has become any number of values."""
+        """A new op like this one, in which each operand has become any number of values.
+
+        `result_counts` says how many each result has become, for an op with result segments.
+        """
         attributes = self.attributes
-        if self.declaration.has_segments:
-            groups = self.declaration.groups(self, "operand", operands)
-            sizes = tuple(sum(map(len, group)) for group in groups)
-            attributes = attributes.updated({SEGMENTS: segment_sizes(sizes)})
+        if self.declaration.size_keys:
+            sizes = self.declaration.resized(self, list(map(len, operands)), result_counts)
+            attributes = attributes.updated(sizes)
         flat = [value for values in operands for value in values]
         return self.create(flat, result_types, attributes, regions, self.successors)
 
@@ -332,9 +339,6 @@ class Op:
             self.link_uses()
         else:
             self.operands = operands
-
-    def __str__(self) -> str:
-        return str(load("conversion.text.printer:to_text")(self))
 
     def __repr__(self) -> str:
         return f"<{self.name} op>"
