@@ -5,11 +5,13 @@ import io
 import sys
 from argparse import ArgumentParser
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
 from conversion.interpret import call
+from tests.fuzz.families import FAMILIES
 from tests.fuzz.oracle import Oracle, read
 from tests.fuzz.pipelines import PIPELINES, in_turn, invocations
 from tests.fuzz.programs import seeded_program
@@ -25,6 +27,10 @@ def _options(arguments):
     parser.add_argument(
         "--pipelines", nargs="+", choices=PIPELINES, help="check every program with all of these"
     )
+    named = {"nargs": "+", "choices": FAMILIES, "metavar": "FAMILY"}
+    families = parser.add_mutually_exclusive_group()
+    families.add_argument("--only", **named, help="give every program these steps: %(choices)s")
+    families.add_argument("--without", **named, default=(), help="give no program these steps")
     parser.add_argument(
         "--failures", type=Path, default=Path("build/fuzz"), metavar="DIR", help="where they go"
     )
@@ -42,19 +48,19 @@ def _write(path, text):
     path.write_text(text, encoding="utf-8")
 
 
-def _write_for_native(seeds, folder):
+def _write_for_native(program, seeds, folder):
     for seed in seeds:
-        text, printed = seeded_program(seed, for_native=True), io.StringIO()
+        text, printed = program(seed, for_native=True), io.StringIO()
         call(read(text), output=printed)
         _write(folder / f"{seed}.mlir", text)
         _write(folder / f"{seed}.expected", printed.getvalue())
 
 
-def _check(seeds, names, folder):
+def _check(program, seeds, names, folder):
     """Returns the files written for each kind of failure, and the number of checks."""
     files, checks = defaultdict(list), 0
     for seed in seeds:
-        oracle = Oracle(text := seeded_program(seed), seed)
+        oracle = Oracle(text := program(seed), seed)
         for name in names or in_turn(seed):
             checks += 1
             if failure := oracle.judge(invocations(name, text, seed)):
@@ -71,10 +77,11 @@ def _check(seeds, names, folder):
 def main(arguments):
     options = _options(arguments)
     seeds = tqdm(range(options.seed, options.seed + options.count), unit=" programs")
+    program = partial(seeded_program, families=options.only, without=options.without)
     if options.native:
-        _write_for_native(seeds, options.native)
+        _write_for_native(program, seeds, options.native)
         return 0
-    files, checks = _check(seeds, options.pipelines, options.failures)
+    files, checks = _check(program, seeds, options.pipelines, options.failures)
     for kind, paths in files.items():
         print(f"{len(paths):5} times, as in {paths[0]}: {kind}")
     failed = sum(map(len, files.values()))

@@ -1,4 +1,8 @@
-"""Whether a pipeline keeps what a program does, and leaves the heap clean."""
+"""Whether a pipeline keeps what a program does, and leaves the heap clean.
+
+Once a pass has freed memory, any leak is a failure: the programs free what is theirs to free.
+An output that still has a `to_tensor` must be right whether that copies its buffer or aliases it.
+"""
 
 import re
 import shlex
@@ -9,9 +13,14 @@ import tests.fuzz.unknown_ops  # noqa: F401
 from conversion import IRError, PassManager, make_pass, parse, to_text, verify
 from conversion.interpret.check.baseline import Baseline
 from conversion.interpret.check.trials import Rules
+from dialects.bufferization import ToTensorOp
+from tests.fuzz.aliasing import AliasToTensor
 
 COMMAND = "conversion-opt --allow-unregistered-dialect"
 CHECKED = "--load-plugin=tests/fuzz/unknown_ops.py --check-passes"
+ALIASING = ["--load-plugin=tests/fuzz/aliasing.py", f"--{AliasToTensor.name}"]
+
+_PARTICULARS = r"^pass '.*?'|(memref|tensor)<.*|[%@]\w+|\[.*|-?\d+|: it is .*|, nor are .*"
 
 
 class Failure(NamedTuple):
@@ -20,10 +29,13 @@ class Failure(NamedTuple):
     kind: str
     """The first line of the complaint, without names and numbers."""
     complaint: str
+    needs_aliasing: bool
+    """Whether the output is right for as long as `to_tensor` copies."""
 
     def as_test(self):
         """The program, with a RUN line that repeats the failure."""
-        first, *others = (f"{COMMAND} {CHECKED} {shlex.join(flags)}" for flags in self.invocations)
+        invocations = self.invocations + [ALIASING] * self.needs_aliasing
+        first, *others = (f"{COMMAND} {CHECKED} {shlex.join(flags)}" for flags in invocations)
         lines = ["RUN: " + " | ".join([f"{first} %s", *others]), *self.complaint.splitlines()]
         return "".join(f"// {line}\n" for line in lines) + f"\n{self.text}"
 
@@ -43,12 +55,18 @@ class Oracle:
         except IRError as error:
             raise InvalidProgram(f"{error}\n{text}") from None
         if "@entry" not in text or self.baseline.report.unchecked or self.baseline.report.skipped:
-            raise InvalidProgram(f"{self.baseline.report}\n{text}")
+            problems = [*self.baseline.report.unchecked, self.baseline.report, text]
+            raise InvalidProgram("\n".join(map(str, problems)))
 
     def judge(self, invocations):
         """The `Failure` of a pipeline, if it fails."""
+        is_aliased = False
         try:
-            self._check(invocations)
+            module, steps = self._transformed(invocations)
+            self._compare(module, steps)
+            if is_aliased := bool(module.find(ToTensorOp)):
+                AliasToTensor().run(module)
+                self._compare(module, steps)
         except IRError as error:
             headline, complaint = error.diagnostic.message, str(error)
         except Exception as error:
@@ -56,17 +74,24 @@ class Oracle:
             headline, complaint = f"{type(error).__name__} in {place.name}", traceback.format_exc()
         else:
             return None
-        kind = re.sub(r"^pass '.*?'|(memref|tensor)<.*|[%@]\w+|\[.*|-?\d+|: it is .*", "", headline)
-        return Failure(self.text, invocations, " ".join(kind.split()), complaint)
+        words = re.sub(_PARTICULARS, "", headline).split()
+        kind = " ".join(["if to_tensor aliases:"] * is_aliased + words)
+        return Failure(self.text, invocations, kind, complaint, is_aliased)
 
-    def _check(self, invocations):
+    def _transformed(self, invocations):
+        """The output of a pipeline, and its passes."""
         module, steps = self.module.clone(), []
         for flags in invocations:
             module = read(to_text(module)) if steps else module
             passes = [make_pass(*flag.removeprefix("--").split("=", 1)) for flag in flags]
-            PassManager(*passes, verify_each=False).run(module)
+            manager = PassManager(*passes, verify_each=False)
+            manager.on_remark = lambda remark: None
+            manager.run(module)
             steps += passes
         verify(module)
+        return module, steps
+
+    def _compare(self, module, steps):
         rules = Rules(
             frees_memory=any(step.frees_memory for step in steps),
             may_write_arguments=any(step.may_write_arguments for step in steps),

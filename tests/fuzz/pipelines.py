@@ -1,85 +1,112 @@
-"""The ways to bufferize a program. Each is a list of invocations, and each of those has flags."""
+"""The ways to bufferize a program. Each is a list of invocations, and each of those has flags.
+
+To fuzz a new option, add it to `OPTIONS`. To fuzz a new pass, add it to each stage that suits it.
+"""
 
 from random import Random
 
-DIALECTS = ["affine", "arith", "bufferization", "func", "linalg", "scf", "tensor", "vector"]
-FREE = "--buffer-deallocation-pipeline"
+OPTIONS = {
+    "bufferize": [""],
+    "one-shot-bufferize": [
+        *[""] * 4,
+        "function-boundary-type-conversion=identity-layout-map",
+        "function-boundary-type-conversion=fully-dynamic-layout-map",
+        "unknown-type-conversion=identity-layout-map",
+        "copy-before-write",
+    ],
+    "buffer-deallocation-pipeline": ["", "", "private-function-dynamic-ownership"],
+    "buffer-results-to-out-params": ["", "hoist-static-allocs", "hoist-dynamic-allocs"],
+    "pack-buffers": ["", "alignment=4"],
+}
+"""For each pass, the sets of options of which a pipeline gives it one."""
 
-ONE_SHOT_OPTIONS = [
-    *[""] * 4,
-    "function-boundary-type-conversion=identity-layout-map",
-    "function-boundary-type-conversion=fully-dynamic-layout-map",
-    "unknown-type-conversion=identity-layout-map",
-    "copy-before-write",
-]
-ON_TENSORS = [
-    "--cse",
-    "--canonicalize",
-    "--eliminate-empty-tensors",
-    "--empty-tensor-to-alloc-tensor",
-]
+ANYWHERE = ["canonicalize", "cse", "reconcile-unrealized-casts"]
+ON_TENSORS = [*ANYWHERE, "eliminate-empty-tensors", "empty-tensor-to-alloc-tensor"]
 ON_BUFFERS = [
-    "--buffer-hoisting",
-    "--buffer-loop-hoisting",
-    "--buffer-results-to-out-params",
-    "--buffer-results-to-out-params=hoist-static-allocs",
-    "--canonicalize",
-    "--convert-bufferization-to-memref",
-    "--cse",
-    "--drop-equivalent-buffer-results",
-    "--expand-realloc",
-    "--optimize-allocation-liveness",
-    "--pack-buffers",
-    "--promote-buffers-to-stack",
+    *ANYWHERE,
+    "buffer-hoisting",
+    "buffer-loop-hoisting",
+    "buffer-results-to-out-params",
+    "convert-bufferization-to-memref",
+    "drop-equivalent-buffer-results",
+    "expand-realloc",
+    "optimize-allocation-liveness",
+    "pack-buffers",
+    "promote-buffers-to-stack",
 ]
+DIALECTS = ["affine", "arith", "bufferization", "func", "linalg", "scf", "tensor", "vector"]
 
 
-def _one_shot(*options):
-    given = " ".join(["bufferize-function-boundaries", "allow-unknown-ops", *options])
-    return f"--one-shot-bufferize={given.strip()}"
+def _flag(name, random, *required):
+    options = " ".join([*required, random.choice(OPTIONS.get(name, [""]))]).strip()
+    return f"--{name}={options}" if options else f"--{name}"
+
+
+def _one_shot(random, *options):
+    required = ["bufferize-function-boundaries", "allow-unknown-ops", *options]
+    return _flag("one-shot-bufferize", random, *required)
+
+
+def _free(random):
+    return _flag("buffer-deallocation-pipeline", random)
 
 
 def _dialect_passes(text, random):
-    flags = [f"--{name}-bufferize" for name in DIALECTS if f"{name}." in text]
+    flags = [_flag(f"{name}-bufferize", random) for name in DIALECTS if f"{name}." in text]
     random.shuffle(flags)
-    return flags + ["--finalizing-bufferize"] * ('"fuzz.' not in text)
+    return flags
 
 
 def default(text, random):
-    return [["--bufferize"]]
+    return [[_flag("bufferize", random)]]
 
 
 def one_shot(text, random):
-    return [[_one_shot(random.choice(ONE_SHOT_OPTIONS)), FREE]]
+    return [[_one_shot(random), _free(random)]]
 
 
 def perturbed(text, random):
-    return [[_one_shot(f"analysis-fuzzer-seed={random.randint(1, 999)}"), FREE]]
+    return [[_one_shot(random, f"analysis-fuzzer-seed={random.randint(1, 999)}"), _free(random)]]
 
 
 def composed(text, random):
-    return [[*_dialect_passes(text, random), FREE]]
+    finalizing = ["--finalizing-bufferize"] * ('"fuzz.' not in text)
+    return [[*_dialect_passes(text, random), *finalizing, _free(random)]]
 
 
 def separate(text, random):
-    return [[flag] for flag in [*_dialect_passes(text, random), FREE]]
+    return [[flag] for flag in composed(text, random)[0]]
+
+
+def partial(text, random):
+    """Some dialects stay on tensors, for another tool to convert."""
+    flags = _dialect_passes(text, random)
+    some = flags[: random.randint(1, len(flags))]
+    # While a function returns a tensor, it is open who is to free the buffer behind that.
+    return [some + [_free(random)] * ("--func-bufferize" in some)]
 
 
 def comprehensive(text, random):
-    return [["--linalg-comprehensive-module-bufferize=allow-return-memref allow-unknown-ops"]]
+    required = ["allow-return-memref", "allow-unknown-ops"]
+    return [[_flag("linalg-comprehensive-module-bufferize", random, *required)]]
 
 
 def optimized(text, random):
     """Other passes before and after the conversion, and after the frees are in."""
-    first, second, third = random.choice(ON_TENSORS), *random.sample(ON_BUFFERS, 2)
-    conversion = random.choice([[_one_shot(), second, FREE]] * 2 + [["--bufferize"]])
-    return [[first, *conversion, third]]
+    names = [random.choice(ON_TENSORS), *random.sample(ON_BUFFERS, 2)]
+    first, second, third = (_flag(name, random) for name in names)
+    in_parts = [_one_shot(random), second, _free(random)]
+    return [[first, *random.choice([in_parts, in_parts, *default(text, random)]), third]]
 
 
-PIPELINES = {
-    each.__name__: each
-    for each in [default, one_shot, perturbed, composed, separate, comprehensive, optimized]
-}
+def repeated(text, random):
+    """Each pass runs again on the text that it printed."""
+    (flags,) = random.choice([default, optimized, optimized, composed, comprehensive])(text, random)
+    return [[flag] for flag in flags for _ in range(2)]
+
+
+_OTHERS = [one_shot, perturbed, composed, separate, partial, comprehensive, optimized, repeated]
+PIPELINES = {each.__name__: each for each in [default, *_OTHERS]}
 
 
 def invocations(name, text, seed):

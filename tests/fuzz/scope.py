@@ -6,47 +6,41 @@ from copy import copy
 from dataclasses import replace
 from itertools import count
 from math import prod
+from typing import NamedTuple
 
-from tests.fuzz.values import Shaped, commas, static
+from tests.fuzz.dice import Dice
+from tests.fuzz.values import TOKEN, Shaped, commas, static, types
+
+ALIGNMENT = 64
 
 
-class Dice:
-    """All choices come from `below(n)`, for which 0 is the simplest answer."""
+class Program(NamedTuple):
+    """What the scopes of one program share."""
 
-    def __init__(self, below):
-        self.below = below
-
-    def between(self, low, high):
-        return low + self.below(high - low + 1)
-
-    def one_in(self, n):
-        return self.below(n) == n - 1
-
-    def pick(self, choices):
-        return choices[self.below(len(choices))]
-
-    def recent(self, choices):
-        """Favours the last, so that chains form."""
-        return choices[-1 - self.below(min(len(choices), self.pick([1, 3, 100])))]
-
-    def shuffled(self, items):
-        left = list(items)
-        return [left.pop(self.below(len(left))) for _ in range(len(left))]
+    dice: Dice
+    shapes: list
+    dynamic_one_in: int
+    """How seldom a type hides a size that is known."""
+    steps: list
+    """For each depth, the steps to pick from."""
+    functions: list
+    """The text of those that are complete."""
 
 
 class Scope:
     """The body of a function, or from `nested`, a region in it."""
 
-    def __init__(self, dice, shapes, steps, callees):
-        self.dice, self.shapes, self.steps, self.callees = dice, shapes, steps, callees
+    def __init__(self, program, callees=(), depth=0):
+        self.program, self.dice, self.callees, self.depth = program, program.dice, callees, depth
         self.lines, self.constants, self._numbers = [], {}, count()
-        self.values, self.scalars, self.indices, self.conditions = [], [], [], []
-        self.depth = self._inherited = 0
+        self.values, self.scalars, self.indices, self.conditions = [], [], ["%n"], ["%flag"]
+        self._inherited = 0
         self.may_branch = True
 
-    def nested(self, *values, may_branch=False, is_parallel=False):
+    def nested(self, *values, may_branch=False, is_parallel=False, keep=None):
+        """A scope that sees the `values`, and those of this one that it should `keep`."""
         inner = copy(self)
-        inner.values, inner.scalars = [*self.values, *values], list(self.scalars)
+        inner.values, inner.scalars = [*filter(keep, self.values), *values], list(self.scalars)
         inner.indices, inner.conditions = list(self.indices), list(self.conditions)
         inner._inherited = len(inner.values)
         inner.depth, inner.may_branch = self.depth + 1, may_branch
@@ -56,8 +50,19 @@ class Scope:
 
     def populate(self, least=0, most=3):
         """Takes some random steps."""
+        steps = self.program.steps
         for _ in range(self.dice.between(least, most)):
-            self.dice.pick(self.steps[min(self.depth, len(self.steps) - 1)])(self)
+            self.dice.pick(steps[min(self.depth, len(steps) - 1)])(self)
+
+    def interlude(self, most=1):
+        """Takes random steps in the middle of another. They count as nested, so that it ends."""
+        self.depth += 1
+        self.populate(0, most)
+        self.depth -= 1
+
+    @property
+    def own_values(self):
+        return self.values[self._inherited :]
 
     # Writing
 
@@ -81,6 +86,11 @@ class Scope:
         self.values.append(value := replace(self.named(like), **facts))
         self.write(f"{value} = {op}")
         return value
+
+    def define_private(self, like, op, **facts):
+        """As `define`, for a value that no other step may use."""
+        self.define(like, op, **facts)
+        return self.values.pop()
 
     def open(self, results, op):
         """Writes the first line of an op with any number of results."""
@@ -133,7 +143,7 @@ class Scope:
             return self.hidden(size)
         owner = next(each for each in self.values if size in each.sizes)
         position = self.constant(owner.sizes.index(size))
-        return self.let(f"{owner.kind}.dim {owner}, {position} : {owner.type}")
+        return self.let(f"{owner.dialect}.dim {owner}, {position} : {owner.type}")
 
     def dynamic_sizes(self, like):
         return commas(self.size(like, d) for d in range(like.rank) if like.dynamic[d])
@@ -142,8 +152,9 @@ class Scope:
 
     def shape(self, sizes=None):
         """A tensor type for these sizes, or for any."""
-        sizes = self.dice.pick(self.shapes) if sizes is None else tuple(sizes)
-        return Shaped(sizes, tuple(not isinstance(n, int) or self.dice.one_in(5) for n in sizes))
+        sizes = self.dice.pick(self.program.shapes) if sizes is None else tuple(sizes)
+        odds = self.program.dynamic_one_in
+        return Shaped(sizes, tuple(not isinstance(n, int) or self.dice.one_in(odds) for n in sizes))
 
     def find(self, wanted=lambda value: True, kind="tensor", is_defined=True):
         found = [
@@ -163,13 +174,16 @@ class Scope:
         """
         if not like.is_known or self.dice.one_in(5):
             return self.filled(self.empty(like))
-        plain, first = static(*like.sizes), self.dice.below(50) * 10
-        literal = _nested_list(like.sizes, first)
-        made = self.define(plain, f"arith.constant dense<{literal}> : {plain.type}")
+        made = self.literal(like.sizes)
         if not self.dice.one_in(4):
             self.values.remove(made)
-            made = self.define(plain, f"arith.addi {made}, {made} : {plain.type}")
+            made = self.define(made, f"arith.addi {made}, {made} : {made.type}")
         return self.cast(made, like)
+
+    def literal(self, sizes):
+        """A constant with distinct elements."""
+        like, elements = static(*sizes), _nested_list(sizes, self.dice.below(50) * 10)
+        return self.define(like, f"arith.constant dense<{elements}> : {like.type}")
 
     def empty(self, like):
         op = self.dice.pick(["tensor.empty"] * 3 + ["bufferization.alloc_tensor"])
@@ -194,40 +208,78 @@ class Scope:
         """The value with the type of `like`."""
         if value.type == like.type:
             return value
-        result = replace(value, name=self.fresh(), dynamic=like.dynamic, is_strided=like.is_strided)
-        self.write(f"{result} = {value.kind}.cast {value.typed} to {result.type}")
+        result = replace(
+            value, name=self.fresh(), kind=like.kind, dynamic=like.dynamic, layout=like.layout
+        )
+        self.write(f"{result} = {value.dialect}.cast {value.typed} to {result.type}")
         self.values.append(result)
         return result
 
     def passed_for(self, like):
         """Something to yield or pass where `like` is expected."""
+        found = self.find(lambda value: like.admits(value) and value.may_travel, like.kind)
+        if like.kind == "token":
+            return found if found and self.dice.one_in(2) else self.token()
+        sizes = tuple(n if isinstance(n, int) else 2 for n in like.sizes)
+        plain = Shaped(sizes, like.dynamic, is_aligned=like.is_aligned)
+        make = self.allocated if like.kind == "memref" else self.made
+        return self.cast(found or make(plain), like)
 
-        def suits(value):
-            is_laid_out = like.is_strided >= value.is_strided
-            is_usable = value.kind == "tensor" or (value.may_escape and value.is_writable)
-            return like.admits(value) and is_laid_out and is_usable
+    # Buffers and tokens
 
-        if found := self.find(suits, like.kind):
-            return self.cast(found, like)
-        plain = Shaped(tuple(n if isinstance(n, int) else 2 for n in like.sizes), like.dynamic)
-        return self.made(plain) if like.kind == "tensor" else self.cast(self.allocated(plain), like)
+    def buffer(self, wanted=lambda value: True):
+        return self.find(wanted, "memref") or self.allocated(self.shape([2, 4]))
+
+    def unwritten(self, like, op="memref.alloc", attributes=(), **facts):
+        """A new memref, which other steps may not use yet."""
+        like = like.as_kind("memref", is_aligned=like.is_aligned)
+        attributes = [*attributes, *[f"alignment = {ALIGNMENT}"] * like.is_aligned]
+        listed = f" {{{commas(attributes)}}}" if attributes else ""
+        op = f"{op}({self.dynamic_sizes(like)}){listed} : {like.type}"
+        return self.define_private(like, op, **facts)
+
+    def initialize(self, buffer):
+        """Gives a buffer one number throughout, or distinct ones."""
+        if buffer.is_known and self.dice.one_in(3):
+            source = self.cast(self.literal(buffer.sizes), buffer.as_kind("tensor"))
+            self.materialize(source, buffer)
+        else:
+            self.write(f"linalg.fill ins({self.scalar()} : i32) outs({buffer.typed})")
+        return buffer
 
     def allocated(self, like, op="memref.alloc", **facts):
-        """A new memref that holds a number throughout."""
-        like = like.as_kind("memref")
-        buffer = self.define(like, f"{op}({self.dynamic_sizes(like)}) : {like.type}", **facts)
-        self.write(f"linalg.fill ins({self.scalar()} : i32) outs({buffer.typed})")
+        self.values.append(buffer := self.initialize(self.unwritten(like, op, **facts)))
         return buffer
+
+    def materialize(self, source, buffer):
+        op = f"bufferization.materialize_in_destination {source} in writable {buffer}"
+        self.write(f"{op} : ({source.type}, {buffer.type}) -> ()")
+
+    def token(self, *held):
+        """An opaque value, whose every use reads what it holds, and may write the buffers."""
+        if not held:
+            held = [self.tensor() if self.dice.one_in(2) else self.allocated(self.shape())]
+        is_lent = all(v.kind == "memref" and v.is_writable for v in held) and self.dice.one_in(2)
+        op = f'"fuzz.{"lend" if is_lent else "hold"}"({commas(held)})'
+        may_escape = all(value.may_escape for value in held)
+        return self.define(TOKEN, f"{op} : ({types(held)}) -> {TOKEN.type}", may_escape=may_escape)
+
+    # Printing
 
     def show_unused(self, kept):
         """Prints most values of this scope that nothing uses, so that how they were made counts."""
         mentions = Counter(re.findall(r"%v\d+", " ".join([*self.lines, commas(kept)])))
-        for value in self.values[self._inherited :]:
+        for value in self.own_values:
             if value.is_defined and mentions[value.name] == 1 and not self.dice.one_in(6):
                 self.show(value)
 
     def show(self, value):
         """Prints the elements; of an unknown size, that size and the first few."""
+        if value.kind == "token":
+            self.write(f'"fuzz.use"({value}) : ({value.type}) -> ()')
+            return
+        if value.kind == "unranked":
+            value = self.cast(value, value.as_kind("tensor"))
         padding = self.constant(0, "i32")
         if not value.rank:
             read = "tensor.extract" if value.kind == "tensor" else "memref.load"

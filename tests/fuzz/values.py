@@ -1,10 +1,19 @@
-"""What the generator knows about a tensor or memref: its type, and its sizes when it runs."""
+"""What the generator knows about a value: its type, and its sizes and layout when it runs."""
 
 from dataclasses import dataclass, replace
+from enum import Enum, auto
+from math import prod
 
 
 class AnySize:
     """A size of at least 1 that only the running program knows. It equals itself alone."""
+
+
+class Layout(Enum):
+    IDENTITY = auto()
+    HIDDEN_IDENTITY = auto()
+    """The type has dynamic strides, but the buffer is known to have the identity layout."""
+    STRIDED = auto()
 
 
 @dataclass(frozen=True)
@@ -13,12 +22,15 @@ class Shaped:
     dynamic: tuple
     """For each size, whether the type hides it."""
     kind: str = "tensor"
-    is_strided: bool = False
+    """Or `memref`, `unranked` (a tensor), `bytes` (a memref of i8) or `token` (opaque)."""
+    layout: Layout = Layout.IDENTITY
+    is_aligned: bool = False
     name: str = ""
     is_defined: bool = True
     is_writable: bool = True
+    """For a token, whether it may be used, since that may write what it holds."""
     may_escape: bool = True
-    """False for a memref whose memory ends with its scope."""
+    """False if the memory behind it ends with its scope."""
 
     def __str__(self):
         return self.name
@@ -32,11 +44,29 @@ class Shaped:
         return all(isinstance(size, int) for size in self.sizes)
 
     @property
+    def may_travel(self):
+        """Whether it can be yielded or passed to code that may do anything with it."""
+        return self.dialect == "tensor" or (self.may_escape and self.is_writable)
+
+    @property
+    def access(self):
+        """The facts that a view of it inherits."""
+        return {"is_writable": self.is_writable, "may_escape": self.may_escape}
+
+    @property
+    def dialect(self):
+        return {"unranked": "tensor", "bytes": "memref", "token": "fuzz"}.get(self.kind, self.kind)
+
+    @property
     def type(self):
+        if self.kind == "token":
+            return "!fuzz.token"
+        if self.kind == "unranked":
+            return "tensor<*xi32>"
         pairs = zip(self.sizes, self.dynamic, strict=True)
         sizes = "".join("?x" if is_dynamic else f"{size}x" for size, is_dynamic in pairs)
-        layout = f", strided<[{commas('?' * self.rank)}], offset: ?>" if self.is_strided else ""
-        return f"{self.kind}<{sizes}i32{layout}>"
+        layout = "" if self.layout is Layout.IDENTITY else f", {strided('?' * self.rank, '?')}"
+        return f"{self.dialect}<{sizes}{'i8' if self.kind == 'bytes' else 'i32'}{layout}>"
 
     @property
     def typed(self):
@@ -48,8 +78,8 @@ class Shaped:
             tuple(self.sizes[d] for d in dimensions), tuple(self.dynamic[d] for d in dimensions)
         )
 
-    def as_kind(self, kind):
-        return Shaped(self.sizes, self.dynamic, kind)
+    def as_kind(self, kind, **facts):
+        return Shaped(self.sizes, self.dynamic, kind, **facts)
 
     def resized(self):
         """The same type, with nothing known about the sizes that it hides."""
@@ -65,11 +95,32 @@ class Shaped:
     def admits(self, other):
         """Whether `other` can be passed for this, after a cast if need be."""
         pairs = zip(self.sizes, other.sizes, strict=False)
-        return self.rank == other.rank and all(isinstance(a, AnySize) or a == b for a, b in pairs)
+        return (
+            self.rank == other.rank
+            and all(isinstance(a, AnySize) or a == b for a, b in pairs)
+            and (self.layout is Layout.STRIDED or other.layout is not Layout.STRIDED)
+            and self.is_aligned <= other.is_aligned
+        )
+
+
+TOKEN = Shaped((), (), "token")
 
 
 def static(*sizes):
     return Shaped(sizes, (False,) * len(sizes))
+
+
+def row_major(sizes):
+    return [prod(sizes[dimension + 1 :]) for dimension in range(len(sizes))]
+
+
+def strided(strides, offset):
+    return f"strided<[{commas(strides)}], offset: {offset}>"
+
+
+def place(offsets, sizes, strides):
+    """As in `[0, %i] [2, 1] [1, 1]`."""
+    return " ".join(f"[{commas(numbers)}]" for numbers in (offsets, sizes, strides))
 
 
 def commas(items):
