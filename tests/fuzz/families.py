@@ -63,12 +63,14 @@ FAMILIES = {
 ONLY_ON_REQUEST = {"late_writes", "materializations"}
 """The interpreter does not give these their meaning, so it cannot judge them."""
 
+JUDGED = [name for name in FAMILIES if name not in ONLY_ON_REQUEST]
+
 
 def drawn(dice, without=(), for_native=False):
     """The names of some families. Leaving one out changes only the programs that had it."""
     names = [name for name, family in FAMILIES.items() if dice.one_in(family.one_in)]
-    left_out = {*without, *ONLY_ON_REQUEST}
-    return [n for n in names if n not in left_out and FAMILIES[n].is_native >= for_native]
+    names = [name for name in names if name in JUDGED and name not in without]
+    return [name for name in names if FAMILIES[name].is_native or not for_native]
 
 
 def _repeated(tables):

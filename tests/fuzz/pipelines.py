@@ -20,8 +20,19 @@ OPTIONS = {
 }
 """For each pass, the sets of options of which a pipeline gives it one."""
 
-ANYWHERE = ["canonicalize", "cse", "reconcile-unrealized-casts"]
-ON_TENSORS = [*ANYWHERE, "eliminate-empty-tensors", "empty-tensor-to-alloc-tensor"]
+ANYWHERE = [
+    *["canonicalize", "cse"] * 2,
+    "convert-complex-to-pairs",
+    "convert-index-to-integer",
+    "reconcile-unrealized-casts",
+]
+ON_TENSORS = [
+    *ANYWHERE,
+    *["eliminate-empty-tensors", "empty-tensor-to-alloc-tensor"] * 2,
+    "shape-bufferize",
+    "std-bufferize",
+    "tensor-constant-bufferize",
+]
 ON_BUFFERS = [
     *ANYWHERE,
     "buffer-hoisting",
@@ -48,7 +59,7 @@ def _one_shot(random, *options):
 
 
 def _free(random):
-    return _flag("buffer-deallocation-pipeline", random)
+    return _flag(random.choice(["buffer-deallocation-pipeline", "buffer-deallocation"]), random)
 
 
 def _dialect_passes(text, random):
@@ -80,6 +91,8 @@ def separate(text, random):
 
 def partial(text, random):
     """Some dialects stay on tensors, for another tool to convert."""
+    if "to_tensor" in text:  # the program's own may rely on a copy, and no pass need touch it
+        return composed(text, random)
     flags = _dialect_passes(text, random)
     some = flags[: random.randint(1, len(flags))]
     # While a function returns a tensor, it is open who is to free the buffer behind that.

@@ -23,9 +23,11 @@ def _is_terminator(op):
 def _stand_in(result, op):
     """An earlier value of the same type.
 
-    Another index could make a loop endless. A memref may only give way to an operand that it was
-    made from, since any other could break a `restrict`.
+    An index gives way only to the constant that it hides, since another could make a loop endless.
+    A memref gives way only to an operand, since another could break a `restrict`.
     """
+    if op.name == "arith.addi" and getattr(op.operands[0].owner, "name", None) == "arith.divui":
+        return op.operands[1]
     earlier = list(op.operands)
     if result.type is I32 or isinstance(result.type, AnyTensor) or "fuzz" in str(result.type):
         for outer in op.ancestors():

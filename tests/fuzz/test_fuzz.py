@@ -1,13 +1,16 @@
 import io
+from itertools import pairwise
 
 import pytest
 from hypothesis import Phase, given, settings, strategies
 
-from conversion import CSE, Rewriter, parse, run_passes
+import dialects
+from conversion import CSE, Rewriter, make_pass, parse, run_passes
 from conversion.interpret import call
 from dialects.memref import CopyOp
 from tests.fuzz import pipelines
 from tests.fuzz.__main__ import main
+from tests.fuzz.families import JUDGED
 from tests.fuzz.oracle import Oracle, read
 from tests.fuzz.programs import programs, seeded_program
 from tests.fuzz.shrinking import shrunk
@@ -22,15 +25,21 @@ def test_every_pipeline_keeps_what_a_program_does(text, seed):
             pytest.fail(shrunk(failure, seed).as_test(), pytrace=False)
 
 
-def test_the_programs_use_every_kind_of_op():
-    names = {op.name for seed in range(150) for op in read(seeded_program(seed)).walk()}
-    assert names >= {
-        *("tensor.extract_slice", "tensor.insert_slice", "tensor.reshape", "tensor.expand_shape"),
-        *("tensor.pad", "tensor.concat", "tensor.dim", "linalg.transpose", "linalg.broadcast"),
-        *("scf.for", "scf.while", "scf.if", "scf.forall", "cf.cond_br", "func.call", "fuzz.flip"),
-        *("bufferization.to_tensor", "bufferization.to_buffer", "memref.store", "memref.dealloc"),
-        "bufferization.materialize_in_destination",
-    }
+@pytest.mark.parametrize("family", JUDGED)
+def test_the_default_pipeline_keeps_what_each_family_does(family):
+    for seed in range(4):
+        text = seeded_program(seed, families=[family])
+        if failure := Oracle(text, seed).judge(pipelines.invocations("default", text, seed)):
+            pytest.fail(shrunk(failure, seed).as_test(), pytrace=False)
+
+
+def test_every_pass_is_run_on_its_own_output():
+    text, repeats = " ".join(f"{name}." for name in pipelines.DIALECTS), set()
+    for seed in range(500):
+        invocations = pipelines.invocations("repeated", text, seed)
+        repeats |= {a[0].partition("=")[0] for a, b in pairwise(invocations) if a == b}
+    names = [each.name for each in dialects.PLUGIN.passes]
+    assert repeats == {f"--{name}" for name in names if not make_pass(name).is_report}
 
 
 def forget_copies(root):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import prod
 
 from tests.fuzz.functions import here_or_in_callee
-from tests.fuzz.scope import ALIGNMENT
+from tests.fuzz.scope import ALIGNMENT, Scope
 from tests.fuzz.steps.memrefs import copy_into, store_in, window_of
 from tests.fuzz.values import Layout, Shaped, commas, place, row_major, static, strided
 
@@ -97,7 +97,7 @@ def _view_and_write(scope, view):
         if _is_contiguous(view):
             view = scope.dice.pick(_VIEWS)(scope, view)
     if view.is_writable and not scope.dice.one_in(4):
-        scope.dice.pick([store_in, type(scope).initialize])(scope, view)
+        scope.dice.pick([store_in, Scope.initialize])(scope, view)
     return [view] * scope.dice.one_in(2)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import groupby
 
+from tests.fuzz.scope import Scope
 from tests.fuzz.steps.slices import put, rows, take
 from tests.fuzz.steps.tensors import element_body, extract, inserted
 from tests.fuzz.values import AnySize, Shaped, commas, types
@@ -104,7 +105,7 @@ def chain_of_pieces(scope):
         if use and dice.one_in(2):
             use(whole)
         elif dice.one_in(3):
-            dice.pick([extract, type(scope).interlude])(scope)
+            dice.pick([extract, Scope.interlude])(scope)
 
     for _ in range(dice.between(1, 4)):
         link = dice.pick([_concat_link, _concat_link, _pad_link])

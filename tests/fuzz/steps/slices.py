@@ -5,7 +5,7 @@ from tests.fuzz.steps.tensors import insert, inserted
 from tests.fuzz.values import Shaped, place, static
 
 
-def window(scope, whole, part=None):
+def window(scope, whole, part=None, dynamic_steps_one_in=10):
     """As in `[0, %i] [2, 1] [1, 1]`, and the tensor that fits it, which may be given."""
     dice, offsets, sizes, strides, taken = scope.dice, [], [], [], []
     for dimension, size in enumerate(whole.sizes):
@@ -21,7 +21,7 @@ def window(scope, whole, part=None):
             count = scope.hidden(length) if is_dynamic else length
         offsets.append(offset)
         sizes.append(count)
-        strides.append(scope.hidden(stride) if dice.one_in(10) else stride)
+        strides.append(scope.hidden(stride) if dice.one_in(dynamic_steps_one_in) else stride)
         taken.append(length)
     part = part or Shaped(tuple(taken), tuple(isinstance(size, str) for size in sizes))
     return place(offsets, sizes, strides), part

@@ -20,8 +20,10 @@ def _somewhere(scope, action, *values):
         loop(scope, [], [], body)
     elif where == 3:
         branch(scope, [], body, lambda inner: [])
+    elif where == 2:
+        here_or_in_callee(scope, body, *values)
     else:
-        here_or_in_callee(scope, body, *values) if where == 2 else body(scope)
+        body(scope)
 
 
 def _restore(scope, saved, buffer):

@@ -18,7 +18,7 @@ from tests.fuzz.values import TOKEN, commas, types
 
 def _applied(scope, name, source):
     op = f'"fuzz.{name}"({source}) : ({source.type}) -> {source.type}'
-    return scope.define(source, op, **source.access if source.kind == "memref" else {})
+    return scope.define(source, op, **source.access)
 
 
 def on_tensor(scope):
@@ -50,9 +50,11 @@ def through_pointer(scope):
 
 def _region(scope, name, inner, likes, results):
     scope.open(results, f'"fuzz.{name}"() ({{')
-    passed = random_body(inner, likes)
+    start, passed = len(scope.lines), random_body(inner, likes)
     scope.write(f'"fuzz.end"({commas(passed)}) : ({types(passed)}) -> ()')
-    scope.write(f"}}) : () -> ({types(results)})")
+    # MLIR looks up no symbol through an unknown op with just one region: it may be a symbol table.
+    spare_region = ", {}" * any("@" in line for line in scope.lines[start:])
+    scope.write(f"}}{spare_region}) : () -> ({types(results)})")
     scope.values += results
 
 

@@ -2,21 +2,32 @@
 
 from tests.fuzz.functions import here_or_in_callee
 from tests.fuzz.steps.linalg import broadcasted, named, rearranged, transposed
-from tests.fuzz.steps.slices import sliced, take
+from tests.fuzz.steps.slices import sliced, take, window
 from tests.fuzz.steps.tensors import combined, inserted
 from tests.fuzz.values import Shaped, place, static
 
 BOXES = [(2, 2, 2), (3, 3, 2), (3, 3), (2, 3, 2), (2, 1, 3), (1, 3), (3,)]
 
 
+def _any_slice(scope, whole):
+    return sliced(scope, whole)[1]
+
+
+def _dynamic_slice(scope, whole):
+    """Its type says nothing of its sizes, and so may equal that of its transpose."""
+    sizes = tuple(min(n, scope.dice.pick([2, 3])) if isinstance(n, int) else 1 for n in whole.sizes)
+    part = Shaped(sizes, (True,) * whole.rank)
+    return take(scope, whole, *window(scope, whole, part, dynamic_steps_one_in=2))
+
+
 def _viewed(scope, source):
-    choices = [lambda scope, whole: sliced(scope, whole)[1], transposed] * 2 + [rearranged]
-    choices = choices * bool(source.rank) + [broadcasted] * (source.rank < 3)
-    return scope.dice.pick(choices)(scope, source)
+    choices = [_any_slice, _dynamic_slice, transposed, transposed, rearranged] * bool(source.rank)
+    return scope.dice.pick(choices + [broadcasted] * (source.rank < 3))(scope, source)
 
 
 def _stacked(scope, source):
-    scope.values.append(view := source)
+    scope.values.append(source)
+    view = _dynamic_slice(scope, source) if scope.dice.one_in(3) else source
     for _ in range(scope.dice.between(1, 3)):
         view = _viewed(scope, view)
     if scope.dice.one_in(4):
@@ -40,10 +51,9 @@ def stack_views(scope):
 def transpose_constant(scope):
     """Other steps may read or write the constant, and each view of it."""
     view = scope.literal(scope.dice.pick([sizes for sizes in BOXES if len(sizes) > 1]))
-    for _ in range(scope.dice.between(1, 2)):
-        view = (
-            scope.dice.pick([transposed, transposed, _viewed])(scope, view) if view.rank else view
-        )
+    view = transposed(scope, view)
+    if scope.dice.one_in(2):
+        view = _viewed(scope, view)
     scope.dice.pick([combined, inserted])(scope, view)
 
 
