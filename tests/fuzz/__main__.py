@@ -12,12 +12,13 @@ from tqdm import tqdm
 
 from conversion.interpret import call
 from tests.fuzz.families import FAMILIES
-from tests.fuzz.oracle import Oracle, read
+from tests.fuzz.oracle import InvalidProgram, Oracle, read
 from tests.fuzz.pipelines import PIPELINES, in_turn, invocations
 from tests.fuzz.programs import seeded_program
 from tests.fuzz.shrinking import shrunk
 
 SHRUNK_OF_EACH_KIND = 3
+UNDEFINED = "the program is undefined, by a fault of the generator or the interpreter"
 
 
 def _options(arguments):
@@ -60,7 +61,12 @@ def _check(program, seeds, names, folder):
     """Returns the files written for each kind of failure, and the number of checks."""
     files, checks = defaultdict(list), 0
     for seed in seeds:
-        oracle = Oracle(text := program(seed), seed)
+        try:
+            oracle = Oracle(text := program(seed), seed)
+        except InvalidProgram as error:
+            files[UNDEFINED].append(path := folder / f"{seed}-undefined.txt")
+            _write(path, str(error))
+            continue
         for name in names or in_turn(seed):
             checks += 1
             if failure := oracle.judge(invocations(name, text, seed)):

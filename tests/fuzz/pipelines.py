@@ -118,8 +118,10 @@ def repeated(text, random):
     return [[flag] for flag in flags for _ in range(2)]
 
 
-_OTHERS = [one_shot, perturbed, composed, separate, partial, comprehensive, optimized, repeated]
-PIPELINES = {each.__name__: each for each in [default, *_OTHERS]}
+_QUICK = [one_shot, perturbed, composed, partial, comprehensive, optimized]
+_SLOW = [separate, repeated]  # they print and read the program after each pass
+_TURNS = [*_QUICK, *_SLOW, *_QUICK, optimized]
+PIPELINES = {each.__name__: each for each in [default, *_QUICK, *_SLOW]}
 
 
 def invocations(name, text, seed):
@@ -128,5 +130,4 @@ def invocations(name, text, seed):
 
 def in_turn(seed):
     """The names of the default pipeline and one other, so that a long run stays quick."""
-    first, *others = PIPELINES
-    return [first, others[seed % len(others)]]
+    return [default.__name__, _TURNS[seed % len(_TURNS)].__name__]

@@ -3,8 +3,10 @@
 The steps keep these promises, and the shrinker must not break them: a pass may then fail by right.
 """
 
-from conversion.interpret.numbers import Number
+from conversion import IndexType, IntegerType
 from tests.fuzz.steps.lifetimes import MANUAL
+
+_SCALARS = IntegerType | IndexType
 
 
 def _name_of_owner(value):
@@ -44,7 +46,7 @@ def _frees_dead_tensor(op):
     if _name_of_owner(tensor) != "bufferization.alloc_tensor" or tensor.block is not op.block:
         return False
     since = [each for each in op.block if not each.is_before(tensor.owner) and each.is_before(op)]
-    values = [v for each in since for v in each.results if not isinstance(v.type, Number)]
+    values = [v for each in since for v in each.results if not isinstance(v.type, _SCALARS)]
     users = [user.ancestor_in(op.block) for value in values for user in value.users]
     return all(user is not None and not op.is_before(user) for user in users)
 
