@@ -80,7 +80,9 @@ def materialize_behind_tensor(scope):
     if scope.dice.one_in(2):
         target = take(scope, target, *rows(target, 0, scope.index(3), 2))
         scope.values.remove(target)
-    scope.values.remove(materialized(scope, scope.cast(scope.sized(target.sizes), target), target))
+    result = materialized(scope, scope.cast(scope.sized(target.sizes), target), target)
+    scope.values.remove(result)
+    scope.show(result)  # or the op is dead, to --canonicalize
     scope.show(buffer)
 
 
