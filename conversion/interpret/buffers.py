@@ -8,7 +8,14 @@ from math import prod
 
 import numpy as np
 
-from conversion.interpret.data import Data, Key, Sizes, check_same_shape, check_shape, check_sizes
+from conversion.interpret.data import (
+    Data,
+    ElementKey,
+    Sizes,
+    check_same_shape,
+    check_shape,
+    check_sizes,
+)
 from conversion.interpret.faults import Fault, FaultKind
 from conversion.interpret.heap import Allocation, Heap, Storage
 from conversion.interpret.numbers import Array, DType, dtype_of
@@ -18,7 +25,7 @@ from conversion.ir.locations import Origin
 from conversion.ir.types import MemRefType, element_of
 
 
-def row_major(shape: Sequence[int]) -> Sizes:
+def row_major_strides(shape: Sequence[int]) -> Sizes:
     """The strides of elements without gaps."""
     return tuple([prod(shape[dimension + 1 :]) for dimension in range(len(shape))])
 
@@ -53,7 +60,7 @@ class Buffer:
     ) -> None:
         check_sizes(shape)
         self.allocation, self.element, self.shape = allocation, element, tuple(shape)
-        self.strides = row_major(shape) if strides is None else tuple(strides)
+        self.strides = row_major_strides(shape) if strides is None else tuple(strides)
         self.offset, self.start = offset, start
         self.dtype = dtype_of(element)
 
@@ -65,7 +72,7 @@ class Buffer:
         check_sizes(shape)
         element = element_of(type_)
         layout = type_.strided if isinstance(type_, MemRefType) and type_.layout else None
-        strides, offset = _laid_out(shape, layout, gap) if layout else (row_major(shape), 0)
+        strides, offset = _laid_out(shape, layout, gap) if layout else (row_major_strides(shape), 0)
         elements = 0 if 0 in shape else offset + _reach(shape, strides)[1] + 1
         allocation = heap.allocate(elements * dtype_of(element).itemsize, storage, origin)
         return Buffer(allocation, element, shape, strides, offset)
@@ -114,12 +121,12 @@ class Buffer:
         word = f"i{min(self.dtype.base.itemsize, 8)}"
         return self._over(self.allocation.written, np.dtype((word, self.dtype.shape)))
 
-    def read(self, key: Key = ()) -> Data:
+    def read(self, key: ElementKey = ()) -> Data:
         """A copy of some of the elements."""
         self.allocation.check_live("read")
         return Data(self._values[key].copy(), self._written[key] != -1)
 
-    def write(self, key: Key, data: Data, is_atomic: bool = False) -> None:
+    def write(self, key: ElementKey, data: Data, is_atomic: bool = False) -> None:
         """Overwrites some of the elements. An atomic write is no race."""
         allocation = self.allocation
         allocation.check_live("written")
@@ -131,7 +138,7 @@ class Buffer:
         self._values[key] = data.values
         self._written[key] = -1 if data.undefined is None else np.where(data.undefined, 0, -1)
 
-    def _claim(self, key: Key, writers: Array, iteration: int) -> None:
+    def _claim(self, key: ElementKey, writers: Array, iteration: int) -> None:
         writers = self._over(writers, writers.dtype)
         earlier = np.ravel(writers[key])
         others = earlier[(earlier != 0) & (earlier != iteration)]
@@ -154,7 +161,7 @@ class Buffer:
     def check_type(self, type_: MemRefType) -> None:
         """Raises a fault unless all that the type says is true."""
         check_shape(self.shape, type_)
-        layout = type_.strided if type_.layout else StridedLayout(row_major(self.shape), 0)
+        layout = type_.strided if type_.layout else StridedLayout(row_major_strides(self.shape), 0)
         if layout and not self.has_layout(layout.strides, layout.offset):
             actual = f"the strides {list(self.strides)} and the offset {self.offset}"
             raise Fault(FaultKind.LAYOUT, f"a buffer with {actual} is no {type_}")

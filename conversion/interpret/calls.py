@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, TextIO
 import numpy as np
 
 from conversion.interpret.buffers import Buffer
-from conversion.interpret.builtin import holds_numbers
+from conversion.interpret.casts import holds_numbers
 from conversion.interpret.data import Data, check_same_shape, check_shape
 from conversion.interpret.faults import CannotRun, Fault, RunError
 from conversion.interpret.heap import Storage
 from conversion.interpret.interpreter import Interpreter
-from conversion.interpret.numbers import Array, Number
+from conversion.interpret.numbers import Array, NumberType
 from conversion.interpret.printing import vector_text
 from conversion.ir.attributes import FALSE, StringAttr
 from conversion.ir.core import Op
@@ -42,7 +42,7 @@ class Invocation:
         for data, type_ in zip(inputs, function.signature_type.inputs, strict=True):
             if isinstance(type_, ShapedType):
                 check_shape(data.shape, type_)
-            elif isinstance(type_, Number):
+            elif isinstance(type_, NumberType):
                 check_same_shape(data.shape, ())
             self.arguments.append(
                 Buffer.holding(run.heap, type_, data, Storage.ARGUMENT, function.origin, gap)

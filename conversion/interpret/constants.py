@@ -6,7 +6,7 @@ import numpy as np
 
 from conversion.interpret.data import Data
 from conversion.interpret.faults import CannotRun
-from conversion.interpret.numbers import Array, dtype_of, stored
+from conversion.interpret.numbers import Array, cast_elements, dtype_of
 from conversion.ir.attributes import FloatAttr, IntegerAttr
 from conversion.ir.base import Attribute
 from conversion.ir.elements import (
@@ -18,7 +18,7 @@ from conversion.ir.elements import (
 
 
 @lru_cache(maxsize=1 << 12)
-def constant(attribute: Attribute) -> Data:
+def attribute_data(attribute: Attribute) -> Data:
     """The number or the elements that an attribute holds."""
     if isinstance(attribute, IntegerAttr | FloatAttr):
         return Data.of(attribute.value, attribute.type)
@@ -37,7 +37,7 @@ def _dense(attribute: DenseElementsAttr) -> Array:
     element, shape = attribute.type.element, [size or 0 for size in attribute.type.shape]
     dtype = dtype_of(element)
     if attribute.is_hex and storage_bits(element) == 8 * dtype.itemsize:
-        flat = stored(np.frombuffer(bytes.fromhex(attribute.literal[3:-1]), dtype), element)
+        flat = cast_elements(np.frombuffer(bytes.fromhex(attribute.literal[3:-1]), dtype), element)
     else:
         flat = np.array(attribute.stored_values(), dtype)
     return np.broadcast_to(flat[0], shape) if flat.size == 1 else flat.reshape(shape)

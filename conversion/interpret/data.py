@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from conversion.interpret.faults import Fault, FaultKind
-from conversion.interpret.numbers import Array, dtype_of, stored
+from conversion.interpret.numbers import Array, cast_elements, dtype_of
 from conversion.ir.base import Type
 from conversion.ir.types import ShapedType, element_of
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
 Sizes = tuple[int, ...]
-Key = tuple[int | slice | Array | EllipsisType | None, ...]
+ElementKey = tuple[int | slice | Array | EllipsisType | None, ...]
 """What selects elements of an array; `()` selects all."""
 
 
@@ -34,7 +34,7 @@ class Data:
     @staticmethod
     def of(values: ArrayLike, type_: Type) -> Data:
         """Any numbers, as elements of a value of that type."""
-        return Data(stored(np.asarray(values), element_of(type_)))
+        return Data(cast_elements(np.asarray(values), element_of(type_)))
 
     @staticmethod
     def unwritten(shape: Sizes, element: Type) -> Data:
@@ -72,11 +72,11 @@ class Data:
         """Applies a function that only picks and moves elements, such as `np.flip`."""
         return Data(move(self.values), None if self.undefined is None else move(self.undefined))
 
-    def read(self, key: Key = ()) -> Data:
+    def read(self, key: ElementKey = ()) -> Data:
         """Some of the elements."""
         return Data(self.values[key], None if self.undefined is None else self.undefined[key])
 
-    def updated(self, key: Key, part: Data) -> Data:
+    def updated(self, key: ElementKey, part: Data) -> Data:
         """A copy in which some elements are those of `part`."""
 
         def replace(arrays: list[Array]) -> Array:
@@ -88,7 +88,7 @@ class Data:
 
     def reshaped(self, shape: Sequence[int]) -> Data:
         """The same elements in another shape."""
-        check_count(self.shape, shape)
+        check_same_count(self.shape, shape)
         return self.moved(lambda array: array.reshape(shape))
 
     def broadcast(self, shape: Sizes) -> Data:
@@ -119,7 +119,7 @@ def check_sizes(shape: Sequence[int]) -> None:
         raise Fault(FaultKind.SHAPE, f"the sizes {list(shape)} must not be negative")
 
 
-def check_count(have: Sequence[int], want: Sequence[int]) -> None:
+def check_same_count(have: Sequence[int], want: Sequence[int]) -> None:
     """Raises a fault unless two shapes have the same number of elements."""
     check_sizes(want)
     if prod(have) != prod(want):
@@ -141,7 +141,7 @@ def check_shape(shape: Sizes, type_: ShapedType) -> None:
         raise Fault(FaultKind.SHAPE, f"a value with the sizes {list(shape)} is no {type_}")
 
 
-def check_indices(shape: Sizes, indices: Sequence[Array]) -> tuple[Array, ...]:
+def check_in_bounds(shape: Sizes, indices: Sequence[Array]) -> tuple[Array, ...]:
     """The key of one element, or of one for each lane. It must lie inside `shape`."""
     for size, index in zip(shape, indices, strict=False):
         if ((index < 0) | (index >= size)).any() if index.ndim else not 0 <= index < size:
@@ -154,7 +154,7 @@ def check_indices(shape: Sizes, indices: Sequence[Array]) -> tuple[Array, ...]:
 
 def check_window(
     shape: Sizes, offsets: Sequence[int], sizes: Sequence[int], strides: Sequence[int]
-) -> Key:
+) -> ElementKey:
     """The key of a box of elements, perhaps with gaps. It must lie inside `shape`."""
     check_sizes(sizes)
     key = []

@@ -8,35 +8,41 @@ import numpy as np
 from conversion.interpret.data import Data, check_same_shape
 from conversion.interpret.interpreter import Interpreter
 from conversion.interpret.meanings import meaning
-from conversion.interpret.numbers import Array, Number, Reading, as_is, stored
+from conversion.interpret.numbers import Array, ElementReader, NumberType, as_stored, cast_elements
 from conversion.ir.core import Op
 from conversion.ir.types import element_of
 
-Function = Callable[..., Array | Data]
+ElementwiseFunction = Callable[..., Array | Data]
 """Takes an array for each operand. It returns a `Data` to say that some results are poison."""
 
 
-def apply(
-    op: Op, run: Interpreter, function: Function, reading: Reading = as_is, result: int = 0
+def apply_elementwise(
+    op: Op,
+    run: Interpreter,
+    function: ElementwiseFunction,
+    reading: ElementReader = as_stored,
+    result: int = 0,
 ) -> Data:
     """One result of an elementwise op, whose operands `function` gets as `reading` sees them."""
     inputs, arrays = [], []
     for value in op.operands:
         inputs.append(data := run.data(value))
         arrays.append(reading(data.values, element_of(value.type)))
-        if not isinstance(value.type, Number):
+        if not isinstance(value.type, NumberType):
             check_same_shape(inputs[0].shape, data.shape)
     outcome = function(*arrays)
     if isinstance(outcome, Data):
         inputs.append(outcome)
         outcome = outcome.values
-    return Data.computed(stored(outcome, element_of(op.results[result].type)), *inputs)
+    return Data.computed(cast_elements(outcome, element_of(op.results[result].type)), *inputs)
 
 
-def elementwise(dialect: str, reading: Reading, functions: Mapping[str, Function]) -> None:
+def elementwise_meanings(
+    dialect: str, reading: ElementReader, functions: Mapping[str, ElementwiseFunction]
+) -> None:
     """Gives a table of ops, by their names in a dialect, their meanings."""
     for name, function in functions.items():
-        run_op = partial(apply, function=function, reading=reading)
+        run_op = partial(apply_elementwise, function=function, reading=reading)
         meaning(f"{dialect}.{name}", lanewise=True)(run_op)
 
 

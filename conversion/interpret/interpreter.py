@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from conversion.interpret.buffers import Buffer
-from conversion.interpret.data import Data, Key, Sizes, check_indices, check_shape
+from conversion.interpret.data import Data, ElementKey, Sizes, check_in_bounds, check_shape
 from conversion.interpret.faults import CannotRun, OutOfSteps, RunError
 from conversion.interpret.heap import Heap, Storage
 from conversion.interpret.meanings import Meaning, meaning_of
-from conversion.interpret.numbers import Array, Number
+from conversion.interpret.numbers import Array, NumberType
 from conversion.ir.builtin import UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.diagnostics import pluralize
@@ -96,7 +96,7 @@ class Interpreter:
         """Overwrites the elements of a memref."""
         self.buffer(value).assign(self._as_data(array, value))
 
-    def updated(self, value: Value, key: Key, part: Data) -> Data | None:
+    def updated(self, value: Value, key: ElementKey, part: Data) -> Data | None:
         """Replaces some elements: of a memref in place, or of a tensor in a copy."""
         target = self.shaped(value)
         if isinstance(target, Data):
@@ -127,9 +127,9 @@ class Interpreter:
         """Positions, which must be defined: each is one integer, or one for each lane."""
         return [self.data(value).defined("is used as an index") for value in values]
 
-    def key(self, container: Value, indices: Iterable[Value]) -> Key:
+    def key(self, container: Value, indices: Iterable[Value]) -> ElementKey:
         """The key of one element of a tensor or memref, or of one for each lane."""
-        return check_indices(self.shaped(container).shape, self.indices(indices))
+        return check_in_bounds(self.shaped(container).shape, self.indices(indices))
 
     def call(self, function: FunctionLike, arguments: Sequence[object]) -> list[object]:
         """Runs the body of a function, and returns its results."""
@@ -156,7 +156,7 @@ class Interpreter:
         """Whether the region can run many iterations at once, on arrays in place of scalars."""
         block = region.entry
         values = [*block.arguments, *(value for op in block for value in op.results)]
-        is_scalar = all(isinstance(value.type, Number) for value in values)
+        is_scalar = all(isinstance(value.type, NumberType) for value in values)
         return is_scalar and all(self._meaning(op).lanewise for op in block)
 
     def _block(self, block: Block) -> object:
@@ -207,7 +207,7 @@ class Interpreter:
             return held
         if not isinstance(held, Data):
             is_numbers = isinstance(held, np.ndarray | np.generic | int | float | complex)
-            if not is_numbers or not isinstance(element_of(type_), Number):
+            if not is_numbers or not isinstance(element_of(type_), NumberType):
                 return held
             held = self._as_data(np.asarray(held), value)
         if isinstance(type_, ShapedType):

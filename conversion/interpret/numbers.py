@@ -30,9 +30,9 @@ from conversion.ir.types import (
 
 Array = NDArray[Any]  # Any: the element type is the program's, and known only as it runs
 DType = np.dtype[Any]  # Any: as in `Array`
-Number = IntegerType | IndexType | FloatType | ComplexType
+NumberType = IntegerType | IndexType | FloatType | ComplexType
 
-Reading = Callable[[Array, Type], Array]
+ElementReader = Callable[[Array, Type], Array]
 """A way to see stored elements of some type, such as `signed`."""
 
 
@@ -71,7 +71,7 @@ def _extended(values: Array, width: int) -> Array:
     return values << spare >> spare if spare else values
 
 
-def stored(values: Array, element: Type) -> Array:
+def cast_elements(values: Array, element: Type) -> Array:
     """Any numbers as elements of that type: integers wrap, and floats are rounded."""
     if element is I1:
         return values if values.dtype == bool else (values.astype(np.int64) & 1).astype(bool)
@@ -80,21 +80,28 @@ def stored(values: Array, element: Type) -> Array:
     return _extended(values, element.width) if isinstance(element, IntegerType) else values
 
 
-def as_is(values: Array, element: Type) -> Array:
+def as_stored(values: Array, element: Type) -> Array:
     """The elements as they are stored."""
     return values
 
 
-def signed(values: Array, element: Type) -> Array:
+def as_signed(values: Array, element: Type) -> Array:
     """Signless integers in two's complement, in which `true` is -1."""
     return -values.astype(np.int8) if element is I1 else values
 
 
-def unsigned(values: Array, element: Type) -> Array:
+def as_unsigned(values: Array, element: Type) -> Array:
     """Signless integers without a sign."""
     return _extended(values.astype(f"u{values.itemsize}"), width_of(element))
 
 
-def precise(values: Array, element: Type) -> Array:
+def as_double(values: Array, element: Type) -> Array:
     """Numbers in double precision, so that a function of them is rounded only once."""
     return values.astype(np.complex128 if isinstance(element, ComplexType) else np.float64)
+
+
+def make_complex(real: Array, imaginary: Array) -> Array:
+    """Pairs the parts. `real + 1j * imaginary` would turn an infinite part into NaN."""
+    values = np.empty(np.broadcast_shapes(real.shape, imaginary.shape), np.complex128)
+    values.real, values.imag = real, imaginary
+    return values

@@ -6,7 +6,7 @@ from conversion.interpret.numbers import Array
 from conversion.ir.base import Type
 from conversion.ir.types import INDEX, ComplexType, FloatType, element_of
 
-PUNCTUATION = {"newline": "\n", "comma": ", ", "open": "( ", "close": " )"}
+PUNCTUATION_TEXT = {"newline": "\n", "comma": ", ", "open": "( ", "close": " )"}
 
 
 def _float(number: float) -> str:

@@ -7,9 +7,16 @@ from itertools import islice
 import numpy as np
 
 from conversion import INDEX, AffineMap, Value, evaluate_affine
-from conversion.interpret import Array, Data, Fault, FaultKind, Interpreter, meaning
-from conversion.interpret.data import check_indices
-from conversion.interpret.meanings import same_meaning
+from conversion.interpret import (
+    Array,
+    Data,
+    Fault,
+    FaultKind,
+    Interpreter,
+    check_in_bounds,
+    meaning,
+    same_meaning,
+)
 from dialects.affine import linearize, memory, ops, parallel
 from dialects.arith.interpret import combine, neutral
 from dialects.memref.hardware import PrefetchOp
@@ -75,13 +82,13 @@ def _parallel(op: parallel.ParallelOp, run: Interpreter) -> list[Data]:
 @meaning(memory.LoadOp, lanewise=True)
 def _load(op: memory.LoadOp, run: Interpreter) -> Data:
     buffer = run.buffer(op.memref)
-    return buffer.read(check_indices(buffer.shape, _positions(op.map, op.indices, run)))
+    return buffer.read(check_in_bounds(buffer.shape, _positions(op.map, op.indices, run)))
 
 
 @meaning(memory.StoreOp)
 def _store(op: memory.StoreOp, run: Interpreter) -> None:
     buffer = run.buffer(op.memref)
-    key = check_indices(buffer.shape, _positions(op.map, op.indices, run))
+    key = check_in_bounds(buffer.shape, _positions(op.map, op.indices, run))
     buffer.write(key, run.data(op.value))
 
 

@@ -7,19 +7,27 @@ from functools import partial
 import numpy as np
 
 from conversion import I1, Op, Type, element_of, width_of
-from conversion.interpret import Array, Data, Fault, FaultKind, Interpreter, meaning
-from conversion.interpret.constants import constant
-from conversion.interpret.data import check_same_shape
-from conversion.interpret.elementwise import Function, apply, elementwise, poison_where
-from conversion.interpret.numbers import (
-    Number,
-    Reading,
-    as_is,
+from conversion.interpret import (
+    Array,
+    Data,
+    ElementReader,
+    ElementwiseFunction,
+    Fault,
+    FaultKind,
+    Interpreter,
+    NumberType,
+    apply_elementwise,
+    as_double,
+    as_signed,
+    as_stored,
+    as_unsigned,
+    attribute_data,
+    cast_elements,
+    check_same_shape,
     dtype_of,
-    precise,
-    signed,
-    stored,
-    unsigned,
+    elementwise_meanings,
+    meaning,
+    poison_where,
 )
 from dialects.arith import ops
 
@@ -28,7 +36,7 @@ def _element(op: Op) -> Type:
     return element_of(op.results[0].type)
 
 
-def _extreme(pick: np.ufunc, zero_sign: np.ufunc) -> Function:
+def _extreme(pick: np.ufunc, zero_sign: np.ufunc) -> ElementwiseFunction:
     """NumPy's maximum or minimum, but with -0 below +0."""
 
     def extreme(a: Array, b: Array) -> Array:
@@ -42,7 +50,7 @@ def _unchanged(values: Array) -> Array:
     return values
 
 
-_OF_FLOATS: dict[str, Function] = {
+_OF_FLOATS: dict[str, ElementwiseFunction] = {
     "negf": np.negative,
     "addf": np.add,
     "subf": np.subtract,
@@ -54,7 +62,7 @@ _OF_FLOATS: dict[str, Function] = {
     "maxnumf": np.fmax,
     "minnumf": np.fmin,
 }
-_OF_SIGNED: dict[str, Function] = {
+_OF_SIGNED: dict[str, ElementwiseFunction] = {
     "addi": np.add,
     "subi": np.subtract,
     "muli": np.multiply,
@@ -64,19 +72,23 @@ _OF_SIGNED: dict[str, Function] = {
     "maxsi": np.maximum,
     "minsi": np.minimum,
 }
-_OF_UNSIGNED: dict[str, Function] = {"maxui": np.maximum, "minui": np.minimum}
+_OF_UNSIGNED: dict[str, ElementwiseFunction] = {"maxui": np.maximum, "minui": np.minimum}
 
-_TABLES: list[tuple[Reading, dict[str, Function]]] = [
-    (as_is, _OF_FLOATS),
-    (signed, _OF_SIGNED),
-    (unsigned, _OF_UNSIGNED),
+_TABLES: list[tuple[ElementReader, dict[str, ElementwiseFunction]]] = [
+    (as_stored, _OF_FLOATS),
+    (as_signed, _OF_SIGNED),
+    (as_unsigned, _OF_UNSIGNED),
 ]
 
 for _reading, _functions in _TABLES:
-    elementwise("arith", _reading, _functions)
-elementwise("arith", precise, {"extf": _unchanged})
-elementwise("arith", signed, dict.fromkeys(["extsi", "trunci", "sitofp", "index_cast"], _unchanged))
-elementwise("arith", unsigned, dict.fromkeys(["extui", "uitofp", "index_castui"], _unchanged))
+    elementwise_meanings("arith", _reading, _functions)
+elementwise_meanings("arith", as_double, {"extf": _unchanged})
+elementwise_meanings(
+    "arith", as_signed, dict.fromkeys(["extsi", "trunci", "sitofp", "index_cast"], _unchanged)
+)
+elementwise_meanings(
+    "arith", as_unsigned, dict.fromkeys(["extui", "uitofp", "index_castui"], _unchanged)
+)
 
 
 def combine(kind: str, a: Data, b: Data, element: Type) -> Data:
@@ -84,7 +96,7 @@ def combine(kind: str, a: Data, b: Data, element: Type) -> Data:
     for reading, functions in _TABLES:
         if function := functions.get(kind) or functions.get(f"{kind}i"):
             values = function(reading(a.values, element), reading(b.values, element))
-            return Data.computed(stored(np.asarray(values), element), a, b)
+            return Data.computed(cast_elements(np.asarray(values), element), a, b)
     return b  # "assign"
 
 
@@ -101,19 +113,19 @@ def _round_up(a: Array, b: Array) -> Array:
     return quotient
 
 
-_DIVISIONS: dict[str, tuple[Reading, Function]] = {
-    "divsi": (signed, lambda a, b: (a - np.fmod(a, b)) // b),
-    "divui": (unsigned, np.floor_divide),
-    "ceildivsi": (signed, _round_up),
-    "ceildivui": (unsigned, _round_up),
-    "floordivsi": (signed, np.floor_divide),
-    "remsi": (signed, np.fmod),
-    "remui": (unsigned, np.remainder),
+_DIVISIONS: dict[str, tuple[ElementReader, ElementwiseFunction]] = {
+    "divsi": (as_signed, lambda a, b: (a - np.fmod(a, b)) // b),
+    "divui": (as_unsigned, np.floor_divide),
+    "ceildivsi": (as_signed, _round_up),
+    "ceildivui": (as_unsigned, _round_up),
+    "floordivsi": (as_signed, np.floor_divide),
+    "remsi": (as_signed, np.fmod),
+    "remui": (as_unsigned, np.remainder),
 }
-_SHIFTS: dict[str, tuple[Reading, Function]] = {
-    "shli": (unsigned, np.left_shift),
-    "shrsi": (signed, np.right_shift),
-    "shrui": (unsigned, np.right_shift),
+_SHIFTS: dict[str, tuple[ElementReader, ElementwiseFunction]] = {
+    "shli": (as_unsigned, np.left_shift),
+    "shrsi": (as_signed, np.right_shift),
+    "shrui": (as_unsigned, np.right_shift),
 }
 
 
@@ -122,7 +134,7 @@ def _divide(name: str, op: Op, run: Interpreter) -> Data:
     if ((divisor.values == 0) & ~divisor.mask()).any():
         raise Fault(FaultKind.ARITHMETIC, "an integer is divided by zero")
     reading, function = _DIVISIONS[name]
-    return apply(op, run, function, reading)
+    return apply_elementwise(op, run, function, reading)
 
 
 def _shift(name: str, op: Op, run: Interpreter) -> Data:
@@ -132,7 +144,7 @@ def _shift(name: str, op: Op, run: Interpreter) -> Data:
     def shifted(values: Array, amount: Array) -> Data:
         return poison_where((amount < 0) | (amount >= width), np.asarray(function(values, amount)))
 
-    return apply(op, run, shifted, reading)
+    return apply_elementwise(op, run, shifted, reading)
 
 
 for _table, _run_as in (_DIVISIONS, _divide), (_SHIFTS, _shift):
@@ -142,7 +154,7 @@ for _table, _run_as in (_DIVISIONS, _divide), (_SHIFTS, _shift):
 
 @meaning(ops.ConstantOp, lanewise=True)
 def _constant(op: ops.ConstantOp, run: Interpreter) -> Data:
-    return constant(op.attributes["value"])
+    return attribute_data(op.attributes["value"])
 
 
 _RELATIONS: dict[str, Callable[[Array, Array], Array]] = {
@@ -153,7 +165,9 @@ _RELATIONS: dict[str, Callable[[Array, Array], Array]] = {
 @meaning(ops.CmpIOp, lanewise=True)
 def _cmpi(op: ops.CmpIOp, run: Interpreter) -> Data:
     predicate = op.predicate
-    return apply(op, run, _RELATIONS[predicate[-2:]], unsigned if predicate[0] == "u" else signed)
+    return apply_elementwise(
+        op, run, _RELATIONS[predicate[-2:]], as_unsigned if predicate[0] == "u" else as_signed
+    )
 
 
 @meaning(ops.CmpFOp, lanewise=True)
@@ -165,13 +179,13 @@ def _cmpf(op: ops.CmpFOp, run: Interpreter) -> Data:
         if_ordered = relation(a, b) if relation else predicate in ("true", "ord")
         return np.where(np.isnan(a) | np.isnan(b), predicate[0] in "ut", if_ordered)
 
-    return apply(op, run, compare)
+    return apply_elementwise(op, run, compare)
 
 
 @meaning(ops.SelectOp, lanewise=True)
 def _select(op: ops.SelectOp, run: Interpreter) -> object:
     condition = run.data(op.condition)
-    is_whole = op.condition.type is I1 and not isinstance(op.result.type, Number)
+    is_whole = op.condition.type is I1 and not isinstance(op.result.type, NumberType)
     if is_whole:
         return [run[op.true_value if run.integer(op.condition) else op.false_value]]
     if_true, if_false = run.data(op.true_value), run.data(op.false_value)
@@ -191,7 +205,7 @@ def _float_to_integer(op: ops.CastOp, run: Interpreter) -> Data:
         fits = (whole >= lowest) & (whole < lowest + span)
         return poison_where(~fits, whole.astype(np.int64 if is_signed else np.uint64))
 
-    return apply(op, run, convert, precise)
+    return apply_elementwise(op, run, convert, as_double)
 
 
 _OVERSHOOTS: dict[str | None, Callable[[Array, Array], Array]] = {
@@ -216,7 +230,7 @@ def _rounded(op: ops.TruncFOp | ops.ScalingTruncFOp, exact: Array) -> Array:
 
 @meaning(ops.TruncFOp, lanewise=True)
 def _truncf(op: ops.TruncFOp, run: Interpreter) -> Data:
-    return apply(op, run, partial(_rounded, op), precise)
+    return apply_elementwise(op, run, partial(_rounded, op), as_double)
 
 
 def _power_of_two(scale: Array) -> Array:
@@ -226,31 +240,40 @@ def _power_of_two(scale: Array) -> Array:
 
 @meaning(ops.ScalingTruncFOp, lanewise=True)
 def _scaling_truncf(op: ops.ScalingTruncFOp, run: Interpreter) -> Data:
-    return apply(op, run, lambda x, scale: _rounded(op, x / _power_of_two(scale)), precise)
+    return apply_elementwise(
+        op, run, lambda x, scale: _rounded(op, x / _power_of_two(scale)), as_double
+    )
 
 
-elementwise("arith", precise, {"scaling_extf": lambda x, scale: x * _power_of_two(scale)})
+elementwise_meanings(
+    "arith", as_double, {"scaling_extf": lambda x, scale: x * _power_of_two(scale)}
+)
 
 
 @meaning(ops.BitcastOp, lanewise=True)
 def _bitcast(op: Op, run: Interpreter) -> Data:
-    return apply(op, run, lambda values: values.view(dtype_of(_element(op))))
+    return apply_elementwise(op, run, lambda values: values.view(dtype_of(_element(op))))
 
 
 @meaning(ops.AddUIExtendedOp, lanewise=True)
 def _add_extended(op: ops.AddUIExtendedOp, run: Interpreter) -> list[Data]:
     largest = (1 << width_of(_element(op))) - 1
-    carry = apply(op, run, lambda a, b: a > a.dtype.type(largest) - b, unsigned, result=1)
-    return [apply(op, run, np.add, unsigned), carry]
+    carry = apply_elementwise(
+        op, run, lambda a, b: a > a.dtype.type(largest) - b, as_unsigned, result=1
+    )
+    return [apply_elementwise(op, run, np.add, as_unsigned), carry]
 
 
 @meaning(ops.MulSIExtendedOp, ops.MulUIExtendedOp, lanewise=True)
 def _multiply_extended(op: Op, run: Interpreter) -> list[Data]:
-    reading = signed if isinstance(op, ops.MulSIExtendedOp) else unsigned
+    reading = as_signed if isinstance(op, ops.MulSIExtendedOp) else as_unsigned
     width = width_of(_element(op))
 
     def high(a: Array, b: Array) -> Array:
         whole = np.asarray(a).astype(object) * np.asarray(b).astype(object)
         return np.asarray(whole >> width, a.dtype)
 
-    return [apply(op, run, np.multiply, reading), apply(op, run, high, reading)]
+    return [
+        apply_elementwise(op, run, np.multiply, reading),
+        apply_elementwise(op, run, high, reading),
+    ]

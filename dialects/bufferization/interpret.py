@@ -1,9 +1,7 @@
 """Running the ops between tensors and buffers. Going either way makes an independent copy."""
 
 from conversion import Op
-from conversion.interpret import Buffer, Data, Interpreter, meaning
-from conversion.interpret.data import check_same_shape
-from conversion.interpret.heap import Storage
+from conversion.interpret import Buffer, Data, Interpreter, Storage, check_same_shape, meaning
 from dialects.bufferization import ops
 
 

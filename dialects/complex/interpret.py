@@ -2,12 +2,19 @@
 
 import numpy as np
 
-from conversion.interpret import Array, Data, Interpreter, meaning
-from conversion.interpret.builtin import merge
-from conversion.interpret.constants import constant
-from conversion.interpret.elementwise import Function, elementwise
-from conversion.interpret.meanings import same_meaning
-from conversion.interpret.numbers import as_is, precise
+from conversion.interpret import (
+    Array,
+    Data,
+    ElementwiseFunction,
+    Interpreter,
+    as_double,
+    as_stored,
+    attribute_data,
+    elementwise_meanings,
+    make_complex,
+    meaning,
+    same_meaning,
+)
 from dialects.arith import ops as arith
 from dialects.complex import ops
 
@@ -19,7 +26,12 @@ def _angle_of(y: Array, x: Array) -> Array:
     return angle
 
 
-_ROUNDED: dict[str, Function] = {
+def _multiply(x: Array, y: Array) -> Array:
+    """Rounds each product, as MLIR does. NumPy fuses them on some processors."""
+    return make_complex(x.real * y.real - x.imag * y.imag, x.real * y.imag + x.imag * y.real)
+
+
+_ROUNDED: dict[str, ElementwiseFunction] = {
     **{name: getattr(np, name) for name in _IN_NUMPY.split()},
     "atan2": _angle_of,
     "div": np.divide,
@@ -28,10 +40,11 @@ _ROUNDED: dict[str, Function] = {
     "rsqrt": lambda values: 1 / np.sqrt(values),
     "sign": lambda values: np.where(values == 0, values, values / abs(values)),
 }
-_PLAIN: dict[str, Function] = {
+_PLAIN: dict[str, ElementwiseFunction] = {
     "add": np.add,
     "sub": np.subtract,
-    "mul": np.multiply,
+    "create": make_complex,
+    "mul": _multiply,
     "neg": np.negative,
     "re": np.real,
     "im": np.imag,
@@ -39,16 +52,13 @@ _PLAIN: dict[str, Function] = {
     "neq": np.not_equal,
 }
 
-elementwise("complex", precise, _ROUNDED)
-elementwise("complex", as_is, _PLAIN)
+elementwise_meanings("complex", as_double, _ROUNDED)
+elementwise_meanings("complex", as_stored, _PLAIN)
 same_meaning(ops.BitcastOp, arith.BitcastOp)
 
 
 @meaning(ops.ConstantOp, lanewise=True)
 def _constant(op: ops.ConstantOp, run: Interpreter) -> Data:
-    return merge([constant(part) for part in op.value], op.result.type)
-
-
-@meaning(ops.CreateOp, lanewise=True)
-def _create(op: ops.CreateOp, run: Interpreter) -> Data:
-    return merge([run.data(op.real), run.data(op.imaginary)], op.result.type)
+    return Data.of(
+        make_complex(*(attribute_data(part).values for part in op.value)), op.result.type
+    )

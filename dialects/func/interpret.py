@@ -4,11 +4,18 @@ import itertools
 from functools import partial
 
 from conversion import I8, INDEX, CallLike, FunctionLike, Op, ShapedType, Type, element_of
-from conversion.interpret import Array, Buffer, CannotRun, Interpreter, meaning
-from conversion.interpret.buffers import row_major
-from conversion.interpret.faults import RunError
-from conversion.interpret.meanings import meaning_of
-from conversion.interpret.printing import PUNCTUATION, number_text
+from conversion.interpret import (
+    PUNCTUATION_TEXT,
+    Array,
+    Buffer,
+    CannotRun,
+    Interpreter,
+    RunError,
+    meaning,
+    meaning_of,
+    number_text,
+    row_major_strides,
+)
 from dialects.func import ops
 
 
@@ -51,7 +58,7 @@ def _nested_text(values: Array, element: Type, depth: int) -> str:
 def _print_memref(op: CallLike, run: Interpreter, with_data: bool) -> None:
     (value,) = op.call_arguments
     held = run.shaped(value)
-    address, offset, strides = 0, 0, row_major(held.shape)
+    address, offset, strides = 0, 0, row_major_strides(held.shape)
     if isinstance(held, Buffer):
         address, offset, strides = held.address, held.offset, held.strides
     run.write("Memref" if isinstance(value.type, ShapedType) else "Unranked Memref")
@@ -80,7 +87,7 @@ def _print_mark(text: str, op: Op, run: Interpreter) -> None:
     run.write(text)
 
 
-for _name, _text in PUNCTUATION.items():
+for _name, _text in PUNCTUATION_TEXT.items():
     meaning(f"@print{_name.title()}")(partial(_print_mark, _text))
 
 

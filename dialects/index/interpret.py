@@ -1,8 +1,7 @@
 """Running arithmetic on indices, which are 64 bits wide. Nearly every op has a twin in arith."""
 
 from conversion import INDEX, width_of
-from conversion.interpret import Interpreter, meaning
-from conversion.interpret.meanings import same_meaning
+from conversion.interpret import Interpreter, meaning, same_meaning
 from dialects.arith.ops import ARITH
 from dialects.index import ops
 

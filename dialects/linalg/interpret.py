@@ -5,9 +5,18 @@ from operator import lt
 import numpy as np
 
 from conversion import TensorType
-from conversion.interpret import Array, Data, Fault, FaultKind, Interpreter, meaning
-from conversion.interpret.data import Sizes, check_same_shape
-from conversion.interpret.numbers import precise, stored
+from conversion.interpret import (
+    Array,
+    Data,
+    Fault,
+    FaultKind,
+    Interpreter,
+    Sizes,
+    as_double,
+    cast_elements,
+    check_same_shape,
+    meaning,
+)
 from dialects.linalg import ops
 from dialects.linalg.loop_nest import LoopNest
 from dialects.linalg.structured import StructuredOp
@@ -45,9 +54,9 @@ def _tiled_loop(op: ops.TiledLoopOp, run: Interpreter) -> list[object]:
 def _softmax(op: ops.SoftmaxOp, run: Interpreter) -> Data | None:
     source, element, axis = run.data(op.input), op.output.type.element, op.dimension
     check_same_shape(source.shape, run.shaped(op.output).shape)
-    values = precise(source.values, element)
+    values = as_double(source.values, element)
     powers = np.exp(values - values.max(axis, keepdims=True, initial=-np.inf))
-    shares = stored(powers / powers.sum(axis, keepdims=True), element)
+    shares = cast_elements(powers / powers.sum(axis, keepdims=True), element)
     undefined = np.broadcast_to(source.mask().any(axis, keepdims=True), source.shape)
     return run.updated(op.output, (), Data(shares, undefined))
 

@@ -11,8 +11,17 @@ from itertools import product
 import numpy as np
 
 from conversion import AffineDim, AffineMap, BufferLike, evaluate_affine
-from conversion.interpret import Array, Buffer, Data, Fault, FaultKind, Interpreter
-from conversion.interpret.data import Key, Sizes, check_indices
+from conversion.interpret import (
+    Array,
+    Buffer,
+    Data,
+    ElementKey,
+    Fault,
+    FaultKind,
+    Interpreter,
+    Sizes,
+    check_in_bounds,
+)
 from dialects.linalg.ops import IndexOp
 from dialects.linalg.structured import StructuredOp
 
@@ -89,9 +98,9 @@ class LoopNest:
         indices = [
             np.asarray(evaluate_affine(result, point)) for result in self.maps[position].results
         ]
-        return check_indices(self.operands[position].shape, indices)
+        return check_in_bounds(self.operands[position].shape, indices)
 
-    def _load(self, position: int, key: Key) -> Data | None:
+    def _load(self, position: int, key: ElementKey) -> Data | None:
         is_used = self.body.entry.arguments[position].users
         return self.operands[position].read(key) if is_used else None
 

@@ -6,9 +6,19 @@ from collections.abc import Callable
 import numpy as np
 
 from conversion import FLOAT_FORMATS, FloatType, Op, element_of, width_of
-from conversion.interpret import Array, Data, Interpreter, meaning
-from conversion.interpret.elementwise import Function, apply, elementwise
-from conversion.interpret.numbers import as_is, precise, signed, unsigned
+from conversion.interpret import (
+    Array,
+    Data,
+    ElementwiseFunction,
+    Interpreter,
+    apply_elementwise,
+    as_double,
+    as_signed,
+    as_stored,
+    as_unsigned,
+    elementwise_meanings,
+    meaning,
+)
 
 _IN_NUMPY = """
     cbrt ceil copysign cos cosh exp exp2 expm1 floor log log10 log1p log2 sin sinh sqrt tan tanh
@@ -33,7 +43,7 @@ def _fused_multiply_add(a: Array, b: Array, c: Array) -> Array:
     return np.asarray(a.astype(np.longdouble) * b + c, np.float64)
 
 
-_ROUNDED: dict[str, Function] = {
+_ROUNDED: dict[str, ElementwiseFunction] = {
     **{name: getattr(np, name) for name in _IN_NUMPY.split()},
     **{f"a{name}": getattr(np, f"arc{name}") for name in _INVERSES.split()},
     "erf": np.vectorize(math.erf, [float]),
@@ -44,7 +54,7 @@ _ROUNDED: dict[str, Function] = {
     "round": _round_away,
     "roundeven": np.rint,
 }
-_EXACT: dict[str, Function] = {
+_EXACT: dict[str, ElementwiseFunction] = {
     "absf": np.abs,
     "clampf": lambda values, low, high: np.maximum(np.minimum(values, high), low),
     "isfinite": np.isfinite,
@@ -58,15 +68,17 @@ _BIT_COUNTS: dict[str, Callable[[int, int], int]] = {
     "math.ctpop": lambda bits, width: bits.bit_count(),
 }
 
-elementwise("math", precise, _ROUNDED)
-elementwise("math", as_is, _EXACT)
-elementwise("math", signed, {"absi": np.abs, "ipowi": _integer_power})
+elementwise_meanings("math", as_double, _ROUNDED)
+elementwise_meanings("math", as_stored, _EXACT)
+elementwise_meanings("math", as_signed, {"absi": np.abs, "ipowi": _integer_power})
 
 
 @meaning(*_BIT_COUNTS, lanewise=True)
 def _count_bits(op: Op, run: Interpreter) -> Data:
     count, width = _BIT_COUNTS[op.name], width_of(element_of(op.results[0].type))
-    return apply(op, run, np.vectorize(lambda bits: count(int(bits), width), [int]), unsigned)
+    return apply_elementwise(
+        op, run, np.vectorize(lambda bits: count(int(bits), width), [int]), as_unsigned
+    )
 
 
 @meaning("math.isnormal", lanewise=True)
@@ -74,9 +86,11 @@ def _is_normal(op: Op, run: Interpreter) -> Data:
     element = element_of(op.operands[0].type)
     assert isinstance(element, FloatType)
     smallest = 2.0 ** (1 - FLOAT_FORMATS[element.name].bias)
-    return apply(op, run, lambda values: np.isfinite(values) & (abs(values) >= smallest), precise)
+    return apply_elementwise(
+        op, run, lambda values: np.isfinite(values) & (abs(values) >= smallest), as_double
+    )
 
 
 @meaning("math.sincos", lanewise=True)
 def _sincos(op: Op, run: Interpreter) -> list[Data]:
-    return [apply(op, run, function, precise) for function in (np.sin, np.cos)]
+    return [apply_elementwise(op, run, function, as_double) for function in (np.sin, np.cos)]

@@ -8,18 +8,24 @@ from typing import NamedTuple
 import numpy as np
 
 from conversion import INDEX, UNIT, Op, ShapedType
-from conversion.interpret import Buffer, CannotRun, Data, Fault, FaultKind, Interpreter, meaning
-from conversion.interpret.buffers import row_major
-from conversion.interpret.constants import constant
-from conversion.interpret.data import (
+from conversion.interpret import (
+    Buffer,
+    CannotRun,
+    Data,
+    Fault,
+    FaultKind,
+    Interpreter,
     Sizes,
-    check_count,
-    check_indices,
+    Storage,
+    attribute_data,
+    check_in_bounds,
+    check_same_count,
     check_same_shape,
     check_window,
+    dtype_of,
+    meaning,
+    row_major_strides,
 )
-from conversion.interpret.heap import Storage
-from conversion.interpret.numbers import dtype_of
 from dialects.arith.interpret import combine
 from dialects.common.windows import Windowed, dropped_dimensions
 from dialects.memref import hardware, ops
@@ -54,14 +60,14 @@ def collapsed_shape(shape: Sizes, groups: Reassociation) -> Sizes:
 
 def check_expansion(shape: Sizes, groups: Reassociation, expanded: Sizes) -> None:
     """Raises a fault unless each dimension of `shape` splits into its group in `expanded`."""
-    check_count(shape, expanded)
+    check_same_count(shape, expanded)
     check_same_shape(shape, collapsed_shape(expanded, groups))
 
 
 @meaning(ops.DimOp, lanewise=True)
 def _dimension(op: Op, run: Interpreter) -> Data:
     shape = run.shaped(op.operands[0]).shape
-    key = check_indices((len(shape),), run.indices(op.operands[1:]))
+    key = check_in_bounds((len(shape),), run.indices(op.operands[1:]))
     return Data.of(np.array(shape)[key], INDEX)
 
 
@@ -151,7 +157,7 @@ def _new_global(op: ops.GlobalOp, run: Interpreter) -> Buffer:
         raise CannotRun(f"@{op.sym_name} is only declared")
     buffer = Buffer.new(run.heap, op.type, run.sizes(op.type.shape), Storage.GLOBAL, op.origin)
     if op.initial_value is not UNIT:
-        buffer.assign(constant(op.initial_value))
+        buffer.assign(attribute_data(op.initial_value))
     buffer.allocation.is_read_only = op.constant
     return buffer
 
@@ -181,7 +187,7 @@ def _split_strides(shape: Sizes, groups: Reassociation, strides: Sizes) -> list[
     """The strides of a `shape` that has no gaps within a group, given those of the groups."""
     split = [1] * len(shape)
     for group, stride in zip(groups, strides, strict=True):
-        for d, step in zip(group, row_major([shape[d] for d in group]), strict=True):
+        for d, step in zip(group, row_major_strides([shape[d] for d in group]), strict=True):
             split[d] = stride * step
     return split
 
@@ -206,8 +212,8 @@ def _collapse_shape(op: ops.CollapseShapeOp, run: Interpreter) -> Buffer:
 @meaning(ops.ReshapeOp)
 def _reshape(op: ops.ReshapeOp, run: Interpreter) -> Buffer:
     source, shape = run.buffer(op.source), run.data(op.shape).defined("is used as a size").tolist()
-    check_count(source.shape, shape)
-    check_gapless(source, row_major(source.shape))
+    check_same_count(source.shape, shape)
+    check_gapless(source, row_major_strides(source.shape))
     return source.view(shape, None, source.offset)
 
 

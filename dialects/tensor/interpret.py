@@ -5,16 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from conversion import INDEX, Region, Value
-from conversion.interpret import Array, Data, Interpreter, meaning
-from conversion.interpret.data import (
-    Key,
+from conversion.interpret import (
+    Array,
+    Data,
+    ElementKey,
+    Interpreter,
     Sizes,
-    check_indices,
+    check_in_bounds,
     check_same_shape,
     check_sizes,
     check_window,
+    meaning,
+    same_meaning,
 )
-from conversion.interpret.meanings import same_meaning
 from dialects.arith import ops as arith
 from dialects.memref import ops as memref
 from dialects.memref.interpret import check_expansion, collapsed_shape, window_of, without_dropped
@@ -139,14 +142,14 @@ def _insert_slice(op: ops.SliceInsertion, run: Interpreter) -> Data | None:
     return run.updated(dest, key, source.reshaped(window.sizes))
 
 
-def _slices_at(shape: Sizes, coordinates: Data, dimensions: Sequence[int]) -> Key:
+def _slices_at(shape: Sizes, coordinates: Data, dimensions: Sequence[int]) -> ElementKey:
     """For each list of coordinates, the key of the slice that has them in those dimensions."""
     given = coordinates.defined("is used as an index")
     batch = given.shape[:-1]
     key = list(np.indices([1 if d in dimensions else n for d, n in enumerate(shape)], sparse=True))
     for position, dimension in enumerate(dimensions):
         key[dimension] = given[..., position].reshape(batch + (1,) * len(shape))
-    return check_indices(shape, key)
+    return check_in_bounds(shape, key)
 
 
 @meaning(ops.GatherOp)

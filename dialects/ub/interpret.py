@@ -1,9 +1,16 @@
 """Running undefined behaviour."""
 
 from conversion import BufferLike, ShapedType, element_of
-from conversion.interpret import Buffer, Data, Fault, FaultKind, Interpreter, meaning
-from conversion.interpret.builtin import holds_numbers
-from conversion.interpret.heap import Storage
+from conversion.interpret import (
+    Buffer,
+    Data,
+    Fault,
+    FaultKind,
+    Interpreter,
+    Storage,
+    holds_numbers,
+    meaning,
+)
 from dialects.ub import ops
 
 

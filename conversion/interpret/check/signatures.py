@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from conversion.interpret.builtin import can_stand_for
+from conversion.interpret.casts import can_stand_for
 from conversion.ir.base import Type
 from conversion.ir.types import I1, AnyMemRef, AnyTensor, ComplexType, FunctionType, element_of
 

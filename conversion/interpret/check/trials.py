@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from conversion.interpret.buffers import Buffer
-from conversion.interpret.builtin import merge, split
 from conversion.interpret.calls import Invocation
+from conversion.interpret.casts import merge, split
 from conversion.interpret.check.signatures import Correspondence
 from conversion.interpret.data import Data
 from conversion.interpret.faults import Fault, FaultKind

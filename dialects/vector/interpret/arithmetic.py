@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from conversion import Op, Type, Value, element_of
-from conversion.interpret import Data, Interpreter, meaning
-from conversion.interpret.meanings import same_meaning
-from conversion.interpret.numbers import signed, stored
+from conversion.interpret import Data, Interpreter, as_signed, cast_elements, meaning, same_meaning
 from dialects.arith.interpret import combine, neutral
 from dialects.math.ops import FmaOp
 from dialects.vector import arithmetic
@@ -49,7 +47,9 @@ def _multi_reduction(op: arithmetic.MultiDimReductionOp, run: Interpreter) -> Da
 
 def _widened(value: Value, element: Type, run: Interpreter) -> Data:
     data = run.data(value)
-    return Data(stored(signed(data.values, element_of(value.type)), element), data.undefined)
+    return Data(
+        cast_elements(as_signed(data.values, element_of(value.type)), element), data.undefined
+    )
 
 
 @meaning(arithmetic.ContractionOp)

@@ -5,11 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from conversion import element_of, width_of
-from conversion.interpret import Data, Interpreter, meaning
-from conversion.interpret.data import Key, check_window
-from conversion.interpret.meanings import same_meaning
-from conversion.interpret.numbers import dtype_of, stored
-from conversion.interpret.printing import PUNCTUATION, vector_text
+from conversion.interpret import (
+    PUNCTUATION_TEXT,
+    Data,
+    ElementKey,
+    Interpreter,
+    cast_elements,
+    check_window,
+    dtype_of,
+    meaning,
+    same_meaning,
+    vector_text,
+)
 from dialects.tensor import ops as tensor
 from dialects.vector import lanes, ops
 
@@ -23,7 +30,7 @@ def _print(op: ops.PrintOp, run: Interpreter) -> None:
         return
     if (source := op.source) is not None:
         run.write(vector_text(run.data(source).defined("is printed"), source.type))
-    run.write(PUNCTUATION.get(op.punctuation, ""))
+    run.write(PUNCTUATION_TEXT.get(op.punctuation, ""))
 
 
 @meaning(lanes.VectorScaleOp, lanewise=True)
@@ -67,10 +74,12 @@ def _bitcast(op: lanes.BitCastOp, run: Interpreter) -> Data:
     padded = np.pad(bits, [(0, 0), (0, 8 * dtype.itemsize - want)])
     values = np.packbits(padded, axis=1, bitorder="little").view(dtype).ravel()
     undefined = np.repeat(source.mask(), have).reshape(-1, want).max(axis=1)
-    return Data(stored(values, new), undefined).reshaped(run.sizes(op.result.type.shape))
+    return Data(cast_elements(values, new), undefined).reshaped(run.sizes(op.result.type.shape))
 
 
-def _position(op: lanes.ExtractOp | lanes.InsertOp, whole: Data, run: Interpreter) -> Key | None:
+def _position(
+    op: lanes.ExtractOp | lanes.InsertOp, whole: Data, run: Interpreter
+) -> ElementKey | None:
     """The key of the op's position, or None if that makes its result poison."""
     position = run.sizes(op.static_position, op.dynamic_position)
     is_inside = all(0 <= i < size for i, size in zip(position, whole.shape, strict=False))
@@ -94,7 +103,7 @@ def _insert(op: lanes.InsertOp, run: Interpreter) -> Data:
     return dest.updated(key, run.data(op.source).reshaped(dest.shape[len(key) :]))
 
 
-def _box(whole: Data, offsets: Sequence[int], sizes: Sequence[int]) -> Key:
+def _box(whole: Data, offsets: Sequence[int], sizes: Sequence[int]) -> ElementKey:
     """The key of a box that is cut from the leading dimensions."""
     return check_window(whole.shape[: len(sizes)], offsets, sizes, [1] * len(sizes))
 

@@ -5,10 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from conversion import ShapedType, Type, Value, VectorType
-from conversion.interpret import Array, Buffer, Data, Interpreter, meaning
-from conversion.interpret.buffers import row_major
-from conversion.interpret.data import Key, Sizes, check_indices
-from conversion.interpret.numbers import dtype_of
+from conversion.interpret import (
+    Array,
+    Buffer,
+    Data,
+    ElementKey,
+    Interpreter,
+    Sizes,
+    check_in_bounds,
+    dtype_of,
+    meaning,
+    row_major_strides,
+)
 from dialects.memref.interpret import check_gapless
 from dialects.vector import memory, ops
 from dialects.vector.interpret.masks import mask_around, selected
@@ -37,10 +45,10 @@ class _Access:
                 indices[dimension] = indices[dimension] + steps
         return _Access(base, indices, np.ones(shape, bool), run)
 
-    def _key(self) -> Key:
+    def _key(self) -> ElementKey:
         enabled = self.enabled
         indices = [np.broadcast_to(index, enabled.shape)[enabled] for index in self.indices]
-        key = check_indices(self.run.shaped(self.base).shape, indices)
+        key = check_in_bounds(self.run.shaped(self.base).shape, indices)
         return key or (np.asarray(enabled.any()),)
 
     def read(self, otherwise: Data) -> Data:
@@ -134,7 +142,7 @@ def _scattered(op: ops.GatherOp | ops.ScatterOp, run: Interpreter) -> _Access:
         carry, indices[d] = np.divmod(indices[d], max(base.shape[d], 1))
         indices[d - 1] = indices[d - 1] + carry
         if isinstance(base, Buffer) and (carry * enabled).any():
-            check_gapless(base, row_major(base.shape))
+            check_gapless(base, row_major_strides(base.shape))
     return _Access(op.base, indices, enabled, run)
 
 
@@ -151,6 +159,6 @@ def _scatter(op: ops.ScatterOp, run: Interpreter) -> Data | None:
 @meaning(memory.TypeCastOp)
 def _type_cast(op: memory.TypeCastOp, run: Interpreter) -> Buffer:
     source, type_ = run.buffer(op.source), op.result.type
-    check_gapless(source, row_major(source.shape))
+    check_gapless(source, row_major_strides(source.shape))
     start = source.start + source.offset * source.dtype.itemsize
     return Buffer(source.allocation, type_.element, run.sizes(type_.shape), start=start)

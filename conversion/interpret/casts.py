@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from conversion.interpret.buffers import Buffer
 from conversion.interpret.data import Data
 from conversion.interpret.heap import Storage
 from conversion.interpret.interpreter import Interpreter
 from conversion.interpret.meanings import meaning
-from conversion.interpret.numbers import Number, stored
+from conversion.interpret.numbers import NumberType, cast_elements, make_complex
 from conversion.ir.base import Type
 from conversion.ir.builtin import UnrealizedConversionCastOp
 from conversion.ir.types import (
@@ -28,7 +26,7 @@ _FAMILIES = (IntegerType | IndexType, FloatType, ComplexType)
 
 def holds_numbers(type_: Type) -> bool:
     """Whether the type is a number, or a vector, tensor or memref of them."""
-    return isinstance(element_of(type_), Number)
+    return isinstance(element_of(type_), NumberType)
 
 
 def can_stand_for(new: Sequence[Type], old: Type) -> bool:
@@ -42,7 +40,10 @@ def can_stand_for(new: Sequence[Type], old: Type) -> bool:
     elif len(new) != 1:
         return False
     return all(
-        (isinstance(type_, Number) == isinstance(old, Number) and compatible_shapes(type_, old))
+        (
+            isinstance(type_, NumberType) == isinstance(old, NumberType)
+            and compatible_shapes(type_, old)
+        )
         and any(isinstance(element, f) and isinstance(element_of(type_), f) for f in _FAMILIES)
         for type_ in new
     )
@@ -52,17 +53,13 @@ def split(data: Data, types: Sequence[Type]) -> list[Data]:
     """The values of those `types` that stand for `data`."""
     parts = [data.values] if len(types) == 1 else [data.values.real, data.values.imag]
     pairs = zip(parts, types, strict=True)
-    return [Data.computed(stored(part, element_of(type_)), data) for part, type_ in pairs]
+    return [Data.computed(cast_elements(part, element_of(type_)), data) for part, type_ in pairs]
 
 
 def merge(parts: Sequence[Data], type_: Type) -> Data:
     """Undoes `split`."""
-    values = parts[0].values
-    if len(parts) == 2:
-        real, imaginary = np.broadcast_arrays(values, parts[1].values)
-        values = real.astype(np.complex128)
-        values.imag = imaginary
-    return Data.computed(stored(values, element_of(type_)), *parts)
+    values = parts[0].values if len(parts) == 1 else make_complex(parts[0].values, parts[1].values)
+    return Data.computed(cast_elements(values, element_of(type_)), *parts)
 
 
 class _Disguised(NamedTuple):
