@@ -1,6 +1,5 @@
 from conversion.interpret.buffers import Buffer as Buffer, row_major_strides as row_major_strides
 from conversion.interpret.calls import call as call
-from conversion.interpret.casts import holds_numbers as holds_numbers
 from conversion.interpret.constants import attribute_data as attribute_data
 from conversion.interpret.data import (
     Data as Data,
@@ -41,10 +40,19 @@ from conversion.interpret.numbers import (
     as_unsigned as as_unsigned,
     cast_elements as cast_elements,
     dtype_of as dtype_of,
+    holds_numbers as holds_numbers,
+    lanes_of as lanes_of,
     make_complex as make_complex,
 )
 from conversion.interpret.printing import (
     PUNCTUATION_TEXT as PUNCTUATION_TEXT,
     number_text as number_text,
     vector_text as vector_text,
+)
+from conversion.interpret.races import Access as Access, PendingAccess as PendingAccess
+from conversion.interpret.rounding import fused_multiply_add as fused_multiply_add
+from conversion.interpret.tensors import (
+    DeferredTensor as DeferredTensor,
+    Destination as Destination,
+    check_not_freed as check_not_freed,
 )

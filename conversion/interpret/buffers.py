@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from math import prod
 
 import numpy as np
@@ -15,10 +15,12 @@ from conversion.interpret.data import (
     check_same_shape,
     check_shape,
     check_sizes,
+    without_lanes,
 )
 from conversion.interpret.faults import Fault, FaultKind
 from conversion.interpret.heap import Allocation, Heap, Storage
 from conversion.interpret.numbers import Array, DType, dtype_of
+from conversion.interpret.races import Access, CopiedBytes, PendingAccess
 from conversion.ir.base import Type
 from conversion.ir.layouts import StridedLayout
 from conversion.ir.locations import Origin
@@ -46,6 +48,14 @@ def _laid_out(shape: Sizes, layout: StridedLayout, gap: int) -> tuple[Sizes, int
     return tuple(strides), before + gap if layout.offset is None else layout.offset
 
 
+@cache
+def _defined_mark(dtype: DType) -> tuple[DType, Array]:
+    """A type that reads all bytes of an element at once, and what it reads if they are defined."""
+    size = dtype.base.itemsize
+    word = np.dtype(f"i{size}" if size <= 8 else f"c{size}")
+    return np.dtype((word, dtype.shape)), np.ones(size, np.uint8).view(word)[0]
+
+
 class Buffer:
     """Element `i, j, ...` lies `offset + i * strides[0] + ...` elements after the byte `start`."""
 
@@ -63,6 +73,7 @@ class Buffer:
         self.strides = row_major_strides(shape) if strides is None else tuple(strides)
         self.offset, self.start = offset, start
         self.dtype = dtype_of(element)
+        self._word, self._mark = _defined_mark(self.dtype)
 
     @staticmethod
     def new(
@@ -82,9 +93,9 @@ class Buffer:
         heap: Heap, type_: Type, data: Data, storage: Storage, origin: Origin, gap: int = 0
     ) -> Buffer:
         """As `new`, with a copy of `data` in it."""
-        rank = data.values.ndim - dtype_of(element_of(type_)).ndim
-        buffer = Buffer.new(heap, type_, data.shape[:rank], storage, origin, gap)
-        buffer.write((), data)
+        shape = without_lanes(data.shape, element_of(type_))
+        buffer = Buffer.new(heap, type_, shape, storage, origin, gap)
+        buffer._put((), data)
         return buffer
 
     def view(self, shape: Sequence[int], strides: Sequence[int] | None, offset: int) -> Buffer:
@@ -99,14 +110,19 @@ class Buffer:
     def _byte(self, offset: int) -> int:
         return self.start + offset * self.dtype.itemsize
 
+    @cached_property
+    def byte_range(self) -> range:
+        """From the lowest byte of the allocation that the view covers, to the highest."""
+        before, after = _reach(self.shape, self.strides)
+        return range(self._byte(self.offset - before), self._byte(self.offset + after + 1))
+
     def _over(self, memory: Array, dtype: DType) -> Array:
         """This view of an array that has one item for each byte of the allocation."""
         if 0 in self.shape:
             return np.zeros(self.shape, dtype)
-        before, after = _reach(self.shape, self.strides)
-        first, end = self._byte(self.offset - before), self._byte(self.offset + after + 1)
-        if first < 0 or end > self.allocation.size:
-            problem = f"a view spans the bytes {first} to {end} of {self.allocation.size}"
+        span, size = self.byte_range, self.allocation.size
+        if span.start < 0 or span.stop > size:
+            problem = f"a view spans the bytes {span.start} to {span.stop} of {size}"
             raise self.allocation.fault(FaultKind.OUT_OF_BOUNDS, problem)
         scale = memory.itemsize
         strides = [stride * self.dtype.itemsize * scale for stride in self.strides]
@@ -117,40 +133,76 @@ class Buffer:
         return self._over(self.allocation.bytes, self.dtype)
 
     @cached_property
-    def _written(self) -> Array:
-        word = f"i{min(self.dtype.base.itemsize, 8)}"
-        return self._over(self.allocation.written, np.dtype((word, self.dtype.shape)))
+    def _defined(self) -> Array:
+        return self._over(self.allocation.defined, self._word)
 
-    def read(self, key: ElementKey = ()) -> Data:
-        """A copy of some of the elements."""
-        self.allocation.check_live("read")
-        return Data(self._values[key].copy(), self._written[key] != -1)
+    @cached_property
+    def _positions(self) -> Array:
+        """For each element, the positions of its bytes in the allocation."""
+        positions = self.allocation.positions
+        return self._over(positions, np.dtype((positions.dtype, (self.dtype.itemsize,))))
+
+    def read(self, key: ElementKey = (), is_atomic: bool = False) -> Data:
+        """A copy of some of the elements. Atomic accesses do not race with each other."""
+        allocation = self.allocation
+        allocation.check_live("read")
+        if allocation.may_race and not allocation.is_read_only:
+            access = Access.ATOMIC if is_atomic else Access.READ
+            allocation.check_races(self._positions[key], access)
+        return self._get(key)
+
+    def _get(self, key: ElementKey) -> Data:
+        return Data(self._values[key].copy(), self._defined[key] != self._mark)
 
     def write(self, key: ElementKey, data: Data, is_atomic: bool = False) -> None:
-        """Overwrites some of the elements. An atomic write is no race."""
+        """Overwrites some of the elements. Atomic accesses do not race with each other."""
         allocation = self.allocation
         allocation.check_live("written")
         if allocation.is_read_only and 0 not in self.shape:
             raise allocation.fault(FaultKind.READ_ONLY, f"{allocation.storage.value} is written")
-        for loop in () if is_atomic else allocation.heap.loops:
-            if allocation.address < loop.first_own_address:
-                self._claim(key, loop.writers(allocation), loop.iteration)
-        self._values[key] = data.values
-        self._written[key] = -1 if data.undefined is None else np.where(data.undefined, 0, -1)
+        if allocation.may_race:
+            access = Access.ATOMIC if is_atomic else Access.WRITE
+            allocation.check_races(self._positions[key], access)
+        self._put(key, data)
 
-    def _claim(self, key: ElementKey, writers: Array, iteration: int) -> None:
-        writers = self._over(writers, writers.dtype)
-        earlier = np.ravel(writers[key])
-        others = earlier[(earlier != 0) & (earlier != iteration)]
-        if others.size:
-            both = f"iterations {others[0] - 1} and {iteration - 1} of a parallel loop"
-            raise self.allocation.fault(FaultKind.RACE, f"{both} write one element")
-        writers[key] = iteration
+    def _put(self, key: ElementKey, data: Data) -> None:
+        self.allocation.was_written = True
+        self._values[key] = data.values
+        undefined, mark = data.undefined, self._mark
+        self._defined[key] = mark if undefined is None else np.where(undefined, 0, mark)
+
+    def make_undefined(self, key: ElementKey) -> None:
+        """Leaves some of the elements with no value that a program may rely on."""
+        self._defined[key] = 0
+
+    def begin_access(self, access: Access, origin: Origin) -> PendingAccess:
+        """Says that an asynchronous op goes on accessing all elements, until `end_access`."""
+        self.allocation.check_live("given to a transfer")
+        pending = PendingAccess(self.allocation.size, self._positions, access, origin)
+        self.allocation.pending.append(pending)
+        return pending
+
+    def end_access(self, pending: PendingAccess) -> None:
+        """Says that the op has been waited for."""
+        self.allocation.pending.remove(pending)
 
     def assign(self, data: Data) -> None:
         """Overwrites all elements with as many others."""
         check_same_shape(data.shape, self.shape + self.dtype.shape)
         self.write((), data)
+
+    def copy_from(self, source: Buffer) -> None:
+        """Overwrites all elements with those of another buffer."""
+        own, other = self.allocation, source.allocation
+        other.check_live("read")
+        if self.overlaps(source):
+            raise own.fault(FaultKind.OVERLAP, "source and target share some elements")
+        if own.is_shared or not other.is_shared or other.pending or other.is_read_only:
+            self.assign(source.read())
+            return
+        self.assign(source._get(()))
+        copied = own.heap.loops[-1].copies.setdefault(own, CopiedBytes(own.size))
+        copied.add(self._positions, other, source._positions)
 
     def has_layout(self, strides: Sequence[int | None], offset: int | None) -> bool:
         """Whether the strides and offset that are given would find every element."""

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, TextIO
 import numpy as np
 
 from conversion.interpret.buffers import Buffer
-from conversion.interpret.casts import holds_numbers
-from conversion.interpret.data import Data, check_same_shape, check_shape
+from conversion.interpret.data import Data, check_same_shape, check_shape, without_lanes
 from conversion.interpret.faults import CannotRun, Fault, RunError
 from conversion.interpret.heap import Storage
 from conversion.interpret.interpreter import Interpreter
-from conversion.interpret.numbers import Array, NumberType
+from conversion.interpret.numbers import Array, NumberType, holds_numbers
 from conversion.interpret.printing import vector_text
+from conversion.interpret.tensors import read_all
 from conversion.ir.attributes import FALSE, StringAttr
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import did_you_mean, pluralize
@@ -41,13 +41,13 @@ class Invocation:
         self.arguments: list[Data | Buffer] = []
         for data, type_ in zip(inputs, function.signature_type.inputs, strict=True):
             if isinstance(type_, ShapedType):
-                check_shape(data.shape, type_)
+                check_shape(without_lanes(data.shape, type_.element), type_)
             elif isinstance(type_, NumberType):
                 check_same_shape(data.shape, ())
             self.arguments.append(
                 Buffer.holding(run.heap, type_, data, Storage.ARGUMENT, function.origin, gap)
                 if isinstance(type_, AnyMemRef)
-                else data
+                else data.read()  # a tensor of its own, which the function may deallocate
             )
         self.returned: list[Data | Buffer] = []
         for position in filter(self._is_marked_read_only, range(len(inputs))):
@@ -68,10 +68,13 @@ class Invocation:
         with room_for_ir(), np.errstate(all="ignore"):
             returned = self.run.call(self.function, self.arguments)
         self.returned = [each for each in returned if isinstance(each, Data | Buffer)]
+        for each in (*self.arguments, *self.returned):
+            if isinstance(each, Buffer):
+                each.allocation.pending.clear()  # the caller waits for these transfers
         try:
             if len(self.returned) != len(returned):
                 raise CannotRun("a result is not made of numbers")
-            results = [each.read() for each in self.returned]
+            results = [read_all(each) for each in self.returned]
             for position, data in enumerate(results):
                 data.defined(f"is returned as result {position}")
         except RunError as error:

@@ -9,6 +9,7 @@ from conversion.interpret.heap import Storage
 from conversion.interpret.interpreter import Interpreter
 from conversion.interpret.meanings import meaning
 from conversion.interpret.numbers import NumberType, cast_elements, make_complex
+from conversion.interpret.tensors import read_all
 from conversion.ir.base import Type
 from conversion.ir.builtin import UnrealizedConversionCastOp
 from conversion.ir.types import (
@@ -17,16 +18,12 @@ from conversion.ir.types import (
     FloatType,
     IndexType,
     IntegerType,
+    VectorType,
     compatible_shapes,
     element_of,
 )
 
-_FAMILIES = (IntegerType | IndexType, FloatType, ComplexType)
-
-
-def holds_numbers(type_: Type) -> bool:
-    """Whether the type is a number, or a vector, tensor or memref of them."""
-    return isinstance(element_of(type_), NumberType)
+_FAMILIES = (IntegerType | IndexType, FloatType, ComplexType, VectorType)
 
 
 def can_stand_for(new: Sequence[Type], old: Type) -> bool:
@@ -77,7 +74,7 @@ def _cast(op: UnrealizedConversionCastOp, run: Interpreter) -> list[object]:
         have, held = held[0]
     if have == want or (_is_one_buffer(have) and _is_one_buffer(want)):
         return held
-    parts = [each.read() for each in held if isinstance(each, Data | Buffer)]
+    parts = [read_all(each) for each in held if isinstance(each, Data | Buffer)]
     if len(parts) == len(have) == 1 and can_stand_for(want, have[0]):
         parts = split(parts[0], want)
     elif len(parts) == len(have) and len(want) == 1 and can_stand_for(have, want[0]):

@@ -17,19 +17,23 @@ from conversion.ir.elements import (
 )
 
 
-@lru_cache(maxsize=1 << 12)
 def attribute_data(attribute: Attribute) -> Data:
     """The number or the elements that an attribute holds."""
+    return Data(_values(attribute))
+
+
+@lru_cache(maxsize=1 << 12)
+def _values(attribute: Attribute) -> Array:
     if isinstance(attribute, IntegerAttr | FloatAttr):
-        return Data.of(attribute.value, attribute.type)
+        return cast_elements(np.asarray(attribute.value), attribute.type)
     if isinstance(attribute, DenseElementsAttr):
-        return Data(_dense(attribute))
+        return _dense(attribute)
     if isinstance(attribute, SparseElementsAttr):
-        return Data(_sparse(attribute))
+        return _sparse(attribute)
     if not isinstance(attribute, DenseResourceAttr):
         raise CannotRun(f"{attribute} holds no numbers")
     if dense := attribute.dense():
-        return Data(_dense(dense))
+        return _dense(dense)
     raise CannotRun(f"the file does not hold the data of the resource '{attribute.resource.name}'")
 
 

@@ -10,26 +10,39 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from conversion.interpret.faults import Fault, FaultKind
-from conversion.interpret.numbers import Array, cast_elements, dtype_of
+from conversion.interpret.numbers import Array, cast_elements, dtype_of, lanes_of
 from conversion.ir.base import Type
+from conversion.ir.locations import Origin
 from conversion.ir.types import ShapedType, element_of
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+
+    from conversion.interpret.tensors import Destination
 
 Sizes = tuple[int, ...]
 ElementKey = tuple[int | slice | Array | EllipsisType | None, ...]
 """What selects elements of an array; `()` selects all."""
 
 
-class Data:
-    """An array that is never written. `undefined` is a mask of its shape, or None if none is."""
+def _any(mask: Array) -> bool:
+    """`mask.any()`, which takes microseconds even on one element."""
+    return bool(np.count_nonzero(mask) if mask.ndim else mask)
 
-    __slots__ = ("undefined", "values")
+
+class Data:
+    """An array that is never written. In a tensor of vectors, the lanes are its last dimensions."""
+
+    __slots__ = ("destination", "freed_at", "undefined", "values")
 
     def __init__(self, values: Array, undefined: Array | None = None) -> None:
         self.values = values
-        self.undefined = undefined if undefined is not None and undefined.any() else None
+        self.undefined = undefined if undefined is not None and _any(undefined) else None
+        """For each element, whether it is undefined; None if all are defined."""
+        self.destination: Destination | None = None
+        """The buffer in which a tensor materializes, if the program names one."""
+        self.freed_at: Origin | None = None
+        """The op that deallocated a tensor."""
 
     @staticmethod
     def of(values: ArrayLike, type_: Type) -> Data:
@@ -61,7 +74,7 @@ class Data:
 
     @property
     def shape(self) -> Sizes:
-        """The size of each dimension."""
+        """The size of each dimension of the array."""
         return self.values.shape
 
     def mask(self) -> Array:
@@ -93,7 +106,9 @@ class Data:
 
     def broadcast(self, shape: Sizes) -> Data:
         """The elements, repeated to fill a shape."""
-        return self if self.shape == shape else self.moved(lambda a: np.broadcast_to(a, shape))
+        if self.shape == shape:
+            return self.read()
+        return self.moved(lambda array: np.broadcast_to(array, shape))
 
     def transposed(self, order: Sequence[int]) -> Data:
         """Dimension `i` of the result is dimension `order[i]`."""
@@ -141,10 +156,15 @@ def check_shape(shape: Sizes, type_: ShapedType) -> None:
         raise Fault(FaultKind.SHAPE, f"a value with the sizes {list(shape)} is no {type_}")
 
 
+def without_lanes(shape: Sizes, element: Type) -> Sizes:
+    """The sizes of the tensor that an array of that shape holds, given its element type."""
+    return shape[: len(shape) - len(lanes)] if (lanes := lanes_of(element)) else shape
+
+
 def check_in_bounds(shape: Sizes, indices: Sequence[Array]) -> tuple[Array, ...]:
     """The key of one element, or of one for each lane. It must lie inside `shape`."""
     for size, index in zip(shape, indices, strict=False):
-        if ((index < 0) | (index >= size)).any() if index.ndim else not 0 <= index < size:
+        if _any((index < 0) | (index >= size)) if index.ndim else not 0 <= int(index) < size:
             points = np.stack(np.broadcast_arrays(*indices), -1).reshape(-1, len(indices))
             first = points[((points < 0) | (points >= shape[: len(indices)])).any(-1)][0]
             problem = f"element {first.tolist()} is outside the sizes {list(shape)}"
@@ -155,9 +175,9 @@ def check_in_bounds(shape: Sizes, indices: Sequence[Array]) -> tuple[Array, ...]
 def check_window(
     shape: Sizes, offsets: Sequence[int], sizes: Sequence[int], strides: Sequence[int]
 ) -> ElementKey:
-    """The key of a box of elements, perhaps with gaps. It must lie inside `shape`."""
+    """The key of the slice with those offsets, sizes and strides. It must lie inside `shape`."""
     check_sizes(sizes)
-    key = []
+    key: list[slice] = []
     for limit, first, size, stride in zip(shape, offsets, sizes, strides, strict=True):
         last = first + (size - 1) * stride
         if size and not (0 <= first < limit and 0 <= last < limit):
@@ -166,4 +186,8 @@ def check_window(
             raise Fault(FaultKind.OUT_OF_BOUNDS, problem)
         end = last + (1 if stride >= 0 else -1)
         key.append(slice(first, end if end >= 0 else None, stride or 1) if size else slice(0))
+    if 0 in strides:  # a slice cannot repeat an element
+        return np.ix_(
+            *(o + s * np.arange(n) for o, n, s in zip(offsets, sizes, strides, strict=True))
+        )
     return tuple(key)

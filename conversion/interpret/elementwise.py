@@ -20,14 +20,14 @@ def apply_elementwise(
     op: Op,
     run: Interpreter,
     function: ElementwiseFunction,
-    reading: ElementReader = as_stored,
+    reader: ElementReader = as_stored,
     result: int = 0,
 ) -> Data:
-    """One result of an elementwise op, whose operands `function` gets as `reading` sees them."""
+    """Computes one result of an elementwise op. Each operand goes through `reader` first."""
     inputs, arrays = [], []
     for value in op.operands:
         inputs.append(data := run.data(value))
-        arrays.append(reading(data.values, element_of(value.type)))
+        arrays.append(reader(data.values, element_of(value.type)))
         if not isinstance(value.type, NumberType):
             check_same_shape(inputs[0].shape, data.shape)
     outcome = function(*arrays)
@@ -38,11 +38,11 @@ def apply_elementwise(
 
 
 def elementwise_meanings(
-    dialect: str, reading: ElementReader, functions: Mapping[str, ElementwiseFunction]
+    dialect: str, reader: ElementReader, functions: Mapping[str, ElementwiseFunction]
 ) -> None:
     """Gives a table of ops, by their names in a dialect, their meanings."""
     for name, function in functions.items():
-        run_op = partial(apply_elementwise, function=function, reading=reading)
+        run_op = partial(apply_elementwise, function=function, reader=reader)
         meaning(f"{dialect}.{name}", lanewise=True)(run_op)
 
 

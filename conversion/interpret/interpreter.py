@@ -9,18 +9,26 @@ from typing import Any
 import numpy as np
 
 from conversion.interpret.buffers import Buffer
-from conversion.interpret.data import Data, ElementKey, Sizes, check_in_bounds, check_shape
+from conversion.interpret.data import (
+    Data,
+    ElementKey,
+    Sizes,
+    check_in_bounds,
+    check_shape,
+    without_lanes,
+)
 from conversion.interpret.faults import CannotRun, OutOfSteps, RunError
 from conversion.interpret.heap import Heap, Storage
 from conversion.interpret.meanings import Meaning, meaning_of
-from conversion.interpret.numbers import Array, NumberType
+from conversion.interpret.numbers import Array, NumberType, holds_numbers, lanes_of
+from conversion.interpret.tensors import DeferredTensor, check_not_freed
 from conversion.ir.builtin import UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.diagnostics import pluralize
 from conversion.ir.interfaces import BranchLike, FunctionLike
 from conversion.ir.symbols import Symbols
 from conversion.ir.traits import Terminator
-from conversion.ir.types import AnyMemRef, MemRefType, ShapedType, VectorType, element_of
+from conversion.ir.types import AnyMemRef, MemRefType, ShapedType, element_of
 from conversion.support.generics import TypeVar
 
 _X = TypeVar("_X")
@@ -42,23 +50,24 @@ class Interpreter:
         self.symbols = Symbols()
         self.steps, self.max_steps = 0, max_steps
         self._values: dict[Value, object] = {}
-        self._meanings: dict[type[Op], Meaning] = {}
+        self._meanings: dict[type[Op], Meaning | None] = {}
         self._saw_undefined = False
         self._kept: dict[object, Any] = {}  # Any: what `kept` made for the key
 
     def __getitem__(self, value: Value) -> object:
-        return self._values[value]
+        held = self._values[value]
+        return held.snapshot() if isinstance(held, DeferredTensor) else held
 
     def __setitem__(self, value: Value, held: object) -> None:
         self._values[value] = held
 
     def each(self, values: Iterable[Value]) -> list[object]:
         """What each value holds."""
-        return [self._values[value] for value in values]
+        return [self[value] for value in values]
 
     def held(self, value: Value, kind: type[_X]) -> _X:
         """What a value holds, which must be of that class."""
-        held = self._values[value]
+        held = self[value]
         if not isinstance(held, kind):
             raise CannotRun(f"a value of type {value.type} holds no {kind.__name__}")
         return held
@@ -74,15 +83,41 @@ class Interpreter:
         """The buffer that a memref refers to."""
         return self.held(value, Buffer)
 
-    def shaped(self, value: Value) -> Data | Buffer:
-        """Something to `read` from and to ask for its `shape`, be it a tensor or a memref."""
+    def tensor(self, value: Value) -> Data | DeferredTensor:
+        """A tensor, without reading its elements."""
         held = self._values[value]
-        return held if isinstance(held, Data) else self.buffer(value)
+        return held if isinstance(held, DeferredTensor) else self.held(value, Data)
+
+    def shape(self, value: Value) -> Sizes:
+        """The sizes of a vector, tensor or memref, as its type counts them."""
+        held = self._values[value]
+        if isinstance(held, Buffer | DeferredTensor):
+            return held.shape
+        return without_lanes(self.held(value, Data).shape, element_of(value.type))
+
+    def shaped(self, value: Value) -> Data | Buffer:
+        """Something to `read` elements from, be it a tensor or a memref."""
+        held = self._values[value]
+        if not isinstance(held, Data | DeferredTensor):
+            return held if isinstance(held, Buffer) else self.buffer(value)
+        check_not_freed(held)
+        return held if isinstance(held, Data) else held.buffer
 
     def data(self, value: Value) -> Data:
         """The elements of a scalar, vector, tensor or memref."""
         held = self._values[value]
-        return held if isinstance(held, Data) else self.buffer(value).read()
+        if isinstance(held, Data) and held.freed_at is None:
+            return held
+        source = self.shaped(value)
+        return held.snapshot() if isinstance(held, DeferredTensor) else source.read()
+
+    def view(self, value: Value, key: ElementKey, shape: Sequence[int]) -> Data:
+        """A slice or a reshape of a tensor, which keeps its place in the destination."""
+        lanes = lanes_of(element_of(value.type))
+        part = self.shaped(value).read(key).reshaped((*shape, *lanes))
+        if destination := self.tensor(value).destination:
+            part.destination = destination.view(key, tuple(shape))
+        return part
 
     def array(self, value: Value) -> Array:
         """As `data`, in plain NumPy. If any is undefined, so are all arrays that the op gives."""
@@ -98,18 +133,21 @@ class Interpreter:
 
     def updated(self, value: Value, key: ElementKey, part: Data) -> Data | None:
         """Replaces some elements: of a memref in place, or of a tensor in a copy."""
-        target = self.shaped(value)
-        if isinstance(target, Data):
-            return target.updated(key, part)
-        target.write(key, part)
-        return None
+        if isinstance(target := self._values[value], Buffer):
+            target.write(key, part)
+            return None
+        old = self.data(value)
+        new = old.updated(key, part)
+        if old.destination:
+            new.destination = old.destination.after_insertion(key, part)
+        return new
 
     def scratch(self, value: Value, op: Op) -> Buffer:
         """A buffer in which `op` can build its result from a tensor or scalar."""
         return Buffer.holding(self.heap, value.type, self.data(value), Storage.TENSOR, op.origin)
 
     def integer(self, value: Value | int) -> int:
-        """An integer that steers the program, and so must be defined."""
+        """An integer that must be defined, such as a size or a condition."""
         if isinstance(value, int):
             return value
         return int(self.data(value).defined("steers the program"))
@@ -129,7 +167,7 @@ class Interpreter:
 
     def key(self, container: Value, indices: Iterable[Value]) -> ElementKey:
         """The key of one element of a tensor or memref, or of one for each lane."""
-        return check_in_bounds(self.shaped(container).shape, self.indices(indices))
+        return check_in_bounds(self.shape(container), self.indices(indices))
 
     def call(self, function: FunctionLike, arguments: Sequence[object]) -> list[object]:
         """Runs the body of a function, and returns its results."""
@@ -183,9 +221,10 @@ class Interpreter:
         return outcome
 
     def _meaning(self, op: Op) -> Meaning:
-        known = self._meanings.get(type(op)) or meaning_of(type(op))
-        if known is not None:
-            self._meanings[type(op)] = known
+        kind = type(op)
+        if kind not in self._meanings:
+            self._meanings[kind] = meaning_of(kind)
+        if (known := self._meanings[kind]) is not None:
             return known
         may_end_block = isinstance(op, UnregisteredOp) and op.next is None and not op.results
         is_exit = (may_end_block or isinstance(op, Terminator)) and not op.successors
@@ -207,12 +246,11 @@ class Interpreter:
             return held
         if not isinstance(held, Data):
             is_numbers = isinstance(held, np.ndarray | np.generic | int | float | complex)
-            if not is_numbers or not isinstance(element_of(type_), NumberType):
+            if not is_numbers or not holds_numbers(type_):
                 return held
             held = self._as_data(np.asarray(held), value)
         if isinstance(type_, ShapedType):
-            is_nested = isinstance(type_.element, VectorType)
-            check_shape(held.shape[: type_.rank] if is_nested else held.shape, type_)
+            check_shape(without_lanes(held.shape, type_.element), type_)
         if isinstance(type_, AnyMemRef):
             assert isinstance(value.owner, Op)
             return Buffer.holding(self.heap, type_, held, Storage.HEAP, value.owner.origin)

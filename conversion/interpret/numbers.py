@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from conversion.interpret.faults import CannotRun
+from conversion.interpret.rounding import single_to_odd
 from conversion.ir.base import Type
 from conversion.ir.types import (
     F32,
@@ -25,6 +26,7 @@ from conversion.ir.types import (
     IntegerType,
     VectorType,
     byte_size,
+    element_of,
     width_of,
 )
 
@@ -33,7 +35,7 @@ DType = np.dtype[Any]  # Any: as in `Array`
 NumberType = IntegerType | IndexType | FloatType | ComplexType
 
 ElementReader = Callable[[Array, Type], Array]
-"""A way to see stored elements of some type, such as `signed`."""
+"""A way to see stored elements of some type, such as `as_signed`."""
 
 
 def _dtype_name(element: Type) -> str:
@@ -52,7 +54,7 @@ def _dtype_name(element: Type) -> str:
 def dtype_of(element: Type) -> DType:
     """The NumPy type of an element. That of a vector adds dimensions to any array made of it."""
     if isinstance(element, VectorType):
-        return np.dtype((dtype_of(element.element), tuple(size or 0 for size in element.shape)))
+        return np.dtype((dtype_of(element.element), lanes_of(element)))
     name = _dtype_name(element)
     kind = getattr(ml_dtypes, name, None) or getattr(np, name.replace("bool", "bool_"), None)
     if kind is None:
@@ -71,12 +73,28 @@ def _extended(values: Array, width: int) -> Array:
     return values << spare >> spare if spare else values
 
 
+def holds_numbers(type_: Type) -> bool:
+    """Whether the type is a number, a vector of numbers, or a tensor or memref of either."""
+    return isinstance(element_of(element_of(type_)), NumberType)
+
+
+@cache
+def lanes_of(element: Type) -> tuple[int, ...]:
+    """The dimensions that one element adds to an array: those of a vector, and otherwise none."""
+    return tuple(size or 0 for size in element.shape) if isinstance(element, VectorType) else ()
+
+
 def cast_elements(values: Array, element: Type) -> Array:
-    """Any numbers as elements of that type: integers wrap, and floats are rounded."""
+    """Any numbers as elements of that type: integers wrap, and floats are rounded once."""
     if element is I1:
         return values if values.dtype == bool else (values.astype(np.int64) & 1).astype(bool)
-    dtype = dtype_of(element).base
-    values = values if values.dtype == dtype else values.astype(dtype)
+    if isinstance(element, VectorType):
+        return cast_elements(values, element.element)
+    dtype = dtype_of(element)
+    if values.dtype != dtype:
+        # ml_dtypes converts to its floats by way of single precision.
+        rounds_twice = isinstance(element, FloatType) and element.variant
+        values = (single_to_odd(values) if rounds_twice else values).astype(dtype)
     return _extended(values, element.width) if isinstance(element, IntegerType) else values
 
 
@@ -86,17 +104,21 @@ def as_stored(values: Array, element: Type) -> Array:
 
 
 def as_signed(values: Array, element: Type) -> Array:
-    """Signless integers in two's complement, in which `true` is -1."""
-    return -values.astype(np.int8) if element is I1 else values
+    """Integers in two's complement, in which `true` is -1."""
+    if element is I1:
+        return -values.astype(np.int8)
+    if _is_unsigned(element):
+        return _extended(values.astype(f"i{values.itemsize}"), width_of(element))
+    return values
 
 
 def as_unsigned(values: Array, element: Type) -> Array:
-    """Signless integers without a sign."""
+    """The bits of integers as numbers without a sign."""
     return _extended(values.astype(f"u{values.itemsize}"), width_of(element))
 
 
 def as_double(values: Array, element: Type) -> Array:
-    """Numbers in double precision, so that a function of them is rounded only once."""
+    """Numbers in double precision, for functions that are less exact in a narrower type."""
     return values.astype(np.complex128 if isinstance(element, ComplexType) else np.float64)
 
 

@@ -28,5 +28,5 @@ def vector_text(values: Array, type_: Type) -> str:
     def nested(part: Array) -> str:
         return f"( {', '.join(map(nested, part))} )" if part.ndim else number_text(part, element)
 
-    element = element_of(type_)
+    element = element_of(element_of(type_))
     return nested(values if element is type_ or values.ndim else values.reshape(1))

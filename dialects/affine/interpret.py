@@ -20,6 +20,7 @@ from conversion.interpret import (
 from dialects.affine import linearize, memory, ops, parallel
 from dialects.arith.interpret import combine, neutral
 from dialects.memref.hardware import PrefetchOp
+from dialects.memref.transfers import Place, start_transfer, wait_for_transfers
 from dialects.scf.interpret import counted, loop_points, run_loop
 from dialects.vector.interpret.memory import load_vector, store_vector
 
@@ -100,6 +101,30 @@ def _vector_load(op: memory.VectorLoadOp, run: Interpreter) -> Data:
 @meaning(memory.VectorStoreOp)
 def _vector_store(op: memory.VectorStoreOp, run: Interpreter) -> None:
     store_vector(op.memref, _positions(op.map, op.indices, run), op.value, run)
+
+
+def _dma_operands(
+    op: memory.DmaStartOp | memory.DmaWaitOp, run: Interpreter
+) -> tuple[list[Place], list[int]]:
+    """The op's memrefs with their indices, and the numbers that follow those."""
+    operands, places = iter(op.operands), []
+    for map_, inputs in op.applications():
+        assert isinstance(map_, AffineMap)
+        memref, *_ = islice(operands, 1 + len(inputs))
+        places.append(Place(memref, _positions(map_, inputs, run)))
+    return places, run.integers(operands)
+
+
+@meaning(memory.DmaStartOp)
+def _dma_start(op: memory.DmaStartOp, run: Interpreter) -> None:
+    (source, target, tag), (length, *striding) = _dma_operands(op, run)
+    start_transfer(op, run, source, target, tag, length, striding)
+
+
+@meaning(memory.DmaWaitOp)
+def _dma_wait(op: memory.DmaWaitOp, run: Interpreter) -> None:
+    (tag,), (length,) = _dma_operands(op, run)
+    wait_for_transfers(run, tag, length)
 
 
 def _inner_basis(

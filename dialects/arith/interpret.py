@@ -1,4 +1,4 @@
-"""Running arithmetic. Integers wrap; what MLIR calls poison is undefined."""
+"""Running arithmetic. Integers wrap, poison is undefined, and fast-math flags are ignored."""
 
 import operator
 from collections.abc import Callable
@@ -6,9 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from conversion import I1, Op, Type, element_of, width_of
+from conversion import I1, BufferLike, IntegerType, Op, Type, element_of, width_of
 from conversion.interpret import (
     Array,
+    Buffer,
     Data,
     ElementReader,
     ElementwiseFunction,
@@ -26,6 +27,7 @@ from conversion.interpret import (
     check_same_shape,
     dtype_of,
     elementwise_meanings,
+    lanes_of,
     meaning,
     poison_where,
 )
@@ -80,28 +82,29 @@ _TABLES: list[tuple[ElementReader, dict[str, ElementwiseFunction]]] = [
     (as_unsigned, _OF_UNSIGNED),
 ]
 
-for _reading, _functions in _TABLES:
-    elementwise_meanings("arith", _reading, _functions)
-elementwise_meanings("arith", as_double, {"extf": _unchanged})
-elementwise_meanings(
-    "arith", as_signed, dict.fromkeys(["extsi", "trunci", "sitofp", "index_cast"], _unchanged)
-)
-elementwise_meanings(
-    "arith", as_unsigned, dict.fromkeys(["extui", "uitofp", "index_castui"], _unchanged)
-)
+_CONVERSIONS: dict[ElementReader, list[str]] = {
+    as_double: ["extf"],
+    as_signed: ["extsi", "sitofp", "index_cast"],
+    as_unsigned: ["extui", "uitofp", "index_castui"],
+}
+
+for _reader, _functions in _TABLES:
+    elementwise_meanings("arith", _reader, _functions)
+for _reader, _names in _CONVERSIONS.items():
+    elementwise_meanings("arith", _reader, dict.fromkeys(_names, _unchanged))
 
 
 def combine(kind: str, a: Data, b: Data, element: Type) -> Data:
     """One step of a reduction, whose `kind` is an op's name, perhaps without its last `i`."""
-    for reading, functions in _TABLES:
+    for reader, functions in _TABLES:
         if function := functions.get(kind) or functions.get(f"{kind}i"):
-            values = function(reading(a.values, element), reading(b.values, element))
+            values = function(reader(a.values, element), reader(b.values, element))
             return Data.computed(cast_elements(np.asarray(values), element), a, b)
     return b  # "assign"
 
 
 def neutral(kind: str, element: Type) -> Data:
-    """What changes nothing when it is combined with another element."""
+    """The identity element of a reduction."""
     top = (1 << width_of(element) - 1) - 1
     numbers: dict[str, float] = {"mul": 1, "and": -1, "minu": -1, "mins": top, "maxs": -top - 1}
     numbers |= {"maximum": -np.inf, "minimum": np.inf, "maxnum": np.nan, "minnum": np.nan}
@@ -129,25 +132,70 @@ _SHIFTS: dict[str, tuple[ElementReader, ElementwiseFunction]] = {
 }
 
 
+_WRAPPING: dict[str, ElementwiseFunction] = {
+    **{name: _OF_SIGNED[name] for name in ("addi", "subi", "muli")},
+    "trunci": _unchanged,
+}
+_OVERFLOW_FLAGS: dict[str, ElementReader] = {"nsw": as_signed, "nuw": as_unsigned}
+
+
+def _poison_overflow(op: Op, run: Interpreter, function: ElementwiseFunction, result: Data) -> Data:
+    """`result`, but poison where it has wrapped although the op's flags promise otherwise.
+
+    The index dialect shares these meanings, and has no flags.
+    """
+    flags = getattr(op, "overflow", "none")
+    if flags == "none":
+        return result
+    for flag, reader in _OVERFLOW_FLAGS.items():
+        if flag in flags:
+            operands = (reader(run.data(v).values, element_of(v.type)) for v in op.operands)
+            unbounded = function(*(np.asarray(each).astype(object) for each in operands))
+            wraps = np.asarray(
+                unbounded != np.asarray(reader(result.values, _element(op))).astype(object)
+            )
+            result = Data(result.values, result.mask() | wraps)
+    return result
+
+
+def _wrap(name: str, op: Op, run: Interpreter) -> Data:
+    function = _WRAPPING[name]
+    return _poison_overflow(op, run, function, apply_elementwise(op, run, function, as_signed))
+
+
 def _divide(name: str, op: Op, run: Interpreter) -> Data:
-    divisor = run.data(op.operands[1])
+    (reader, function), element = _DIVISIONS[name], _element(op)
+    dividend, divisor = map(run.data, op.operands)
     if ((divisor.values == 0) & ~divisor.mask()).any():
         raise Fault(FaultKind.ARITHMETIC, "an integer is divided by zero")
-    reading, function = _DIVISIONS[name]
-    return apply_elementwise(op, run, function, reading)
+    lowest = -1 << width_of(element) - 1
+
+    def divided(a: Array, b: Array) -> Array | Data:
+        overflows = name.endswith("divsi") and (a == lowest) & (b == -1)
+        if np.count_nonzero(overflows) and (overflows & ~dividend.mask() & ~divisor.mask()).any():
+            raise Fault(FaultKind.ARITHMETIC, f"{lowest} is divided by -1, which overflows")
+        if getattr(op, "exact", False):
+            return poison_where(a % b != 0, np.asarray(function(a, b)))
+        return function(a, b)
+
+    return apply_elementwise(op, run, divided, reader)
 
 
 def _shift(name: str, op: Op, run: Interpreter) -> Data:
-    reading, function = _SHIFTS[name]
+    reader, function = _SHIFTS[name]
     width = width_of(_element(op))
 
     def shifted(values: Array, amount: Array) -> Data:
-        return poison_where((amount < 0) | (amount >= width), np.asarray(function(values, amount)))
+        result, is_poison = np.asarray(function(values, amount)), (amount < 0) | (amount >= width)
+        if getattr(op, "exact", False):
+            is_poison = is_poison | (result << amount != values)
+        return poison_where(is_poison, result)
 
-    return apply_elementwise(op, run, shifted, reading)
+    result = apply_elementwise(op, run, shifted, reader)
+    return _poison_overflow(op, run, lambda values, amount: values << amount % width, result)
 
 
-for _table, _run_as in (_DIVISIONS, _divide), (_SHIFTS, _shift):
+for _table, _run_as in (_WRAPPING, _wrap), (_DIVISIONS, _divide), (_SHIFTS, _shift):
     for _name in _table:
         meaning(f"arith.{_name}", lanewise=True)(partial(_run_as, _name))
 
@@ -165,9 +213,8 @@ _RELATIONS: dict[str, Callable[[Array, Array], Array]] = {
 @meaning(ops.CmpIOp, lanewise=True)
 def _cmpi(op: ops.CmpIOp, run: Interpreter) -> Data:
     predicate = op.predicate
-    return apply_elementwise(
-        op, run, _RELATIONS[predicate[-2:]], as_unsigned if predicate[0] == "u" else as_signed
-    )
+    reader = as_unsigned if predicate[0] == "u" else as_signed
+    return apply_elementwise(op, run, _RELATIONS[predicate[-2:]], reader)
 
 
 @meaning(ops.CmpFOp, lanewise=True)
@@ -190,8 +237,10 @@ def _select(op: ops.SelectOp, run: Interpreter) -> object:
         return [run[op.true_value if run.integer(op.condition) else op.false_value]]
     if_true, if_false = run.data(op.true_value), run.data(op.false_value)
     if op.condition.type is not I1:
-        check_same_shape(condition.shape, if_true.shape)
-        check_same_shape(condition.shape, if_false.shape)
+        check_same_shape(condition.shape, run.shape(op.true_value))
+        check_same_shape(condition.shape, run.shape(op.false_value))
+        lanes = lanes_of(_element(op))
+        condition = condition.read((..., *[None] * len(lanes))) if lanes else condition
     return condition.chosen(if_true, if_false)
 
 
@@ -216,12 +265,11 @@ _OVERSHOOTS: dict[str | None, Callable[[Array, Array], Array]] = {
 
 
 def _rounded(op: ops.TruncFOp | ops.ScalingTruncFOp, exact: Array) -> Array:
-    mode, dtype = op.roundingmode, dtype_of(_element(op))
-    nearest = exact.astype(dtype)
+    mode, nearest = op.roundingmode, cast_elements(exact, _element(op))
     if mode in (None, "to_nearest_even"):
         return nearest
     near = nearest.astype(np.float64)
-    other = np.nextafter(nearest, np.copysign(np.inf, exact - near).astype(dtype))
+    other = np.nextafter(nearest, np.copysign(np.inf, exact - near).astype(nearest.dtype))
     if mode in _OVERSHOOTS:
         return np.where(_OVERSHOOTS[mode](near, exact), other, nearest)
     is_tie = other.astype(np.float64) - exact == exact - near
@@ -233,26 +281,41 @@ def _truncf(op: ops.TruncFOp, run: Interpreter) -> Data:
     return apply_elementwise(op, run, partial(_rounded, op), as_double)
 
 
-def _power_of_two(scale: Array) -> Array:
-    """Only the exponent of a scale counts."""
-    return np.where(np.isnan(scale), scale, np.ldexp(0.5, np.frexp(scale)[1]))
+def _scale_in(scale: Array, element: Type) -> Array:
+    """Only the exponent of a scale counts, as far as `f8E8M0FNU` can hold it."""
+    exponent = np.frexp(np.maximum(abs(scale), 2.0**-127))[1]
+    power = np.where(np.isfinite(scale), np.ldexp(0.5, exponent), np.nan)
+    return as_double(cast_elements(power, element), element)
 
 
 @meaning(ops.ScalingTruncFOp, lanewise=True)
 def _scaling_truncf(op: ops.ScalingTruncFOp, run: Interpreter) -> Data:
+    """MLIR defines it as a division in the input's type, and then a `truncf`."""
+    element = element_of(op.input.type)
+
+    def scaled(values: Array, scale: Array) -> Array:
+        quotient = cast_elements(values / _scale_in(scale, element), element)
+        return _rounded(op, as_double(quotient, element))
+
+    return apply_elementwise(op, run, scaled, as_double)
+
+
+@meaning(ops.ScalingExtFOp, lanewise=True)
+def _scaling_extf(op: ops.ScalingExtFOp, run: Interpreter) -> Data:
     return apply_elementwise(
-        op, run, lambda x, scale: _rounded(op, x / _power_of_two(scale)), as_double
+        op, run, lambda x, scale: x * _scale_in(scale, _element(op)), as_double
     )
 
 
-elementwise_meanings(
-    "arith", as_double, {"scaling_extf": lambda x, scale: x * _power_of_two(scale)}
-)
-
-
 @meaning(ops.BitcastOp, lanewise=True)
-def _bitcast(op: Op, run: Interpreter) -> Data:
-    return apply_elementwise(op, run, lambda values: values.view(dtype_of(_element(op))))
+def _bitcast(op: Op, run: Interpreter) -> Data | Buffer:
+    (source,), element = op.operands, _element(op)
+    if isinstance(source.type, BufferLike):
+        old = run.buffer(source)
+        return Buffer(old.allocation, element, old.shape, old.strides, old.offset, old.start)
+    # The bits above a narrow integer repeat its sign, and those above a narrow float must be zero.
+    reader = as_unsigned if isinstance(element_of(source.type), IntegerType) else as_stored
+    return apply_elementwise(op, run, lambda values: values.view(dtype_of(element)), reader)
 
 
 @meaning(ops.AddUIExtendedOp, lanewise=True)
@@ -266,7 +329,7 @@ def _add_extended(op: ops.AddUIExtendedOp, run: Interpreter) -> list[Data]:
 
 @meaning(ops.MulSIExtendedOp, ops.MulUIExtendedOp, lanewise=True)
 def _multiply_extended(op: Op, run: Interpreter) -> list[Data]:
-    reading = as_signed if isinstance(op, ops.MulSIExtendedOp) else as_unsigned
+    reader = as_signed if isinstance(op, ops.MulSIExtendedOp) else as_unsigned
     width = width_of(_element(op))
 
     def high(a: Array, b: Array) -> Array:
@@ -274,6 +337,6 @@ def _multiply_extended(op: Op, run: Interpreter) -> list[Data]:
         return np.asarray(whole >> width, a.dtype)
 
     return [
-        apply_elementwise(op, run, np.multiply, reading),
-        apply_elementwise(op, run, high, reading),
+        apply_elementwise(op, run, np.multiply, reader),
+        apply_elementwise(op, run, high, reader),
     ]

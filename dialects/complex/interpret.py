@@ -31,7 +31,7 @@ def _multiply(x: Array, y: Array) -> Array:
     return make_complex(x.real * y.real - x.imag * y.imag, x.real * y.imag + x.imag * y.real)
 
 
-_ROUNDED: dict[str, ElementwiseFunction] = {
+_IN_DOUBLE: dict[str, ElementwiseFunction] = {
     **{name: getattr(np, name) for name in _IN_NUMPY.split()},
     "atan2": _angle_of,
     "div": np.divide,
@@ -40,7 +40,7 @@ _ROUNDED: dict[str, ElementwiseFunction] = {
     "rsqrt": lambda values: 1 / np.sqrt(values),
     "sign": lambda values: np.where(values == 0, values, values / abs(values)),
 }
-_PLAIN: dict[str, ElementwiseFunction] = {
+_IN_OWN_TYPE: dict[str, ElementwiseFunction] = {
     "add": np.add,
     "sub": np.subtract,
     "create": make_complex,
@@ -52,8 +52,8 @@ _PLAIN: dict[str, ElementwiseFunction] = {
     "neq": np.not_equal,
 }
 
-elementwise_meanings("complex", as_double, _ROUNDED)
-elementwise_meanings("complex", as_stored, _PLAIN)
+elementwise_meanings("complex", as_double, _IN_DOUBLE)
+elementwise_meanings("complex", as_stored, _IN_OWN_TYPE)
 same_meaning(ops.BitcastOp, arith.BitcastOp)
 
 

@@ -11,6 +11,7 @@ from conversion.interpret import (
     CannotRun,
     Interpreter,
     RunError,
+    lanes_of,
     meaning,
     meaning_of,
     number_text,
@@ -48,27 +49,34 @@ def _call_external(name: str, op: CallLike, run: Interpreter) -> object:
     return None
 
 
+def _element_text(values: Array, element: Type) -> str:
+    if values.ndim:
+        return f"({', '.join(_element_text(lane, element_of(element)) for lane in values)})"
+    return chr(int(values) % 256) if element is I8 else number_text(values, element)
+
+
 def _nested_text(values: Array, element: Type, depth: int) -> str:
-    if not values.ndim:
-        return chr(int(values) % 256) if element is I8 else number_text(values, element)
-    separator = ", " + "\n" * (values.ndim > 1) + " " * depth
+    rank = values.ndim - len(lanes_of(element))
+    if not rank:
+        return _element_text(values, element)
+    separator = ", " + "\n" * (rank > 1) + " " * depth
     return f"[{separator.join(_nested_text(row, element, depth + 1) for row in values)}]"
 
 
 def _print_memref(op: CallLike, run: Interpreter, with_data: bool) -> None:
     (value,) = op.call_arguments
-    held = run.shaped(value)
-    address, offset, strides = 0, 0, row_major_strides(held.shape)
+    held, shape = run.shaped(value), run.shape(value)
+    address, offset, strides = 0, 0, row_major_strides(shape)
     if isinstance(held, Buffer):
         address, offset, strides = held.address, held.offset, held.strides
     run.write("Memref" if isinstance(value.type, ShapedType) else "Unranked Memref")
-    run.write_aside(f" base@ = {address:#x} rank = {len(held.shape)} offset = {offset}")
-    run.write(f" sizes = {list(held.shape)}")
+    run.write_aside(f" base@ = {address:#x} rank = {len(shape)} offset = {offset}")
+    run.write(f" sizes = {list(shape)}")
     run.write_aside(f" strides = {list(strides)}")
     if with_data:
         values = held.read().defined("is printed")
         text = _nested_text(values, element_of(value.type), 1)
-        run.write(f" data = \n{text if values.ndim else f'[{text}]'}")
+        run.write(f" data = \n{text if shape else f'[{text}]'}")
     run.write("\n")
 
 

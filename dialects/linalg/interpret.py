@@ -1,5 +1,6 @@
 """Running linalg's ops."""
 
+from collections.abc import Iterator
 from operator import lt
 
 import numpy as np
@@ -34,16 +35,28 @@ def _index(op: ops.IndexOp, run: Interpreter) -> Data:
     return run.data(op.result)
 
 
+def _tiles(op: ops.TiledLoopOp, run: Interpreter) -> Iterator[list[Data]]:
+    """The induction variables of each iteration, with the parallel loops outermost."""
+    kinds = op.iterator_types
+    parallel = [loop for loop, kind in enumerate(kinds) if kind == "parallel"]
+    sequential = [loop for loop, kind in enumerate(kinds) if kind != "parallel"]
+    bounds = [run.integers(each) for each in (op.lower_bounds, op.upper_bounds, op.steps)]
+
+    def points(loops: list[int]) -> Iterator[list[Data]]:
+        return loop_points(*([each[loop] for loop in loops] for each in bounds))
+
+    for outer in run.heap.in_parallel(points(parallel)):
+        for inner in points(sequential):
+            counts = dict(zip(parallel + sequential, outer + inner, strict=True))
+            yield [counts[loop] for loop in range(len(kinds))]
+
+
 @meaning(ops.TiledLoopOp)
 def _tiled_loop(op: ops.TiledLoopOp, run: Interpreter) -> list[object]:
     """Each iteration gets the tensors that the one before it yielded."""
-    bounds = map(run.integers, (op.lower_bounds, op.upper_bounds, op.steps))
-    points = loop_points(*bounds)
-    if set(op.iterator_types) == {"parallel"}:
-        points = run.heap.in_parallel(points)
     outputs = run.each(op.outputs)
     tensors = [i for i, value in enumerate(op.outputs) if isinstance(value.type, TensorType)]
-    for point in points:
+    for point in _tiles(op, run):
         yielded = run.region(op.body, [*point, *run.each(op.inputs), *outputs])
         for position, tensor in zip(tensors, yielded, strict=True):
             outputs[position] = tensor
@@ -53,7 +66,7 @@ def _tiled_loop(op: ops.TiledLoopOp, run: Interpreter) -> list[object]:
 @meaning(ops.SoftmaxOp)
 def _softmax(op: ops.SoftmaxOp, run: Interpreter) -> Data | None:
     source, element, axis = run.data(op.input), op.output.type.element, op.dimension
-    check_same_shape(source.shape, run.shaped(op.output).shape)
+    check_same_shape(source.shape, run.shape(op.output))
     values = as_double(source.values, element)
     powers = np.exp(values - values.max(axis, keepdims=True, initial=-np.inf))
     shares = cast_elements(powers / powers.sum(axis, keepdims=True), element)
@@ -87,20 +100,19 @@ def _inside(indices: list[Array], shape: Sizes) -> Array:
 
 @meaning(ops.PackOp)
 def _pack(op: ops.PackOp, run: Interpreter) -> Data | None:
-    source, shape = run.data(op.source), run.shaped(op.dest).shape
-    indices = _untiled_indices(op, run, source.shape, shape)
-    inside = _inside(indices, source.shape)
-    if op.padding_value is None:
-        padding = Data.unwritten(shape, op.dest.type.element)
-    else:
-        padding = run.data(op.padding_value).broadcast(shape)
+    source, plain, shape = run.data(op.source), run.shape(op.source), run.shape(op.dest)
+    indices = _untiled_indices(op, run, plain, shape)
+    inside = _inside(indices, plain)
+    padding = Data.unwritten(shape, op.dest.type.element)
+    if op.padding_value is not None:
+        padding = run.data(op.padding_value).broadcast(padding.shape)
     packed = padding.updated((inside,), source.read(tuple(index[inside] for index in indices)))
     return run.updated(op.dest, (), packed)
 
 
 @meaning(ops.UnPackOp)
 def _unpack(op: ops.UnPackOp, run: Interpreter) -> Data | None:
-    source, shape = run.data(op.source), run.shaped(op.dest).shape
-    indices = _untiled_indices(op, run, shape, source.shape)
+    source, shape = run.data(op.source), run.shape(op.dest)
+    indices = _untiled_indices(op, run, shape, run.shape(op.source))
     inside = _inside(indices, shape)
     return run.updated(op.dest, tuple(index[inside] for index in indices), source.read((inside,)))

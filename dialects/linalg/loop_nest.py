@@ -37,7 +37,10 @@ class LoopNest:
     def __init__(self, op: StructuredOp, run: Interpreter) -> None:
         self.op, self.run, self.inputs = op, run, op.input_count
         self.maps, self.body = run.kept((LoopNest, op), lambda: (op.maps(), op.scalar_body()))
-        self.operands = [run.shaped(value) for value in op.operands]
+        self.operands = [
+            run.buffer(value) if isinstance(value.type, BufferLike) else run.data(value)
+            for value in op.operands
+        ]
         self.extents = self._extents()
         found = (index for inner in self.body.entry for index in inner.find(IndexOp))
         # The body that a named op builds lies in no op.
@@ -70,10 +73,10 @@ class LoopNest:
         steps = [loop for loop in loops if any(loop not in map_.positions for map_ in written)]
         if any(_loops_in(map_).intersection(steps) for map_ in written):
             return None
-        return steps if self.run.is_lanewise(self.body) and self._is_apart(steps) else None
+        return steps if self.run.is_lanewise(self.body) and self._is_independent(steps) else None
 
-    def _is_apart(self, steps: list[int]) -> bool:
-        """Whether an iteration reads nothing that another writes, but through an output."""
+    def _is_independent(self, steps: list[int]) -> bool:
+        """Whether no iteration reads what another writes, other than as its own accumulator."""
         outputs = [
             (position, operand)
             for position, operand in enumerate(self.operands)
@@ -129,9 +132,7 @@ class LoopNest:
             assert total is not None
             key = keys[position]
             shape = np.broadcast_shapes(*map(np.shape, key))
-            part = total.broadcast(lanes).reshaped(shape)
-            if tensor := self.run.updated(self.op.operands[position], key, part):
-                self.operands[position] = tensor
+            self._store(position, key, total.broadcast(lanes).reshaped(shape))
 
     def _run_in_order(self) -> None:
         outputs = [
@@ -147,3 +148,10 @@ class LoopNest:
             totals = self._iterate(point, list(map(self._load, range(len(keys)), keys)))
             for output, key, total in zip(outputs, keys[self.inputs :], totals, strict=True):
                 output.write(key, total)
+        for position, value in enumerate(self.op.outs, self.inputs):
+            if not isinstance(value.type, BufferLike):
+                self._store(position, (), self.operands[position].read())
+
+    def _store(self, position: int, key: ElementKey, part: Data) -> None:
+        if tensor := self.run.updated(self.op.operands[position], key, part):
+            self.operands[position] = tensor

@@ -17,6 +17,7 @@ from conversion.interpret import (
     as_stored,
     as_unsigned,
     elementwise_meanings,
+    fused_multiply_add,
     meaning,
 )
 
@@ -39,24 +40,20 @@ def _integer_power(base: Array, exponent: Array) -> Array:
     return np.where(is_negative & (abs(base) != 1), 0, power)
 
 
-def _fused_multiply_add(a: Array, b: Array, c: Array) -> Array:
-    return np.asarray(a.astype(np.longdouble) * b + c, np.float64)
-
-
-_ROUNDED: dict[str, ElementwiseFunction] = {
+_IN_DOUBLE: dict[str, ElementwiseFunction] = {
     **{name: getattr(np, name) for name in _IN_NUMPY.split()},
     **{f"a{name}": getattr(np, f"arc{name}") for name in _INVERSES.split()},
     "erf": np.vectorize(math.erf, [float]),
     "erfc": np.vectorize(math.erfc, [float]),
-    "fma": _fused_multiply_add,
     "fpowi": np.power,
     "powf": np.power,
     "round": _round_away,
     "roundeven": np.rint,
 }
-_EXACT: dict[str, ElementwiseFunction] = {
+_IN_OWN_TYPE: dict[str, ElementwiseFunction] = {
     "absf": np.abs,
     "clampf": lambda values, low, high: np.maximum(np.minimum(values, high), low),
+    "fma": fused_multiply_add,
     "isfinite": np.isfinite,
     "isinf": np.isinf,
     "isnan": np.isnan,
@@ -68,8 +65,8 @@ _BIT_COUNTS: dict[str, Callable[[int, int], int]] = {
     "math.ctpop": lambda bits, width: bits.bit_count(),
 }
 
-elementwise_meanings("math", as_double, _ROUNDED)
-elementwise_meanings("math", as_stored, _EXACT)
+elementwise_meanings("math", as_double, _IN_DOUBLE)
+elementwise_meanings("math", as_stored, _IN_OWN_TYPE)
 elementwise_meanings("math", as_signed, {"absi": np.abs, "ipowi": _integer_power})
 
 

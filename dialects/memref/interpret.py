@@ -1,13 +1,14 @@
 """Running the ops that allocate, view, read and write memory."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from math import prod
 from operator import mul
 from typing import NamedTuple
 
 import numpy as np
 
-from conversion import INDEX, UNIT, Op, ShapedType
+from conversion import INDEX, UNIT, Op, ShapedType, Value
 from conversion.interpret import (
     Buffer,
     CannotRun,
@@ -29,6 +30,7 @@ from conversion.interpret import (
 from dialects.arith.interpret import combine
 from dialects.common.windows import Windowed, dropped_dimensions
 from dialects.memref import hardware, ops
+from dialects.memref.transfers import Place, start_transfer, wait_for_transfers
 from dialects.memref.view_types import Reassociation
 
 
@@ -66,14 +68,14 @@ def check_expansion(shape: Sizes, groups: Reassociation, expanded: Sizes) -> Non
 
 @meaning(ops.DimOp, lanewise=True)
 def _dimension(op: Op, run: Interpreter) -> Data:
-    shape = run.shaped(op.operands[0]).shape
+    shape = run.shape(op.operands[0])
     key = check_in_bounds((len(shape),), run.indices(op.operands[1:]))
     return Data.of(np.array(shape)[key], INDEX)
 
 
 @meaning(ops.RankOp, lanewise=True)
 def _rank(op: Op, run: Interpreter) -> int:
-    return len(run.shaped(op.operands[0]).shape)
+    return len(run.shape(op.operands[0]))
 
 
 @meaning(ops.LoadOp, lanewise=True)
@@ -91,7 +93,7 @@ def _store(op: ops.StoreOp, run: Interpreter) -> None:
 @meaning(hardware.AtomicRMWOp, hardware.GenericAtomicRMWOp)
 def _atomic(op: hardware.AtomicRMWOp | hardware.GenericAtomicRMWOp, run: Interpreter) -> Data:
     buffer, key = run.buffer(op.memref), run.key(op.memref, op.indices)
-    old = buffer.read(key)
+    old = buffer.read(key, is_atomic=True)
     if isinstance(op, hardware.AtomicRMWOp):
         new = combine(op.kind, old, run.data(op.value), buffer.element)
     else:
@@ -106,21 +108,41 @@ def _prefetch(op: Op, run: Interpreter) -> None:
     """A hint, which may point anywhere."""
 
 
+@meaning(hardware.DmaStartOp)
+def _dma_start(op: hardware.DmaStartOp, run: Interpreter) -> None:
+    operands = iter(op.operands)
+    source, target = _take_place(operands, run), _take_place(operands, run)
+    length = run.integer(next(operands))
+    tag = _take_place(operands, run)
+    start_transfer(op, run, source, target, tag, length, run.integers(operands))
+
+
+def _take_place(operands: Iterator[Value], run: Interpreter) -> Place:
+    """Takes a memref and its indices off the operands."""
+    memref = next(operands)
+    return Place(memref, run.indices(islice(operands, len(run.shape(memref)))))
+
+
+@meaning(hardware.DmaWaitOp)
+def _dma_wait(op: hardware.DmaWaitOp, run: Interpreter) -> None:
+    wait_for_transfers(run, Place(op.tag, run.indices(op.indices)), run.integer(op.length))
+
+
 @meaning(ops.CopyOp)
 def _copy(op: ops.CopyOp, run: Interpreter) -> None:
     source, target = run.buffer(op.source), run.buffer(op.target)
-    data = source.read()
     if source.is_same_view(target):
-        return
-    if source.overlaps(target):
-        raise source.allocation.fault(FaultKind.OVERLAP, "source and target share some elements")
-    target.assign(data)
+        source.allocation.check_live("read")
+    else:
+        target.copy_from(source)
 
 
 @meaning(ops.AllocOp, ops.AllocaOp)
 def _allocate(op: ops.AllocOp | ops.AllocaOp, run: Interpreter) -> Buffer:
     type_, storage = op.result.type, Storage.HEAP if isinstance(op, ops.AllocOp) else Storage.STACK
-    return Buffer.new(run.heap, type_, run.sizes(type_.shape, op.operands), storage, op.origin)
+    shape = run.sizes(type_.shape, op.dynamic_sizes)
+    run.heap.align(op.alignment or 1)
+    return Buffer.new(run.heap, type_, shape, storage, op.origin)
 
 
 @meaning(ops.ReallocOp)
@@ -155,16 +177,19 @@ def _get_global(op: ops.GetGlobalOp, run: Interpreter) -> Buffer:
 def _new_global(op: ops.GlobalOp, run: Interpreter) -> Buffer:
     if op.initial_value is None:
         raise CannotRun(f"@{op.sym_name} is only declared")
-    buffer = Buffer.new(run.heap, op.type, run.sizes(op.type.shape), Storage.GLOBAL, op.origin)
-    if op.initial_value is not UNIT:
-        buffer.assign(attribute_data(op.initial_value))
+    run.heap.align(op.alignment or 1)
+    if op.initial_value is UNIT:
+        data = Data.unwritten(run.sizes(op.type.shape), op.type.element)
+    else:
+        data = attribute_data(op.initial_value)
+    buffer = Buffer.holding(run.heap, op.type, data, Storage.GLOBAL, op.origin)
     buffer.allocation.is_read_only = op.constant
     return buffer
 
 
 @meaning(ops.CastOp, ops.MemorySpaceCastOp, hardware.AssumeAlignmentOp, hardware.DistinctObjectsOp)
 def _same_buffers(op: Op, run: Interpreter) -> list[object]:
-    """The interpreter holds every result against its type, so a false cast is a fault."""
+    """The interpreter checks every result against its type, so a false cast is a fault."""
     return run.each(op.operands)
 
 

@@ -71,14 +71,15 @@ def _parallel(op: ops.ParallelOp, run: Interpreter) -> list[object]:
     bounds = map(run.integers, (op.lower_bounds, op.upper_bounds, op.steps))
     for point in run.heap.in_parallel(loop_points(*bounds)):
         rows = zip(reductions, totals, run.region(op.body, point), strict=True)
-        totals = [run.region(region, pair)[0] for region, *pair in rows]
+        with run.heap.critical_section():
+            totals = [run.region(region, pair)[0] for region, *pair in rows]
     return totals
 
 
 @meaning(ops.ForallOp)
 def _forall(op: ops.ForallOp, run: Interpreter) -> list[Data]:
-    """Every thread reads the original tensors. Until the loop ends, its results hold buffers."""
-    originals = run.each(op.shared_outs)
+    """Every thread reads the original tensors. The results are collected in scratch buffers."""
+    originals = [run.data(shared) for shared in op.shared_outs]
     for result, shared in zip(op.results, op.shared_outs, strict=True):
         run[result] = run.scratch(shared, op)
     lower = run.sizes(op.static_lower_bounds, op.lower_bounds)
@@ -87,4 +88,11 @@ def _forall(op: ops.ForallOp, run: Interpreter) -> list[Data]:
     for point in run.heap.in_parallel(loop_points(lower, upper, steps)):
         run.region(op.body, [*point, *originals])
         run.region(op.body.entry.terminator.regions[0])
-    return [run.data(result) for result in op.results]
+    results = [run.data(result) for result in op.results]
+    for tensor, original in zip(results, originals, strict=True):
+        destination = original.destination
+        if destination and destination.is_clobbered:
+            destination.clobber()  # a later thread may have materialized a part again
+        else:
+            tensor.destination = destination
+    return results

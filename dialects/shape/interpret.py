@@ -54,4 +54,4 @@ def _assuming(op: ops.AssumingOp, run: Interpreter) -> list[object]:
 
 @meaning(ops.ShapeOfOp)
 def _shape_of(op: ops.ShapeOfOp, run: Interpreter) -> Data:
-    return Data.of(run.shaped(op.source).shape, INDEX)
+    return Data.of(run.shape(op.source), INDEX)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from conversion import INDEX, Region, Value
+from conversion import INDEX, Region
 from conversion.interpret import (
     Array,
     Data,
@@ -48,7 +48,8 @@ def _from_elements(op: ops.FromElementsOp, run: Interpreter) -> Data:
 def _splat(op: ops.SplatOp, run: Interpreter) -> Data:
     shape = run.sizes(op.result.type.shape, op.dynamic_sizes)
     check_sizes(shape)
-    return run.data(op.input).broadcast(shape)
+    element = run.data(op.input)
+    return element.broadcast(shape + element.shape)
 
 
 def _generated(body: Region, run: Interpreter, start: Data, where: Array) -> Data:
@@ -69,17 +70,17 @@ def _generated(body: Region, run: Interpreter, start: Data, where: Array) -> Dat
 @meaning(ops.GenerateOp)
 def _generate(op: ops.GenerateOp, run: Interpreter) -> Data:
     type_ = op.result.type
-    blank = Data.unwritten(run.sizes(type_.shape, op.operands), type_.element)
-    return _generated(op.body, run, blank, blank.mask())
+    shape = run.sizes(type_.shape, op.operands)
+    return _generated(op.body, run, Data.unwritten(shape, type_.element), np.ones(shape, bool))
 
 
 @meaning(ops.PadOp)
 def _pad(op: ops.PadOp, run: Interpreter) -> Data:
-    source = run.data(op.source)
+    source, sizes = run.data(op.source), run.shape(op.source)
     low, high = run.sizes(op.static_low, op.low), run.sizes(op.static_high, op.high)
-    shape = tuple(map(sum, zip(low, source.shape, high, strict=True)))
+    shape = tuple(map(sum, zip(low, sizes, high, strict=True)))
     blank = Data.unwritten(shape, op.result.type.element)
-    inside = check_window(shape, low, source.shape, [1] * len(shape))
+    inside = check_window(shape, low, sizes, [1] * len(shape))
     border = np.ones(shape, bool)
     border[inside] = False
     return _generated(op.body, run, blank.updated(inside, source), border)
@@ -94,9 +95,9 @@ def _concat(op: ops.ConcatOp, run: Interpreter) -> Data:
 
 
 @meaning(ops.InsertOp)
-def _insert(op: ops.InsertOp, run: Interpreter) -> Data:
+def _insert(op: ops.InsertOp, run: Interpreter) -> Data | None:
     scalar, dest, *indices = op.operands
-    return run.data(dest).updated(run.key(dest, indices), run.data(scalar))
+    return run.updated(dest, run.key(dest, indices), run.data(scalar))
 
 
 @meaning(ops.CastOp)
@@ -106,40 +107,49 @@ def _cast(op: ops.CastOp, run: Interpreter) -> Data:
 
 @meaning(ops.CollapseShapeOp)
 def _collapse_shape(op: ops.CollapseShapeOp, run: Interpreter) -> Data:
-    source = run.data(op.source)
-    return source.reshaped(collapsed_shape(source.shape, op.reassociation))
+    return run.view(op.source, (), collapsed_shape(run.shape(op.source), op.reassociation))
 
 
 @meaning(ops.ExpandShapeOp)
 def _expand_shape(op: ops.ExpandShapeOp, run: Interpreter) -> Data:
-    source, shape = run.data(op.source), run.sizes(op.static_output_shape, op.output_shape)
-    check_expansion(source.shape, op.reassociation, shape)
-    return source.reshaped(shape)
+    shape = run.sizes(op.static_output_shape, op.output_shape)
+    check_expansion(run.shape(op.source), op.reassociation, shape)
+    return run.view(op.source, (), shape)
 
 
 @meaning(ops.ReshapeOp)
 def _reshape(op: ops.ReshapeOp, run: Interpreter) -> Data:
-    return run.data(op.source).reshaped(run.data(op.shape).defined("is used as a size").tolist())
+    return run.view(op.source, (), run.data(op.shape).defined("is used as a size").tolist())
 
 
 @meaning(ops.ExtractSliceOp)
 def _extract_slice(op: ops.ExtractSliceOp, run: Interpreter) -> Data:
-    source, window = run.data(op.source), window_of(op, run)
-    part = source.read(check_window(source.shape, *window))
-    return part.reshaped(without_dropped(op, op.result.type, window.sizes))
+    window = window_of(op, run)
+    key = check_window(run.shape(op.source), *window)
+    return run.view(op.source, key, without_dropped(op, op.result.type, window.sizes))
 
 
-@meaning(ops.InsertSliceOp, ops.ParallelInsertSliceOp)
-def _insert_slice(op: ops.SliceInsertion, run: Interpreter) -> Data | None:
-    source, window = run.data(op.source), window_of(op, run)
-    dest: Value = op.dest
-    check_same_shape(source.shape, without_dropped(op, op.source.type, window.sizes))
-    key = check_window(run.data(dest).shape, *window)
-    if not op.results:  # a thread writes the buffer that the loop's result holds for now
-        loop = dest.block.parent_op
-        assert loop is not None
-        dest = loop.results[dest.index - len(dest.block.arguments)]
-    return run.updated(dest, key, source.reshaped(window.sizes))
+def _inserted(op: ops.SliceInsertion, run: Interpreter) -> tuple[ElementKey, Data]:
+    """Where the op inserts its source, and the source with the rank of the destination."""
+    window = window_of(op, run)
+    check_same_shape(run.shape(op.source), without_dropped(op, op.source.type, window.sizes))
+    return check_window(run.shape(op.dest), *window), run.view(op.source, (), window.sizes)
+
+
+@meaning(ops.InsertSliceOp)
+def _insert_slice(op: ops.InsertSliceOp, run: Interpreter) -> Data | None:
+    return run.updated(op.dest, *_inserted(op, run))
+
+
+@meaning(ops.ParallelInsertSliceOp)
+def _parallel_insert_slice(op: ops.ParallelInsertSliceOp, run: Interpreter) -> None:
+    """Writes the buffer in which the enclosing `scf.forall` collects its result."""
+    key, part = _inserted(op, run)
+    block = op.dest.block
+    assert block.parent_op is not None
+    run.buffer(block.parent_op.results[op.dest.index - len(block.arguments)]).write(key, part)
+    if destination := run.tensor(op.dest).destination:
+        destination.after_insertion(key, part)
 
 
 def _slices_at(shape: Sizes, coordinates: Data, dimensions: Sequence[int]) -> ElementKey:
@@ -154,15 +164,16 @@ def _slices_at(shape: Sizes, coordinates: Data, dimensions: Sequence[int]) -> El
 
 @meaning(ops.GatherOp)
 def _gather(op: ops.GatherOp, run: Interpreter) -> Data:
-    source, dimensions = run.data(op.source), op.gather_dims
-    slices = source.read(_slices_at(source.shape, run.data(op.indices), dimensions))
-    if len(slices.shape) == op.result.type.rank:
+    shape, dimensions, indices = run.shape(op.source), op.gather_dims, run.data(op.indices)
+    slices = run.data(op.source).read(_slices_at(shape, indices, dimensions))
+    batch_rank = len(indices.shape) - 1
+    if op.result.type.rank == batch_rank + len(shape):
         return slices
-    return slices.moved(lambda a: a.squeeze(tuple(d - len(source.shape) for d in dimensions)))
+    return slices.moved(lambda array: array.squeeze(tuple(batch_rank + d for d in dimensions)))
 
 
 @meaning(ops.ScatterOp)
-def _scatter(op: ops.ScatterOp, run: Interpreter) -> Data:
-    dest = run.data(op.dest)
-    key = _slices_at(dest.shape, run.data(op.indices), op.scatter_dims)
-    return dest.updated(key, run.data(op.source).reshaped(dest.read(key).shape))
+def _scatter(op: ops.ScatterOp, run: Interpreter) -> Data | None:
+    key = _slices_at(run.shape(op.dest), run.data(op.indices), op.scatter_dims)
+    slices = run.data(op.source).reshaped(run.data(op.dest).read(key).shape)
+    return run.updated(op.dest, key, slices)

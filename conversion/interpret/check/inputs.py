@@ -7,7 +7,7 @@ import numpy as np
 
 from conversion.interpret.data import Data, Sizes
 from conversion.interpret.faults import CannotRun
-from conversion.interpret.numbers import Array
+from conversion.interpret.numbers import Array, lanes_of
 from conversion.ir.base import Type
 from conversion.ir.types import I1, INDEX, ComplexType, FloatType, ShapedType, element_of
 
@@ -34,7 +34,12 @@ class InputMaker:
 
     def inputs(self) -> list[Data]:
         """A value for each type."""
-        return [Data.of(self._numbers(element_of(t), self._shape(t)), t) for t in self.types]
+        return [self._input(type_) for type_ in self.types]
+
+    def _input(self, type_: Type) -> Data:
+        element = element_of(type_)
+        shape = self._shape(type_) + lanes_of(element)
+        return Data.of(self._numbers(element_of(element), shape), type_)
 
     def _shape(self, type_: Type) -> Sizes:
         unranked = () if element_of(type_) is type_ else (None,) * self.rank

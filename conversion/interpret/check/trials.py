@@ -10,7 +10,7 @@ from conversion.interpret.buffers import Buffer
 from conversion.interpret.calls import Invocation
 from conversion.interpret.casts import merge, split
 from conversion.interpret.check.signatures import Correspondence
-from conversion.interpret.data import Data
+from conversion.interpret.data import Data, without_lanes
 from conversion.interpret.faults import Fault, FaultKind
 from conversion.interpret.heap import Storage
 from conversion.interpret.interpreter import Interpreter
@@ -103,7 +103,9 @@ class Trial:
             yield from split(data, types[span])
         for data, place in zip(self.results, match.results, strict=True):
             for type_ in types[place.span] if place and place.is_argument else ():
-                yield Data.unwritten(data.shape, element_of(type_))
+                yield Data.unwritten(
+                    without_lanes(data.shape, element_of(type_)), element_of(type_)
+                )
 
 
 def _compare(what: str, was: Data, parts: Sequence[Data], type_: Type, rules: Rules) -> None:

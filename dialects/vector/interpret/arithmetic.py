@@ -4,8 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from conversion import Op, Type, Value, element_of
-from conversion.interpret import Data, Interpreter, as_signed, cast_elements, meaning, same_meaning
+from conversion import FloatType, Op, Type, Value, element_of
+from conversion.interpret import (
+    Data,
+    Interpreter,
+    as_signed,
+    cast_elements,
+    fused_multiply_add,
+    meaning,
+    same_meaning,
+)
 from dialects.arith.interpret import combine, neutral
 from dialects.math.ops import FmaOp
 from dialects.vector import arithmetic
@@ -67,10 +75,17 @@ def _contract(op: arithmetic.ContractionOp, run: Interpreter) -> Data:
 @meaning(arithmetic.OuterProductOp)
 def _outer_product(op: arithmetic.OuterProductOp, run: Interpreter) -> Data:
     lhs, rhs = run.data(op.lhs), run.data(op.rhs)
-    terms = combine("mul", lhs.read((..., None)) if rhs.shape else lhs, rhs, op.result.type.element)
+    lhs, element = lhs.read((..., None)) if rhs.shape else lhs, op.result.type.element
     if op.acc is None:
-        return terms
-    return _reduced(op, run, op.kind, terms, range(len(terms.shape)), run.data(op.acc))
+        return combine("mul", lhs, rhs, element)
+    acc = run.data(op.acc)
+    if op.kind == "add" and isinstance(element, FloatType):
+        fused = fused_multiply_add(lhs.values, rhs.values, acc.values)
+        total = Data.computed(cast_elements(fused, element), lhs, rhs, acc)
+    else:
+        total = combine(op.kind, acc, combine("mul", lhs, rhs, element), element)
+    mask = mask_around(op)
+    return total if mask is None else run.data(mask).chosen(total, acc)
 
 
 @meaning(arithmetic.ScanOp)

@@ -48,7 +48,7 @@ class _Access:
     def _key(self) -> ElementKey:
         enabled = self.enabled
         indices = [np.broadcast_to(index, enabled.shape)[enabled] for index in self.indices]
-        key = check_in_bounds(self.run.shaped(self.base).shape, indices)
+        key = check_in_bounds(self.run.shape(self.base), indices)
         return key or (np.asarray(enabled.any()),)
 
     def read(self, otherwise: Data) -> Data:
@@ -95,7 +95,7 @@ def _transfer(op: ops.TransferReadOp | ops.TransferWriteOp, run: Interpreter) ->
         order = sorted((d, lane) for lane, d in enumerate(dimensions) if d is not None)
         grid = np.indices(shape, sparse=True)
         access.enabled &= selected(mask, run)[tuple(grid[lane] for _, lane in order)]
-    sizes = run.shaped(op.base).shape
+    sizes = run.shape(op.base)
     for dimension, is_promised in zip(dimensions, op.in_bounds, strict=True):
         if dimension is not None and not is_promised:
             access.enabled &= access.indices[dimension] < sizes[dimension]
@@ -131,7 +131,7 @@ def _masked_write(op: memory.MaskedWrite, run: Interpreter) -> None:
 
 
 def _scattered(op: ops.GatherOp | ops.ScatterOp, run: Interpreter) -> _Access:
-    """A lane's position counts on from the end of one row into the next, which takes no gaps."""
+    """A position past the end of a row continues in the next, so a buffer must be contiguous."""
     base, enabled = run.shaped(op.base), selected(op.mask, run)
     if (outer := mask_around(op)) is not None:
         enabled = enabled & selected(outer, run)
