@@ -233,3 +233,72 @@ func.func @main() {
 func.func @main(%x: i32) {
   return
 }
+
+// -----
+
+func.func @main() {
+  %lowest = arith.constant -128 : i8
+  %minus_one = arith.constant -1 : i8
+  // expected-error@+1 {{undefined arithmetic: -128 is divided by -1, which overflows}}
+  %q = arith.floordivsi %lowest, %minus_one : i8
+  return
+}
+
+// -----
+
+func.func private @free(%t: tensor<?xi32>) {
+  // expected-note@+1 {{it was freed here}}
+  bufferization.dealloc_tensor %t : tensor<?xi32>
+  return
+}
+
+// A copy outlives the tensor, and so do its sizes.
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %ones = arith.constant dense<1> : tensor<4xi32>
+  %t = bufferization.alloc_tensor() copy(%ones) : tensor<4xi32>
+  %copy = bufferization.alloc_tensor() copy(%t) : tensor<4xi32>
+  %open = tensor.cast %t : tensor<4xi32> to tensor<?xi32>
+  call @free(%open) : (tensor<?xi32>) -> ()
+  %sum = arith.addi %ones, %copy : tensor<4xi32>
+  %size = tensor.dim %open, %c0 : tensor<?xi32>
+  // expected-error@+1 {{use after free: a tensor is read after it was freed}}
+  %x = tensor.extract %t[%c0] : tensor<4xi32>
+  return
+}
+
+// -----
+
+func.func @main() -> tensor<i32> {
+  %one = arith.constant 1 : i32
+  %t = tensor.splat %one : tensor<i32>
+  bufferization.dealloc_tensor %t : tensor<i32>
+  %u = tensor.splat %one : tensor<i32>
+  bufferization.dealloc_tensor %u : tensor<i32>
+  // expected-error@+1 {{use after free: a tensor is read}}
+  return %u : tensor<i32>
+}
+
+// -----
+
+func.func @main() {
+  %t = bufferization.alloc_tensor() : tensor<4xi32>
+  bufferization.dealloc_tensor %t : tensor<4xi32>
+  // expected-error@+1 {{double free: a tensor is freed again}}
+  bufferization.dealloc_tensor %t : tensor<4xi32>
+  return
+}
+
+// -----
+
+// The tensor of an unwritten buffer is no snapshot, so the buffer must outlive it.
+func.func @main() {
+  %one = arith.constant 1 : i32
+  %m = memref.alloc() : memref<i32>
+  %t = bufferization.to_tensor %m : memref<i32> to tensor<i32>
+  memref.store %one, %m[] : memref<i32>
+  memref.dealloc %m : memref<i32>
+  // expected-error@+1 {{use after free: a heap buffer is read}}
+  %x = tensor.extract %t[] : tensor<i32>
+  return
+}
