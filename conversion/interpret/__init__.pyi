@@ -23,7 +23,7 @@ from conversion.interpret.faults import (
     FaultKind as FaultKind,
     RunError as RunError,
 )
-from conversion.interpret.heap import Storage as Storage
+from conversion.interpret.heap import Allocation as Allocation, Heap as Heap, Storage as Storage
 from conversion.interpret.interpreter import Interpreter as Interpreter
 from conversion.interpret.meanings import (
     meaning as meaning,
@@ -43,6 +43,7 @@ from conversion.interpret.numbers import (
     holds_numbers as holds_numbers,
     lanes_of as lanes_of,
     make_complex as make_complex,
+    scalar_type as scalar_type,
 )
 from conversion.interpret.printing import (
     PUNCTUATION_TEXT as PUNCTUATION_TEXT,
@@ -55,4 +56,11 @@ from conversion.interpret.tensors import (
     DeferredTensor as DeferredTensor,
     Destination as Destination,
     check_not_freed as check_not_freed,
+)
+from conversion.interpret.type_meanings import (
+    TypeMeaning as TypeMeaning,
+    ValueMapping as ValueMapping,
+    held_type as held_type,
+    type_meaning as type_meaning,
+    value_mapping as value_mapping,
 )

@@ -21,6 +21,7 @@ from conversion.interpret.faults import Fault, FaultKind
 from conversion.interpret.heap import Allocation, Heap, Storage
 from conversion.interpret.numbers import Array, DType, dtype_of
 from conversion.interpret.races import Access, CopiedBytes, PendingAccess
+from conversion.interpret.type_meanings import held_type
 from conversion.ir.base import Type
 from conversion.ir.layouts import StridedLayout
 from conversion.ir.locations import Origin
@@ -34,8 +35,13 @@ def row_major_strides(shape: Sequence[int]) -> Sizes:
 
 def _reach(shape: Sizes, strides: Sequence[int]) -> tuple[int, int]:
     """How far the elements lie before and after the first one."""
-    steps = [(size - 1) * stride for size, stride in zip(shape, strides, strict=True) if size]
-    return -sum(step for step in steps if step < 0), sum(step for step in steps if step > 0)
+    before = after = 0
+    for size, stride in zip(shape, strides, strict=True):
+        if size and stride < 0:
+            before -= (size - 1) * stride
+        elif size:
+            after += (size - 1) * stride
+    return before, after
 
 
 def _laid_out(shape: Sizes, layout: StridedLayout, gap: int) -> tuple[Sizes, int]:
@@ -81,7 +87,7 @@ class Buffer:
     ) -> Buffer:
         """Undefined memory with the element type of `type_`, and its layout if it has one."""
         check_sizes(shape)
-        element = element_of(type_)
+        element = element_of(type_ := held_type(type_))
         layout = type_.strided if isinstance(type_, MemRefType) and type_.layout else None
         strides, offset = _laid_out(shape, layout, gap) if layout else (row_major_strides(shape), 0)
         elements = 0 if 0 in shape else offset + _reach(shape, strides)[1] + 1
@@ -93,7 +99,7 @@ class Buffer:
         heap: Heap, type_: Type, data: Data, storage: Storage, origin: Origin, gap: int = 0
     ) -> Buffer:
         """As `new`, with a copy of `data` in it."""
-        shape = without_lanes(data.shape, element_of(type_))
+        shape = without_lanes(data.shape, element_of(held_type(type_)))
         buffer = Buffer.new(heap, type_, shape, storage, origin, gap)
         buffer._put((), data)
         return buffer

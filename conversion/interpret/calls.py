@@ -16,6 +16,13 @@ from conversion.interpret.interpreter import Interpreter
 from conversion.interpret.numbers import Array, NumberType, holds_numbers
 from conversion.interpret.printing import vector_text
 from conversion.interpret.tensors import read_all
+from conversion.interpret.type_meanings import (
+    from_parts,
+    part_names,
+    part_slices,
+    part_types,
+    to_parts,
+)
 from conversion.ir.attributes import FALSE, StringAttr
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import did_you_mean, pluralize
@@ -31,15 +38,17 @@ if TYPE_CHECKING:
 class Invocation:
     """One call of a function, with a heap of its own.
 
-    A memref argument gets a copy of its data, in a layout with `gap` wherever its type allows.
+    Arguments and results are listed part by part. A memref gets a copy of its data, in a layout
+    with `gap` wherever its type allows.
     """
 
     def __init__(
         self, function: FunctionLike, inputs: Sequence[Data], run: Interpreter, gap: int = 0
     ) -> None:
         self.function, self.run = function, run
+        types = function.signature_type.inputs
         self.arguments: list[Data | Buffer] = []
-        for data, type_ in zip(inputs, function.signature_type.inputs, strict=True):
+        for data, type_ in zip(inputs, part_types(types), strict=True):
             if isinstance(type_, ShapedType):
                 check_shape(without_lanes(data.shape, type_.element), type_)
             elif isinstance(type_, NumberType):
@@ -50,33 +59,38 @@ class Invocation:
                 else data.read()  # a tensor of its own, which the function may deallocate
             )
         self.returned: list[Data | Buffer] = []
-        for position in filter(self._is_marked_read_only, range(len(inputs))):
-            self.protect(position)
+        for position, parts in enumerate(part_slices(types)):
+            if self._is_marked_read_only(position):
+                self.protect(parts)
 
     def _is_marked_read_only(self, position: int) -> bool:
         access = self.function.argument_attribute(position, "bufferization.access")
         is_only_read = access in (StringAttr("read"), StringAttr("none"))
         return is_only_read or FALSE in self.function.writable_marks(position)
 
-    def protect(self, position: int) -> None:
-        """Makes it a fault to write an argument."""
-        if isinstance(argument := self.arguments[position], Buffer):
-            argument.allocation.is_read_only = True
+    def protect(self, parts: slice) -> None:
+        """Makes it a fault to write some arguments."""
+        for argument in self.arguments[parts]:
+            if isinstance(argument, Buffer):
+                argument.allocation.is_read_only = True
 
     def results(self) -> list[Data]:
         """Runs the function. The buffers that it returns are the caller's, and so no leaks."""
+        signature = self.function.signature_type
+        arguments = from_parts(iter(self.arguments), signature.inputs)
         with room_for_ir(), np.errstate(all="ignore"):
-            returned = self.run.call(self.function, self.arguments)
+            returned = to_parts(self.run.call(self.function, arguments))
         self.returned = [each for each in returned if isinstance(each, Data | Buffer)]
         for each in (*self.arguments, *self.returned):
             if isinstance(each, Buffer):
                 each.allocation.pending.clear()  # the caller waits for these transfers
+        names = part_names("result", signature.results)
         try:
-            if len(self.returned) != len(returned):
+            if not len(self.returned) == len(returned) == len(names):
                 raise CannotRun("a result is not made of numbers")
             results = [read_all(each) for each in self.returned]
-            for position, data in enumerate(results):
-                data.defined(f"is returned as result {position}")
+            for name, data in zip(names, results, strict=True):
+                data.defined(f"is returned as {name}")
         except RunError as error:
             exits = self.function.returns()
             error.locate(exits[0].origin if len(exits) == 1 else self.function.origin)
@@ -90,9 +104,11 @@ class Invocation:
 def check_callable(function: FunctionLike) -> None:
     """Raises `CannotRun` unless the function takes and returns only numbers."""
     signature = function.signature_type
-    for type_ in (*signature.inputs, *signature.results):
+    for type_ in part_types([*signature.inputs, *signature.results]):
         if not holds_numbers(type_):
-            raise CannotRun(f"no array can stand for a value of type {type_}", function.origin)
+            problem = f"no array can stand for a value of type {type_}"
+            help = "a plugin can give a type a meaning with @conversion.interpret.type_meaning"
+            raise CannotRun(problem, function.origin, help=help)
 
 
 def _function_named(module: Op, name: str) -> FunctionLike:
@@ -117,11 +133,12 @@ def call(
 ) -> list[Array]:
     """Runs the function called `name`, and returns its results. It prints to `output`.
 
-    An array that is passed as a memref is written as that is; if it is read-only, so is that.
+    An array that is passed as a memref is updated in place, or must not be written if it is
+    read-only. A value that is held as a tuple is passed and returned as one array for each part.
     Raises a `Fault` if the program goes wrong, and `CannotRun` if it cannot be run.
     """
     function = _function_named(module, name)
-    types = function.signature_type.inputs
+    types = part_types(function.signature_type.inputs)
     if len(arguments) != len(types):
         problem = f"@{name} takes {pluralize(len(types), 'argument')}, but got {len(arguments)}"
         raise CannotRun(problem, function.origin)
@@ -130,7 +147,7 @@ def call(
     arrays = {i: given for i, given in enumerate(arguments) if isinstance(given, np.ndarray)}
     for position, array in arrays.items():
         if not array.flags.writeable:
-            invocation.protect(position)
+            invocation.protect(slice(position, position + 1))
     results = invocation.results()
     if check_leaks and (leak := invocation.run.heap.leak()):
         raise leak
@@ -148,6 +165,7 @@ def run_main(module: Op, name: str, write: Callable[[str], object]) -> Fault | N
         help = "call it from a function that takes none, or with conversion.interpret.call"
         raise CannotRun(f"--run cannot pass arguments to @{name}", function.origin, help=help)
     invocation = Invocation(function, [], Interpreter(write))
-    for data, type_ in zip(invocation.results(), function.signature_type.results, strict=True):
+    types = part_types(function.signature_type.results)
+    for data, type_ in zip(invocation.results(), types, strict=True):
         write(f"{vector_text(data.values, type_)}\n")
     return invocation.run.heap.leak()

@@ -13,7 +13,7 @@ from conversion.interpret.faults import Fault, FaultKind
 from conversion.interpret.numbers import Array, cast_elements, dtype_of, lanes_of
 from conversion.ir.base import Type
 from conversion.ir.locations import Origin
-from conversion.ir.types import ShapedType, element_of
+from conversion.ir.types import ShapedType
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -47,7 +47,7 @@ class Data:
     @staticmethod
     def of(values: ArrayLike, type_: Type) -> Data:
         """Any numbers, as elements of a value of that type."""
-        return Data(cast_elements(np.asarray(values), element_of(type_)))
+        return Data(cast_elements(np.asarray(values), type_))
 
     @staticmethod
     def unwritten(shape: Sizes, element: Type) -> Data:

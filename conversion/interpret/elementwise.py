@@ -8,9 +8,9 @@ import numpy as np
 from conversion.interpret.data import Data, check_same_shape
 from conversion.interpret.interpreter import Interpreter
 from conversion.interpret.meanings import meaning
-from conversion.interpret.numbers import Array, ElementReader, NumberType, as_stored, cast_elements
+from conversion.interpret.numbers import Array, ElementReader, as_stored, cast_elements, scalar_type
+from conversion.interpret.type_meanings import held_type
 from conversion.ir.core import Op
-from conversion.ir.types import element_of
 
 ElementwiseFunction = Callable[..., Array | Data]
 """Takes an array for each operand. It returns a `Data` to say that some results are poison."""
@@ -27,14 +27,14 @@ def apply_elementwise(
     inputs, arrays = [], []
     for value in op.operands:
         inputs.append(data := run.data(value))
-        arrays.append(reader(data.values, element_of(value.type)))
-        if not isinstance(value.type, NumberType):
+        arrays.append(reader(data.values, element := scalar_type(value.type)))
+        if element is not held_type(value.type):
             check_same_shape(inputs[0].shape, data.shape)
     outcome = function(*arrays)
     if isinstance(outcome, Data):
         inputs.append(outcome)
         outcome = outcome.values
-    return Data.computed(cast_elements(outcome, element_of(op.results[result].type)), *inputs)
+    return Data.computed(cast_elements(outcome, op.results[result].type), *inputs)
 
 
 def elementwise_meanings(

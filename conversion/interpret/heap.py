@@ -18,6 +18,7 @@ from conversion.support.generics import TypeVar
 
 _X = TypeVar("_X")
 
+DEFAULT_ALLOCATOR = "memref"
 _ALIGNMENT = 64
 
 
@@ -40,6 +41,7 @@ class Allocation:
         self.bytes = np.zeros(size, np.uint8)
         self.defined = np.zeros(size, np.uint8)
         """1 for each byte that is defined, and 0 for the others."""
+        self.allocator = DEFAULT_ALLOCATOR
         self.was_written = False
         self.is_read_only = False
         self.pending: list[PendingAccess] = []

@@ -17,18 +17,20 @@ from conversion.interpret.data import (
     check_shape,
     without_lanes,
 )
-from conversion.interpret.faults import CannotRun, OutOfSteps, RunError
-from conversion.interpret.heap import Heap, Storage
+from conversion.interpret.faults import CannotRun, FaultKind, OutOfSteps, RunError
+from conversion.interpret.heap import DEFAULT_ALLOCATOR, Heap, Storage
 from conversion.interpret.meanings import Meaning, meaning_of
 from conversion.interpret.numbers import Array, NumberType, holds_numbers, lanes_of
-from conversion.interpret.tensors import DeferredTensor, check_not_freed
+from conversion.interpret.tensors import DeferredTensor, check_not_freed, read_all
+from conversion.interpret.type_meanings import held_type, to_parts
+from conversion.ir.base import Type
 from conversion.ir.builtin import UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.diagnostics import pluralize
 from conversion.ir.interfaces import BranchLike, FunctionLike
 from conversion.ir.symbols import Symbols
 from conversion.ir.traits import Terminator
-from conversion.ir.types import AnyMemRef, MemRefType, ShapedType, element_of
+from conversion.ir.types import AnyMemRef, MemRefType, ShapedType, TupleType, element_of
 from conversion.support.generics import TypeVar
 
 _X = TypeVar("_X")
@@ -37,8 +39,9 @@ _X = TypeVar("_X")
 class Interpreter:
     """One run of a program.
 
-    A scalar, vector or tensor is a `Data`, and a memref a `Buffer`. A value of any other type is
-    whatever object the meaning of its op returned.
+    A scalar, vector or tensor is a `Data`, a memref a `Buffer`, and a tuple a Python tuple. A type
+    with a `type_meaning` is held as that says. A value of any other type is whatever object the
+    meaning of its op returned.
     """
 
     def __init__(self, write: Callable[[str], object], max_steps: int = sys.maxsize) -> None:
@@ -121,7 +124,14 @@ class Interpreter:
 
     def array(self, value: Value) -> Array:
         """As `data`, in plain NumPy. If any is undefined, so are all arrays that the op gives."""
-        data = self.data(value)
+        return self._as_array(self.data(value))
+
+    def arrays(self, value: Value) -> list[Array]:
+        """As `array`, for each part of a value that is held as a tuple."""
+        parts = to_parts([self.held(value, tuple)])
+        return [self._as_array(read_all(p)) for p in parts if isinstance(p, Data | Buffer)]
+
+    def _as_array(self, data: Data) -> Array:
         self._saw_undefined |= data.undefined is not None
         values = np.asarray(data.values).view()
         values.flags.writeable = False
@@ -129,7 +139,7 @@ class Interpreter:
 
     def store(self, value: Value, array: Array) -> None:
         """Overwrites the elements of a memref."""
-        self.buffer(value).assign(self._as_data(array, value))
+        self.buffer(value).assign(self._as_data(array, value.type))
 
     def updated(self, value: Value, key: ElementKey, part: Data) -> Data | None:
         """Replaces some elements: of a memref in place, or of a tensor in a copy."""
@@ -141,6 +151,31 @@ class Interpreter:
         if old.destination:
             new.destination = old.destination.after_insertion(key, part)
         return new
+
+    def allocate(
+        self,
+        result: Value,
+        dynamic_sizes: Iterable[Value] = (),
+        *,
+        storage: Storage = Storage.HEAP,
+        allocator: str = DEFAULT_ALLOCATOR,
+    ) -> Buffer:
+        """A new, undefined buffer for an op's result. Only the same `allocator` may free it."""
+        type_ = held_type(result.type)
+        if not isinstance(type_, MemRefType) or not isinstance(result.owner, Op):
+            raise CannotRun(f"only a ranked memref can be allocated, not {result.type}")
+        shape = self.sizes(type_.shape, dynamic_sizes)
+        buffer = Buffer.new(self.heap, type_, shape, storage, result.owner.origin)
+        buffer.allocation.allocator = allocator
+        return buffer
+
+    def free(self, value: Value, op: Op, *, allocator: str = DEFAULT_ALLOCATOR) -> None:
+        """Has `op` free a memref, which must come from that `allocator`."""
+        allocation = self.buffer(value).allocation
+        if allocation.storage is Storage.HEAP and allocation.allocator != allocator:
+            problem = f"'{op.name}' frees a buffer of the allocator '{allocation.allocator}'"
+            raise allocation.fault(FaultKind.BAD_FREE, problem)
+        allocation.free(op.origin)
 
     def scratch(self, value: Value, op: Op) -> Buffer:
         """A buffer in which `op` can build its result from a tensor or scalar."""
@@ -194,7 +229,7 @@ class Interpreter:
         """Whether the region can run many iterations at once, on arrays in place of scalars."""
         block = region.entry
         values = [*block.arguments, *(value for op in block for value in op.results)]
-        is_scalar = all(isinstance(value.type, NumberType) for value in values)
+        is_scalar = all(isinstance(held_type(value.type), NumberType) for value in values)
         return is_scalar and all(self._meaning(op).lanewise for op in block)
 
     def _block(self, block: Block) -> object:
@@ -208,7 +243,7 @@ class Interpreter:
                     raise OutOfSteps(f"the program did not end within {self.max_steps} steps")
                 outcome = self._meaning(op).function(op, self)
                 if op.results:
-                    self._define(op.results, outcome)
+                    self._define(op, outcome)
             except RunError as error:
                 error.locate(op.origin)
                 raise
@@ -230,34 +265,38 @@ class Interpreter:
         is_exit = (may_end_block or isinstance(op, Terminator)) and not op.successors
         return _EXIT if is_exit else _UNKNOWN
 
-    def _define(self, results: Sequence[Value], outcome: object) -> None:
+    def _define(self, op: Op, outcome: object) -> None:
+        results = op.results
         given = outcome if isinstance(outcome, list | tuple) else (outcome,)
+        if isinstance(outcome, tuple) and isinstance(held_type(results[0].type), TupleType):
+            given = (outcome,) if len(results) == 1 else given
         if outcome is None or len(given) != len(results):
             raise CannotRun(f"the op's meaning must return {pluralize(len(results), 'result')}")
         for result, held in zip(results, given, strict=True):
-            self._values[result] = self._checked(held, result)
+            self._values[result] = self._checked(held, held_type(result.type), op)
 
-    def _checked(self, held: object, value: Value) -> object:
-        """`held` as the interpreter keeps it, if all that the value's type says of it is true."""
-        type_ = value.type
+    def _checked(self, held: object, type_: Type, op: Op) -> object:
+        """A result of `op` as the interpreter keeps it. Raises a fault unless it has that type."""
         if isinstance(held, Buffer):
             if isinstance(type_, MemRefType):
                 held.check_type(type_)
             return held
         if not isinstance(held, Data):
+            if isinstance(held, tuple) and isinstance(type_, TupleType):
+                fields = zip(held, type_.elements, strict=True)
+                return tuple([self._checked(*field, op) for field in fields])
             is_numbers = isinstance(held, np.ndarray | np.generic | int | float | complex)
             if not is_numbers or not holds_numbers(type_):
                 return held
-            held = self._as_data(np.asarray(held), value)
+            held = self._as_data(np.asarray(held), type_)
         if isinstance(type_, ShapedType):
             check_shape(without_lanes(held.shape, type_.element), type_)
         if isinstance(type_, AnyMemRef):
-            assert isinstance(value.owner, Op)
-            return Buffer.holding(self.heap, type_, held, Storage.HEAP, value.owner.origin)
+            return Buffer.holding(self.heap, type_, held, Storage.HEAP, op.origin)
         return held
 
-    def _as_data(self, array: Array, value: Value) -> Data:
-        data = Data.of(array, value.type)
+    def _as_data(self, array: Array, type_: Type) -> Data:
+        data = Data.of(array, type_)
         return Data(data.values, np.ones(data.shape, bool)) if self._saw_undefined else data
 
 

@@ -27,6 +27,8 @@ class Meaning(NamedTuple):
 
 
 _MEANINGS: dict[type[Op] | str, Meaning] = {}
+_FOUND: dict[type[Op], Meaning] = {}
+"""What `meaning_of` has found since the last registration."""
 
 
 @overload
@@ -49,20 +51,29 @@ def meaning(*kinds: type[Op] | str, lanewise: bool = False) -> Callable[[_F], _F
 
     def register(function: _F) -> _F:
         _MEANINGS.update(dict.fromkeys(kinds, Meaning(function, lanewise)))
+        _FOUND.clear()
         return function
 
     return register
+
+
+def load_meanings(name: str) -> None:
+    """Imports the meanings of the dialect that an op's or a type's name belongs to."""
+    dialect = REGISTRY.dialect(name.partition(".")[0]) if name else None
+    if dialect and dialect.interpret:
+        import_module(dialect.interpret)
 
 
 def meaning_of(kind: type[Op] | str) -> Meaning | None:
     """What is registered for a name, or for a class: under its name, itself or its nearest base."""
     if isinstance(kind, str):
         return _MEANINGS.get(kind)
-    dialect = REGISTRY.dialect(kind.name.partition(".")[0])
-    if dialect and dialect.interpret:
-        import_module(dialect.interpret)
-    keys: list[type[Op] | str] = [kind.name, *kind.__mro__]
-    return next(filter(None, map(_MEANINGS.get, keys)), None)
+    if kind not in _FOUND:
+        load_meanings(kind.name)
+        keys: list[type[Op] | str] = [kind.name, *kind.__mro__]
+        if known := next(filter(None, map(_MEANINGS.get, keys)), None):
+            _FOUND[kind] = known
+    return _FOUND.get(kind)
 
 
 def same_meaning(kind: type[Op] | str, like: type[Op]) -> None:
@@ -70,3 +81,4 @@ def same_meaning(kind: type[Op] | str, like: type[Op]) -> None:
     known = meaning_of(like)
     assert known is not None
     _MEANINGS[kind] = known
+    _FOUND.clear()

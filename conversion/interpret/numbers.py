@@ -6,7 +6,6 @@ type says otherwise.
 
 import re
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import ml_dtypes
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 
 from conversion.interpret.faults import CannotRun
 from conversion.interpret.rounding import single_to_odd
+from conversion.interpret.type_meanings import cache_by_type, held_type
 from conversion.ir.base import Type
 from conversion.ir.types import (
     F32,
@@ -50,9 +50,10 @@ def _dtype_name(element: Type) -> str:
     return ""
 
 
-@cache
+@cache_by_type
 def dtype_of(element: Type) -> DType:
     """The NumPy type of an element. That of a vector adds dimensions to any array made of it."""
+    element = held_type(element)
     if isinstance(element, VectorType):
         return np.dtype((dtype_of(element.element), lanes_of(element)))
     name = _dtype_name(element)
@@ -73,23 +74,30 @@ def _extended(values: Array, width: int) -> Array:
     return values << spare >> spare if spare else values
 
 
+@cache_by_type
+def scalar_type(type_: Type) -> Type:
+    """The type of the numbers that a value holds, also as the lanes of its elements."""
+    element = element_of(held_type(type_))
+    return element.element if isinstance(element, VectorType) else element
+
+
 def holds_numbers(type_: Type) -> bool:
     """Whether the type is a number, a vector of numbers, or a tensor or memref of either."""
-    return isinstance(element_of(element_of(type_)), NumberType)
+    return isinstance(scalar_type(type_), NumberType)
 
 
-@cache
+@cache_by_type
 def lanes_of(element: Type) -> tuple[int, ...]:
     """The dimensions that one element adds to an array: those of a vector, and otherwise none."""
-    return tuple(size or 0 for size in element.shape) if isinstance(element, VectorType) else ()
+    held = held_type(element)
+    return tuple(size or 0 for size in held.shape) if isinstance(held, VectorType) else ()
 
 
-def cast_elements(values: Array, element: Type) -> Array:
-    """Any numbers as elements of that type: integers wrap, and floats are rounded once."""
+def cast_elements(values: Array, type_: Type) -> Array:
+    """Any numbers as those that the type holds: integers wrap, and floats are rounded once."""
+    element = scalar_type(type_)
     if element is I1:
         return values if values.dtype == bool else (values.astype(np.int64) & 1).astype(bool)
-    if isinstance(element, VectorType):
-        return cast_elements(values, element.element)
     dtype = dtype_of(element)
     if values.dtype != dtype:
         # ml_dtypes converts to its floats by way of single precision.

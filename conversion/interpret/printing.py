@@ -2,9 +2,10 @@
 
 import math
 
-from conversion.interpret.numbers import Array
+from conversion.interpret.numbers import Array, scalar_type
+from conversion.interpret.type_meanings import held_type
 from conversion.ir.base import Type
-from conversion.ir.types import INDEX, ComplexType, FloatType, element_of
+from conversion.ir.types import INDEX, ComplexType, FloatType
 
 PUNCTUATION_TEXT = {"newline": "\n", "comma": ", ", "open": "( ", "close": " )"}
 
@@ -28,5 +29,5 @@ def vector_text(values: Array, type_: Type) -> str:
     def nested(part: Array) -> str:
         return f"( {', '.join(map(nested, part))} )" if part.ndim else number_text(part, element)
 
-    element = element_of(element_of(type_))
-    return nested(values if element is type_ or values.ndim else values.reshape(1))
+    element = scalar_type(type_)
+    return nested(values if element is held_type(type_) or values.ndim else values.reshape(1))

@@ -27,6 +27,7 @@ from conversion.interpret import (
     check_same_shape,
     dtype_of,
     elementwise_meanings,
+    held_type,
     lanes_of,
     meaning,
     poison_where,
@@ -232,7 +233,7 @@ def _cmpf(op: ops.CmpFOp, run: Interpreter) -> Data:
 @meaning(ops.SelectOp, lanewise=True)
 def _select(op: ops.SelectOp, run: Interpreter) -> object:
     condition = run.data(op.condition)
-    is_whole = op.condition.type is I1 and not isinstance(op.result.type, NumberType)
+    is_whole = op.condition.type is I1 and not isinstance(held_type(op.result.type), NumberType)
     if is_whole:
         return [run[op.true_value if run.integer(op.condition) else op.false_value]]
     if_true, if_false = run.data(op.true_value), run.data(op.false_value)

@@ -91,7 +91,7 @@ def _clone(op: ops.CloneOp, run: Interpreter) -> Buffer:
 
 @meaning(ops.DeallocOp)
 def _dealloc(op: ops.DeallocOp, run: Interpreter) -> list[bool]:
-    """Buffers are told apart by their addresses, as in the code that the op is lowered to."""
+    """Compares addresses, as the op's lowering does. That lowering also picks the allocator."""
     pairs = zip(map(run.buffer, op.memrefs), run.integers(op.conditions), strict=True)
     owned = {buffer.address: buffer for buffer, condition in pairs if condition}
     retained = [run.buffer(value).address for value in op.retained]

@@ -139,26 +139,23 @@ def _copy(op: ops.CopyOp, run: Interpreter) -> None:
 
 @meaning(ops.AllocOp, ops.AllocaOp)
 def _allocate(op: ops.AllocOp | ops.AllocaOp, run: Interpreter) -> Buffer:
-    type_, storage = op.result.type, Storage.HEAP if isinstance(op, ops.AllocOp) else Storage.STACK
-    shape = run.sizes(type_.shape, op.dynamic_sizes)
     run.heap.align(op.alignment or 1)
-    return Buffer.new(run.heap, type_, shape, storage, op.origin)
+    storage = Storage.HEAP if isinstance(op, ops.AllocOp) else Storage.STACK
+    return run.allocate(op.result, op.dynamic_sizes, storage=storage)
 
 
 @meaning(ops.ReallocOp)
 def _reallocate(op: ops.ReallocOp, run: Interpreter) -> Buffer:
-    old, type_ = run.buffer(op.source), op.result.type
-    shape = run.sizes(type_.shape, op.operands[1:])
-    new = Buffer.new(run.heap, type_, shape, Storage.HEAP, op.origin)
-    kept = (slice(min(*old.shape, *shape)),)
+    old, new = run.buffer(op.source), run.allocate(op.result, op.operands[1:])
+    kept = (slice(min(*old.shape, *new.shape)),)
     new.write(kept, old.read(kept))
-    old.allocation.free(op.origin)
+    run.free(op.source, op)
     return new
 
 
 @meaning(ops.DeallocOp)
 def _deallocate(op: ops.DeallocOp, run: Interpreter) -> None:
-    run.buffer(op.memref).allocation.free(op.origin)
+    run.free(op.memref, op)
 
 
 @meaning(ops.AllocaScopeOp)

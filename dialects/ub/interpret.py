@@ -8,6 +8,7 @@ from conversion.interpret import (
     FaultKind,
     Interpreter,
     Storage,
+    held_type,
     holds_numbers,
     meaning,
 )
@@ -16,8 +17,8 @@ from dialects.ub import ops
 
 @meaning(ops.PoisonOp, lanewise=True)
 def _poison(op: ops.PoisonOp, run: Interpreter) -> object:
-    """A buffer is one that was freed already, and so can only be passed on."""
-    type_ = op.result.type
+    """A poison memref acts like a freed buffer: it can be passed on, but not accessed."""
+    type_ = held_type(op.result.type)
     if not holds_numbers(type_):
         return op
     shape = tuple(size or 0 for size in type_.shape) if isinstance(type_, ShapedType) else ()

@@ -96,6 +96,20 @@ def test_a_result_is_followed_into_an_argument():
     assert check_passes(update(), "bufferize", out_params).compared == 16
 
 
+@pytest.mark.parametrize("element", ["vector<2x3xi32>", "complex<f64>"])
+def test_elements_may_be_vectors_or_complex(element):
+    program = update().replace("i32", element)
+    out_params = "buffer-results-to-out-params{modify-public-functions}"
+    assert check_passes(program, "bufferize", out_params).compared == 16
+    with pytest.raises(CheckFailure, match="an argument is written"):
+        check_passes(program, "func-bufferize", "tensor-bufferize", SkipCopies())
+
+
+def test_each_run_may_deallocate_its_tensor_argument():
+    program = update().replace("// CHECK", "bufferization.dealloc_tensor %t : tensor<4xi32> //")
+    assert check_passes(program, "cse", "cse").compared == 16
+
+
 @pytest.mark.parametrize(
     ("function", "reason"),
     [

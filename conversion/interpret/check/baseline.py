@@ -1,4 +1,4 @@
-"""Holding a module against what it did at the start."""
+"""Comparing a module with what it did before any pass."""
 
 from collections.abc import Container, Sequence
 from zlib import crc32
@@ -23,10 +23,17 @@ class CheckFailure(IRError):
     """A pass changed what a function computes, or broke its use of memory."""
 
     def __init__(
-        self, label: str, function: str, inputs: Sequence[Array], found: Diagnostic
+        self,
+        label: str,
+        function: str,
+        inputs: Sequence[Array],
+        found: Diagnostic,
+        names: Sequence[str] = (),
     ) -> None:
         shown = (np.array2string(array, 80, separator=", ", threshold=64) for array in inputs)
-        listed = [Diagnostic("note", f"argument {i} is {text}") for i, text in enumerate(shown)]
+        listed = [
+            Diagnostic("note", f"{n} is {text}") for n, text in zip(names, shown, strict=False)
+        ]
         message = f"pass '{label}' {found.message}"
         super().__init__(message, found.origin, notes=[*found.notes, *listed])
         self.pass_name, self.function, self.inputs = label, function, inputs
@@ -141,5 +148,7 @@ class Baseline:
                     self._cannot_check(name, f" in full after '{label}'", reason, function.origin)
                 return
         if not failures:
-            raise CannotRun(f"{function.signature_type} cannot be read as {trial.signature}")
-        raise CheckFailure(label, name, [data.values for data in trial.inputs], failures[0])
+            problem = f"no type_meaning or value_mapping turns {trial.signature}"
+            raise CannotRun(f"{problem} into {function.signature_type}")
+        inputs = [data.values for data in trial.inputs]
+        raise CheckFailure(label, name, inputs, failures[0], trial.argument_names)

@@ -6,10 +6,21 @@ from math import prod
 import numpy as np
 
 from conversion.interpret.data import Data, Sizes
+from conversion.interpret.encodings import as_parts
 from conversion.interpret.faults import CannotRun
-from conversion.interpret.numbers import Array, lanes_of
+from conversion.interpret.numbers import Array, lanes_of, scalar_type
+from conversion.interpret.type_meanings import meaning_of_type, part_types
 from conversion.ir.base import Type
-from conversion.ir.types import I1, INDEX, ComplexType, FloatType, ShapedType, element_of
+from conversion.ir.types import (
+    I1,
+    INDEX,
+    ComplexType,
+    FloatType,
+    ShapedType,
+    TupleType,
+    element_of,
+    with_element,
+)
 
 _MOST_ELEMENTS = 1 << 24
 
@@ -33,13 +44,20 @@ class InputMaker:
         return int(self.random.choice(choices))
 
     def inputs(self) -> list[Data]:
-        """A value for each type."""
-        return [self._input(type_) for type_ in self.types]
+        """The parts of a value for each type."""
+        return [part for type_ in self.types for part in self._parts(type_)]
 
-    def _input(self, type_: Type) -> Data:
+    def _parts(self, type_: Type) -> list[Data]:
+        if isinstance(type_, TupleType):
+            return [part for field in type_.elements for part in self._parts(field)]
         element = element_of(type_)
+        known = meaning_of_type(element)
+        if known and known.sample:
+            return as_parts(known.sample(self.random, self._shape(type_)), part_types([type_]))
+        if known:
+            return self._parts(with_element(type_, known.held_as))
         shape = self._shape(type_) + lanes_of(element)
-        return Data.of(self._numbers(element_of(element), shape), type_)
+        return [Data.of(self._numbers(scalar_type(type_), shape), type_)]
 
     def _shape(self, type_: Type) -> Sizes:
         unranked = () if element_of(type_) is type_ else (None,) * self.rank

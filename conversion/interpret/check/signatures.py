@@ -1,71 +1,73 @@
 """Telling what became of each argument and result when a pass changed a signature."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from conversion.interpret.casts import can_stand_for
+from conversion.interpret.encodings import Encoding, encodings, paths
+from conversion.interpret.type_meanings import held_type, part_slices, part_types
 from conversion.ir.base import Type
-from conversion.ir.types import I1, AnyMemRef, AnyTensor, ComplexType, FunctionType, element_of
+from conversion.ir.types import I1, AnyMemRef, AnyTensor, FunctionType
 
 _MOST_GUESSES = 32
 
 
 class Place(NamedTuple):
-    """Some arguments or some results of the new function."""
+    """Where an old value is now: some parts of the new function's arguments, or of its results."""
 
     is_argument: bool
-    span: slice
+    parts: slice
+    encoding: Encoding
 
 
 class Correspondence(NamedTuple):
-    """For each old argument and result, where it is now. A result may have been dropped."""
+    """The place of each old argument and result. A result may have been dropped."""
 
-    arguments: list[slice]
+    arguments: list[Place]
     results: list[Place | None]
 
 
-def _spans(new: Sequence[Type], start: int, old: Type) -> list[slice]:
-    """The runs of types from `start` on that can stand for `old`."""
-    ends = range(start + 1, min(start + 2, len(new)) + 1)
-    return [slice(start, end) for end in ends if can_stand_for(new[start:end], old)]
+class _Cursor(NamedTuple):
+    """How many of the new arguments and results are accounted for."""
+
+    arguments: int
+    results: int
 
 
-def correspondences(old: FunctionType, new: FunctionType) -> list[Correspondence]:
+def correspondences(old: FunctionType, new: FunctionType) -> Iterator[Correspondence]:
     """The ways to read `new` as `old`, likeliest first.
 
     Order is kept. A shaped result may have become an argument after the others, or be gone, and
     `i1` results may have been added at the end.
     """
-    arguments = [slice(0, 0)]
-    for type_ in old.inputs:
-        spans = _spans(new.inputs, arguments[-1].stop, type_)
-        if not spans:
-            return []
-        arguments += spans
-    if not all(isinstance(type_, AnyMemRef) for type_ in new.inputs[arguments[-1].stop :]):
-        return []
-    found = _result_places(old.results, new, arguments[-1].stop, 0)
-    return [Correspondence(arguments[1:], places) for places in islice(found, _MOST_GUESSES)]
+    slices = {True: part_slices(new.inputs), False: part_slices(new.results)}
+    by_value = (n for n, t in enumerate(new.inputs, 1) if not isinstance(held_type(t), AnyMemRef))
+    first_possible_output = max(by_value, default=0)
 
+    def places(type_: Type, at: _Cursor, is_argument: bool) -> Iterator[tuple[Place, _Cursor]]:
+        start, types = (at.arguments, new.inputs) if is_argument else (at.results, new.results)
+        first = slices[is_argument][start - 1].stop if start else 0
+        for encoding in encodings(type_, types[start:]):
+            end, parts = start + len(encoding.types), len(part_types(encoding.types))
+            after = _Cursor(end, at.results) if is_argument else _Cursor(at.arguments, end)
+            yield Place(is_argument, slice(first, first + parts), encoding), after
 
-def _result_places(
-    old: Sequence[Type], new: FunctionType, next_argument: int, next_result: int
-) -> Iterator[list[Place | None]]:
-    unexplained = len(new.inputs) - next_argument
-    unexplained += sum(type_ is not I1 for type_ in new.results[next_result:])
-    if unexplained > sum(1 + isinstance(element_of(type_), ComplexType) for type_ in old):
-        return
-    if not old:
-        yield []
-        return
-    choices: list[tuple[Place | None, int, int]] = []
-    for span in _spans(new.results, next_result, old[0]):
-        choices.append((Place(False, span), next_argument, span.stop))
-    for span in _spans(new.inputs, next_argument, old[0]):
-        choices.append((Place(True, span), span.stop, next_result))
-    if isinstance(old[0], AnyTensor | AnyMemRef):
-        choices.append((None, next_argument, next_result))
-    for place, argument, result in choices:
-        for rest in _result_places(old[1:], new, argument, result):
-            yield [place, *rest]
+    def steps(position: int, at: _Cursor) -> Iterator[tuple[Place | None, _Cursor]]:
+        if position < len(old.inputs):
+            yield from places(old.inputs[position], at, is_argument=True)
+            return
+        if at.arguments < first_possible_output:
+            return
+        type_ = old.results[position - len(old.inputs)]
+        yield from places(type_, at, is_argument=False)
+        yield from places(type_, at, is_argument=True)
+        if isinstance(held_type(type_), AnyTensor | AnyMemRef):
+            yield None, at
+
+    def is_complete(at: _Cursor) -> bool:
+        return at.arguments == len(new.inputs) and set(new.results[at.results :]) <= {I1}
+
+    found = paths(len(old.inputs) + len(old.results), _Cursor(0, 0), steps, is_complete)
+    for path, _ in islice(found, _MOST_GUESSES):
+        arguments = [place for place in path[: len(old.inputs)] if place is not None]
+        yield Correspondence(arguments, path[len(old.inputs) :])

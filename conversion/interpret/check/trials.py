@@ -8,16 +8,15 @@ import numpy as np
 
 from conversion.interpret.buffers import Buffer
 from conversion.interpret.calls import Invocation
-from conversion.interpret.casts import merge, split
-from conversion.interpret.check.signatures import Correspondence
-from conversion.interpret.data import Data, without_lanes
+from conversion.interpret.check.signatures import Correspondence, Place
+from conversion.interpret.data import Data
 from conversion.interpret.faults import Fault, FaultKind
 from conversion.interpret.heap import Storage
 from conversion.interpret.interpreter import Interpreter
+from conversion.interpret.type_meanings import part_names, part_slices, part_types
 from conversion.ir.attributes import TRUE
-from conversion.ir.base import Type
 from conversion.ir.interfaces import FunctionLike
-from conversion.ir.types import AnyMemRef, element_of
+from conversion.ir.types import AnyMemRef
 
 MAX_STEPS = 2_000_000
 
@@ -54,62 +53,73 @@ class Trial:
     def __init__(self, function: FunctionLike, inputs: Sequence[Data], gap: int) -> None:
         self.signature, self.inputs, self.gap = function.signature_type, inputs, gap
         self.writable = [
-            isinstance(type_, AnyMemRef) or TRUE in function.writable_marks(i)
+            any(isinstance(part, AnyMemRef) for part in part_types([type_]))
+            or TRUE in function.writable_marks(i)
             for i, type_ in enumerate(self.signature.inputs)
         ]
+        self.argument_parts = part_slices(self.signature.inputs)
+        self.result_parts = part_slices(self.signature.results)
+        self.argument_names = part_names("argument", self.signature.inputs)
+        self.result_names = part_names("result", self.signature.results)
         observed = _Observed(function, inputs, gap)
         self.results, self.lines = observed.call.results(), observed.lines
-        self.buffers = {
-            position: argument.read()
-            for position, argument in enumerate(observed.call.arguments)
-            if isinstance(argument, Buffer)
-        }
+        self.buffers = [
+            argument.read() if isinstance(argument, Buffer) else None
+            for argument in observed.call.arguments
+        ]
+        """What each part of the arguments ends as, if it is a memref."""
 
     def repeat(self, function: FunctionLike, match: Correspondence, rules: Rules) -> list[int]:
         """Runs a converted function. Raises a `Difference` or a `Fault` unless it does the same.
 
         Returns the positions of the results that are nowhere to be found.
         """
-        observed = _Observed(function, list(self._inputs_for(function, match)), self.gap)
+        observed = _Observed(function, list(self._inputs_for(match)), self.gap)
         call = observed.call
         if function.is_public and not rules.may_write_arguments:
-            for span, is_writable in zip(match.arguments, self.writable, strict=True):
-                for position in () if is_writable else range(span.start, span.stop):
-                    call.protect(position)
+            for place, is_writable in zip(match.arguments, self.writable, strict=True):
+                if not is_writable:
+                    call.protect(place.parts)
         results, arguments = call.results(), [argument.read() for argument in call.arguments]
 
-        for number, (was, now) in enumerate(zip_longest(self.lines, observed.lines), 1):
-            if was != now:
-                what = f"line {number} of what is printed"
-                raise Difference(f"{what}: it is {now!r}, but was {was!r}")
-        for position, was_held in self.buffers.items():
-            parts, type_ = arguments[match.arguments[position]], self.signature.inputs[position]
-            _compare(f"what argument {position} ends as", was_held, parts, type_, rules)
+        def compare(place: Place, expected: Sequence[Data | None], names: Sequence[str]) -> None:
+            found = place.encoding.merge((arguments if place.is_argument else results)[place.parts])
+            for name, was, now in zip(names, expected, found, strict=True):
+                if was is not None:
+                    _compare(name, was, now, rules)
+
+        _compare_printed(self.lines, observed.lines)
+        for place, parts in zip(match.arguments, self.argument_parts, strict=True):
+            if any(self.buffers[parts]):
+                names = [f"what {name} ends as" for name in self.argument_names[parts]]
+                compare(place, self.buffers[parts], names)
         lost = []
-        for position, (place, expected) in enumerate(zip(match.results, self.results, strict=True)):
-            if place is not None:
-                parts = (arguments if place.is_argument else results)[place.span]
-                type_ = self.signature.results[position]
-                _compare(f"result {position}", expected, parts, type_, rules)
-            elif not any(np.array_equal(expected.values, each.values) for each in arguments):
+        for position, parts in enumerate(self.result_parts):
+            expected = self.results[parts]
+            if found := match.results[position]:
+                compare(found, expected, self.result_names[parts])
+            elif not any(np.array_equal(expected[0].values, each.values) for each in arguments):
                 lost.append(position)
         if rules.frees_memory:
             _check_ownership(call)
         return lost
 
-    def _inputs_for(self, function: FunctionLike, match: Correspondence) -> Iterator[Data]:
-        types = function.signature_type.inputs
-        for data, span in zip(self.inputs, match.arguments, strict=True):
-            yield from split(data, types[span])
-        for data, place in zip(self.results, match.results, strict=True):
-            for type_ in types[place.span] if place and place.is_argument else ():
-                yield Data.unwritten(
-                    without_lanes(data.shape, element_of(type_)), element_of(type_)
-                )
+    def _inputs_for(self, match: Correspondence) -> Iterator[Data]:
+        for place, parts in zip(match.arguments, self.argument_parts, strict=True):
+            yield from place.encoding.split(self.inputs[parts])
+        for output, parts in zip(match.results, self.result_parts, strict=True):
+            if output and output.is_argument:
+                for part in output.encoding.split(self.results[parts]):
+                    yield Data(np.zeros_like(part.values), np.ones(part.shape, bool))
 
 
-def _compare(what: str, was: Data, parts: Sequence[Data], type_: Type, rules: Rules) -> None:
-    now = merge(parts, type_)
+def _compare_printed(was_printed: Sequence[str], printed: Sequence[str]) -> None:
+    for number, (was, now) in enumerate(zip_longest(was_printed, printed), 1):
+        if was != now:
+            raise Difference(f"line {number} of what is printed: it is {now!r}, but was {was!r}")
+
+
+def _compare(what: str, was: Data, now: Data, rules: Rules) -> None:
     if was.shape != now.shape:
         raise Difference(f"{what}: its sizes are {list(now.shape)}, but were {list(was.shape)}")
     a, b = now.values, was.values
@@ -125,14 +135,15 @@ def _compare(what: str, was: Data, parts: Sequence[Data], type_: Type, rules: Ru
 
 
 def _check_ownership(call: Invocation) -> None:
-    """All is freed but the results, and a caller outside the module can free each of those."""
+    """Raises a fault on a leak, or if a caller outside the module could not free each result."""
     if leak := call.run.heap.leak():
         raise leak
-    for position, result in enumerate(call.returned if call.function.is_public else ()):
-        if isinstance(result, Buffer):
+    names = part_names("result", call.function.signature_type.results)
+    for name, result in zip(names, call.returned, strict=True):
+        if call.function.is_public and isinstance(result, Buffer):
             memory = result.allocation
             if memory.storage not in (Storage.HEAP, Storage.TENSOR) or memory.freed_at is not None:
                 what = memory.storage.value if memory.freed_at is None else "returned twice"
-                problem = f"the caller owns result {position}, but it is {what}"
+                problem = f"the caller owns {name}, but it is {what}"
                 raise Fault(FaultKind.BAD_FREE, problem, call.function.origin)
             memory.free(call.function.origin)

@@ -47,7 +47,8 @@ class _Access:
 
     def _key(self) -> ElementKey:
         enabled = self.enabled
-        indices = [np.broadcast_to(index, enabled.shape)[enabled] for index in self.indices]
+        zeros = np.zeros(enabled.shape, np.int64)  # adding is several times as fast as broadcast_to
+        indices = [np.asarray(index + zeros)[enabled] for index in self.indices]
         key = check_in_bounds(self.run.shape(self.base), indices)
         return key or (np.asarray(enabled.any()),)
 
