@@ -23,7 +23,6 @@ from conversion.interpret.type_meanings import (
     part_types,
     to_parts,
 )
-from conversion.ir.attributes import FALSE, StringAttr
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import did_you_mean, pluralize
 from conversion.ir.interfaces import FunctionLike
@@ -60,13 +59,8 @@ class Invocation:
             )
         self.returned: list[Data | Buffer] = []
         for position, parts in enumerate(part_slices(types)):
-            if self._is_marked_read_only(position):
+            if function.is_argument_writable(position) is False:
                 self.protect(parts)
-
-    def _is_marked_read_only(self, position: int) -> bool:
-        access = self.function.argument_attribute(position, "bufferization.access")
-        is_only_read = access in (StringAttr("read"), StringAttr("none"))
-        return is_only_read or FALSE in self.function.writable_marks(position)
 
     def protect(self, parts: slice) -> None:
         """Makes it a fault to write some arguments."""

@@ -43,6 +43,7 @@ class Allocation:
         """1 for each byte that is defined, and 0 for the others."""
         self.allocator = DEFAULT_ALLOCATOR
         self.was_written = False
+        self.is_behind_tensor = False
         self.is_read_only = False
         self.pending: list[PendingAccess] = []
         self.freed_at: Origin | None = None
@@ -126,6 +127,8 @@ class Heap:
         """The heap buffers that are yet to be freed, as an ordered set."""
         self.loops: list[ParallelLoop] = []
         """The parallel loops that are running, outermost first."""
+        self.stored_buffers: list[object] = []
+        """The buffers that were stored in others, which hold their positions here."""
         self._stack: list[Allocation] = []
 
     def allocate(self, size: int, storage: Storage, origin: Origin) -> Allocation:

@@ -20,6 +20,7 @@ from conversion.ir.types import (
     F32,
     F64,
     I1,
+    AnyMemRef,
     ComplexType,
     FloatType,
     IndexType,
@@ -56,7 +57,7 @@ def dtype_of(element: Type) -> DType:
     element = held_type(element)
     if isinstance(element, VectorType):
         return np.dtype((dtype_of(element.element), lanes_of(element)))
-    name = _dtype_name(element)
+    name = "int64" if isinstance(element, AnyMemRef) else _dtype_name(element)
     kind = getattr(ml_dtypes, name, None) or getattr(np, name.replace("bool", "bool_"), None)
     if kind is None:
         raise CannotRun(f"NumPy cannot hold elements of type {element}")

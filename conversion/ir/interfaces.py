@@ -43,10 +43,9 @@ class FunctionLike(SymbolOp, IsolatedFromAbove):
         entry = dictionaries.elements[index] if isinstance(dictionaries, ArrayAttr) else None
         return entry.get(name) if isinstance(entry, DictAttr) else None
 
-    def writable_marks(self, index: int) -> list[Attribute | None]:
-        """What the attributes of one argument say about writing it."""
-        names = "bufferization.writable", "linalg.inplaceable"
-        return [self.argument_attribute(index, name) for name in names]
+    def is_argument_writable(self, index: int) -> bool | None:
+        """Override to say whether the function is allowed to write an argument; None if open."""
+        return None
 
     def returns(self) -> list[Op]:
         """The ops that return from the function."""

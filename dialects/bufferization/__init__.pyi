@@ -1,4 +1,4 @@
-from dialects.bufferization.attributes import BUFFER_LAYOUT as BUFFER_LAYOUT
+from dialects.bufferization.attributes import BUFFER_LAYOUT as BUFFER_LAYOUT, WRITABLE as WRITABLE
 from dialects.bufferization.bufferize import (
     BufferizationBufferize as BufferizationBufferize,
     populate_bufferization_bufferize_patterns as populate_bufferization_bufferize_patterns,
@@ -66,6 +66,7 @@ from dialects.bufferization.interface.plan import (
     Decision as Decision,
     Placement as Placement,
 )
+from dialects.bufferization.interface.signatures import attributes_of as attributes_of
 from dialects.bufferization.interface.tensors import is_opaque as is_opaque
 from dialects.bufferization.ops import (
     BUFFERIZATION as BUFFERIZATION,

@@ -21,6 +21,7 @@ def _to_tensor(op: ops.ToTensorOp, run: Interpreter) -> Data | DeferredTensor:
     """A snapshot, unless the buffer is yet to be filled: C++ conversions emit the op that early."""
     buffer = run.buffer(op.buffer)
     buffer.allocation.check_live("read")
+    buffer.allocation.is_behind_tensor = True
     is_new = buffer.allocation.storage in (Storage.HEAP, Storage.STACK)
     is_unfilled = is_new and not buffer.allocation.was_written
     tensor = DeferredTensor(buffer) if is_unfilled else _snapshot(op, buffer, run)

@@ -1,7 +1,9 @@
 """Bufferizes signatures, calls, returns, and branches between blocks."""
 
 from conversion import (
+    TRUE,
     AffineMap,
+    ArrayAttr,
     CallLike,
     ConversionPatternRewriter,
     FunctionLike,
@@ -19,10 +21,12 @@ from conversion import (
 from dialects.bufferization import (
     BUFFER_LAYOUT,
     UNANALYZED,
+    WRITABLE,
     BufferAdaptor,
     BufferizePass,
     BufferizeTypeConverter,
     as_buffer,
+    attributes_of,
     bufferize_branch,
     buffers_to_pass,
     common_type,
@@ -77,6 +81,7 @@ def bufferize_function(
         isinstance(t, FunctionType) for t in (*signature.inputs, *results)
     )
     if body.blocks:
+        _mark_destinations(op, adaptor)
         arguments = SignatureConversion(signature.inputs)
         rewriter.apply_signature_conversion(body.entry, arguments)
         legalize_body(body, rewriter)
@@ -94,6 +99,18 @@ def bufferize_function(
             )
         converter.state.returned_arguments[op] = returned_arguments(op)
     set_signature(op, [[t] for t in signature.inputs], [[t] for t in results], rewriter)
+
+
+def _mark_destinations(function: FunctionLike, adaptor: BufferAdaptor) -> None:
+    """Tells callers of the arguments that are written though they were not marked writable."""
+    arguments = function.regions[0].entry.arguments
+    if any(map(adaptor.plan.is_destination, arguments)):
+        pairs = zip(arguments, attributes_of(function, "arg_attrs", len(arguments)), strict=True)
+        marked = (
+            entry.updated({WRITABLE: TRUE}) if adaptor.plan.is_destination(argument) else entry
+            for argument, entry in pairs
+        )
+        adaptor.rewriter.set_attributes(function, {"arg_attrs": ArrayAttr(tuple(marked))})
 
 
 def _arguments(call: CallLike, adaptor: BufferAdaptor) -> list[Value]:

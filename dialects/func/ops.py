@@ -51,6 +51,11 @@ class FuncOp(FunctionLike, name="func.func", format="custom<function>($body)"):
     res_attrs: Attr[tuple[DictAttr, ...] | None] = attr(default=None)
     no_inline: Attr[bool] = flag(default=False)
 
+    def is_argument_writable(self, index: int) -> bool | None:
+        from dialects.bufferization.attributes import marked_writable
+
+        return marked_writable(self, index)
+
     def verify(self) -> None:
         signature = self.function_type
         check_visibility(self, self.sym_visibility)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from conversion import INDEX, UNIT, Op, ShapedType, Value
+from conversion import I64, INDEX, UNIT, AnyMemRef, Op, ShapedType, Value
 from conversion.interpret import (
     Buffer,
     CannotRun,
@@ -79,15 +79,23 @@ def _rank(op: Op, run: Interpreter) -> int:
 
 
 @meaning(ops.LoadOp, lanewise=True)
-def _load(op: Op, run: Interpreter) -> Data:
+def _load(op: Op, run: Interpreter) -> object:
     source, *indices = op.operands
-    return run.shaped(source).read(run.key(source, indices))
+    element = run.shaped(source).read(run.key(source, indices))
+    if isinstance(op.results[0].type, AnyMemRef):
+        return run.heap.stored_buffers[int(element.defined("is loaded as a buffer"))]
+    return element
 
 
 @meaning(ops.StoreOp)
 def _store(op: ops.StoreOp, run: Interpreter) -> None:
     value, target, *indices = op.operands
-    run.buffer(target).write(run.key(target, indices), run.data(value))
+    if isinstance(value.type, AnyMemRef):
+        element = Data.of(len(run.heap.stored_buffers), I64)
+        run.heap.stored_buffers.append(run.buffer(value))
+    else:
+        element = run.data(value)
+    run.buffer(target).write(run.key(target, indices), element)
 
 
 @meaning(hardware.AtomicRMWOp, hardware.GenericAtomicRMWOp)

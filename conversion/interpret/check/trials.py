@@ -14,9 +14,8 @@ from conversion.interpret.faults import Fault, FaultKind
 from conversion.interpret.heap import Storage
 from conversion.interpret.interpreter import Interpreter
 from conversion.interpret.type_meanings import part_names, part_slices, part_types
-from conversion.ir.attributes import TRUE
 from conversion.ir.interfaces import FunctionLike
-from conversion.ir.types import AnyMemRef
+from conversion.ir.types import AnyMemRef, TensorLike
 
 MAX_STEPS = 2_000_000
 
@@ -54,7 +53,7 @@ class Trial:
         self.signature, self.inputs, self.gap = function.signature_type, inputs, gap
         self.writable = [
             any(isinstance(part, AnyMemRef) for part in part_types([type_]))
-            or TRUE in function.writable_marks(i)
+            or function.is_argument_writable(i)
             for i, type_ in enumerate(self.signature.inputs)
         ]
         self.argument_parts = part_slices(self.signature.inputs)
@@ -78,7 +77,7 @@ class Trial:
         call = observed.call
         if function.is_public and not rules.may_write_arguments:
             for place, is_writable in zip(match.arguments, self.writable, strict=True):
-                if not is_writable:
+                if not is_writable and not _is_marked_writable(function, place):
                     call.protect(place.parts)
         results, arguments = call.results(), [argument.read() for argument in call.arguments]
 
@@ -113,6 +112,14 @@ class Trial:
                     yield Data(np.zeros_like(part.values), np.ones(part.shape, bool))
 
 
+def _is_marked_writable(function: FunctionLike, place: Place) -> bool:
+    """A pass may mark an argument that the program asks it to write."""
+    starts = [parts.start for parts in part_slices(function.signature_type.inputs)]
+    return place.parts.start in starts and bool(
+        function.is_argument_writable(starts.index(place.parts.start))
+    )
+
+
 def _compare_printed(was_printed: Sequence[str], printed: Sequence[str]) -> None:
     for number, (was, now) in enumerate(zip_longest(was_printed, printed), 1):
         if was != now:
@@ -136,7 +143,11 @@ def _compare(what: str, was: Data, now: Data, rules: Rules) -> None:
 
 def _check_ownership(call: Invocation) -> None:
     """Raises a fault on a leak, or if a caller outside the module could not free each result."""
-    if leak := call.run.heap.leak():
+    heap = call.run.heap
+    if any(isinstance(type_, TensorLike) for type_ in call.function.signature_type.results):
+        # A returned tensor may lie in any such buffer, which a later tool will then hand over.
+        heap.live = {memory: None for memory in heap.live if not memory.is_behind_tensor}
+    if leak := heap.leak():
         raise leak
     names = part_names("result", call.function.signature_type.results)
     for name, result in zip(names, call.returned, strict=True):

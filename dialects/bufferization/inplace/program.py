@@ -66,8 +66,6 @@ class _Program:
         self.callees = CalleeEffects(self.calls)
         self.summaries: dict[Op, Summary] = {}
         self.fuzz = _fuzzer(options.fuzzer_seed) if options.fuzzer_seed else None
-        self.destinations: set[Value] = set()
-        """The arguments that are writable because the program materializes in them."""
         self._walked: set[Op] = set()
         self.has_pattern = has_pattern
         if self.calls.is_alone:  # its callers are out of sight, so its signature stays
@@ -112,7 +110,7 @@ class _Program:
             origins |= walk.states[decision.write.tensor].alias_set.origins
         arguments = (a for a in unit.regions[0].entry.arguments if origins & argument_bit(a.index))
         granted = {a for a in arguments if marked_writable(unit, a.index) is None}
-        self.destinations |= granted
+        self.findings.destinations |= dict.fromkeys(granted)
         return bool(granted)
 
     def _walk(
@@ -148,7 +146,7 @@ class _Program:
         layout = self.options.argument_layout if is_converted else self.options.unknown_layout
         state.is_contiguous = layout == "identity"
         function = unit if is_converted and isinstance(unit, FunctionLike) else None
-        is_granted = argument in self.destinations
+        is_granted = argument in self.findings.destinations
         if function is None or not (
             is_granted or is_writable(function, argument.index, self.options)
         ):

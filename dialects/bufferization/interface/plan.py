@@ -46,6 +46,7 @@ class Findings:
         self.strided: set[Value] = set()
         self.snapshots: dict[Op, Cause | None] = {}
         self.alias_sets: dict[Value, object] = {}
+        self.destinations: dict[Value, None] = {}
 
     def forget(self, ops: Iterable[Op]) -> None:
         """Drops the decisions on some ops, which are to be analysed again."""
@@ -107,6 +108,10 @@ class BufferPlan:
     def is_strided(self, argument: Value) -> bool:
         """Whether a block argument may be a view with gaps."""
         return argument in self._findings.strided
+
+    def is_destination(self, argument: Value) -> bool:
+        """Whether a function's argument is writable only because the program materializes in it."""
+        return argument in self._findings.destinations
 
     @property
     def snapshots(self) -> Mapping[Op, Cause | None]:

@@ -4,6 +4,7 @@ The caller then gets a copy of each result. What must hold, at each call in the 
 
 1. The caller can allocate it: its sizes are static, constants or arguments.
 2. If the result may be an argument, a global or another result, nothing could tell it from a copy.
+   One that is always the same argument needs no check: the caller goes on using what it passed.
 3. If it may be a part of a larger buffer, the caller does not look beyond that part.
 
 A signature is never left other than upstream makes it, so where one of these fails, the pass does.
@@ -39,7 +40,11 @@ from conversion.analysis import (
     result_origins,
 )
 from conversion.support import Record
-from dialects.bufferization.interface.builder.buffers import BufferBuilder, as_buffer
+from dialects.bufferization.interface.builder.buffers import (
+    BufferBuilder,
+    as_buffer,
+    returned_arguments,
+)
 from dialects.bufferization.interface.copies import Cause
 from dialects.bufferization.interface.options import BufferizationOptions
 from dialects.bufferization.interface.signatures import (
@@ -108,7 +113,7 @@ def _check_result(
         help = "use function-boundary-type-conversion=identity-layout-map when bufferizing"
         raise _refusal(function, index, f"a new buffer cannot have the layout of {type_}", help)
     is_whole = all(_whole_allocation(end.operands[index]) for end in function.returns())
-    for call in calls.calls[function]:
+    for call in () if index in returned_arguments(function) else calls.calls[function]:
         uses = uses_in(call.enclosing(IsolatedFromAbove) or calls.root)
         result = call.results[index]
         if not is_whole and _looks_beyond(result, uses):
@@ -182,7 +187,7 @@ class _Converter:
         self.function, self.indices, self.how, self.options = function, indices, how, options
         self.uses, self.rewriter = BufferUses(function, callees), Rewriter()
         self.calls = callees.calls.calls[function]
-        self.returns = function.returns()
+        self.returns, self.passed_through = function.returns(), returned_arguments(function)
 
     def run(self, origins: Sequence[Origins]) -> None:
         function, rewriter = self.function, self.rewriter
@@ -209,7 +214,10 @@ class _Converter:
                 value = view.operands[0]
                 rewriter.erase_op(view)
         for call, new in zip(self.calls, allocated, strict=True):
-            extend_call(call, list(new.values()), (), rewriter)
+            extend_call(call, list(new.values()), (), rewriter.at(call))
+            for index in new.keys() & self.passed_through.keys():
+                passed = as_buffer(call.call_arguments[self.passed_through[index]])
+                new[index] = buffers.cast(passed, as_buffer(call.results[index]).type)
             drop_call_results(call, new, rewriter)
 
     def _hoistable(self, index: int) -> ops.AllocOp | None:
@@ -246,7 +254,7 @@ class _Converter:
         assert isinstance(type_, MemRefType)
         sizes = self._sizes(index) if None in type_.shape else ()
         if sizes is None:
-            help = "pass hoist-dynamic-allocs, and allocate it with sizes that are arguments"
+            help = "allocate it in the callee with sizes that are arguments"
             raise _refusal(call, index, "its sizes are not known at this call", help)
         buffers = BufferBuilder(
             self.rewriter.at(call), self.options.replace(alignment=self._alignment(index))
