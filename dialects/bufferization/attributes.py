@@ -49,7 +49,7 @@ def verify_attribute(op: Op, name: str, value: Attribute) -> None:
 
 def marked_writable(function: FunctionLike, index: int) -> bool | None:
     """What the attributes of an argument say about writing it, if anything."""
-    if function.argument_attribute(index, ACCESS) in map(StringAttr, ("none", "read")):
+    if function.argument_attribute(index, ACCESS) in (StringAttr("none"), StringAttr("read")):
         return False
     marks = (function.argument_attribute(index, name) for name in (WRITABLE, "linalg.inplaceable"))
     return next((mark is TRUE for mark in marks if mark is not None), None)

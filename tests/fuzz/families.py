@@ -60,16 +60,11 @@ FAMILIES = {
     "tokens": Family(10, unknown.TOKENS, unknown.TASKS, is_native=False),
 }
 
-ONLY_ON_REQUEST = {"late_writes", "materializations"}
-"""The interpreter does not give these their meaning, so it cannot judge them."""
-
-JUDGED = [name for name in FAMILIES if name not in ONLY_ON_REQUEST]
-
 
 def drawn(dice, without=(), for_native=False):
     """The names of some families. Leaving one out changes only the programs that had it."""
     names = [name for name, family in FAMILIES.items() if dice.one_in(family.one_in)]
-    names = [name for name in names if name in JUDGED and name not in without]
+    names = [name for name in names if name not in without]
     return [name for name in names if FAMILIES[name].is_native or not for_native]
 
 

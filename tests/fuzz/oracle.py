@@ -1,6 +1,7 @@
 """Whether a pipeline keeps what a program does, and leaves the heap clean.
 
 Once a pass has freed memory, any leak is a failure: the programs free what is theirs to free.
+The one exception is that of docs/memory.md, and it must come with its warning.
 An output that still has a `to_tensor` must be right whether that copies its buffer or aliases it.
 """
 
@@ -19,6 +20,9 @@ from tests.fuzz.aliasing import AliasToTensor
 COMMAND = "conversion-opt --allow-unregistered-dialect"
 CHECKED = "--load-plugin=tests/fuzz/unknown_ops.py --check-passes"
 ALIASING = ["--load-plugin=tests/fuzz/aliasing.py", f"--{AliasToTensor.name}"]
+
+_REFUSAL = "cannot become an out-parameter"
+"""What a pass may answer to a valid program, rather than give another signature than upstream's."""
 
 _PARTICULARS = r"^pass '.*?'|(memref|tensor)<.*|[%@]\w+|\[.*|-?\d+|: it is .*|, nor are .*"
 
@@ -60,7 +64,7 @@ class Oracle:
 
     def judge(self, invocations):
         """The `Failure` of a pipeline, if it fails."""
-        is_aliased = False
+        is_aliased, self._remarks = False, []
         try:
             module, steps = self._transformed(invocations)
             self._compare(module, steps)
@@ -69,6 +73,8 @@ class Oracle:
                 self._compare(module, steps)
         except IRError as error:
             headline, complaint = error.diagnostic.message, str(error)
+            if _REFUSAL in headline or ("leak" in headline and self._leaks_by_rule):
+                return None
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
             headline, complaint = f"{type(error).__name__} in {place.name}", traceback.format_exc()
@@ -78,6 +84,12 @@ class Oracle:
         kind = " ".join(["if to_tensor aliases:"] * is_aliased + words)
         return Failure(self.text, invocations, kind, complaint, is_aliased)
 
+    @property
+    def _leaks_by_rule(self):
+        """A token that leaves a function which is called indirectly hides its buffers for good."""
+        is_warned = any("out of sight" in remark.message for remark in self._remarks)
+        return is_warned and bool(re.search(r"constant @.*-> .*!fuzz\.token", self.text))
+
     def _transformed(self, invocations):
         """The output of a pipeline, and its passes."""
         module, steps = self.module.clone(), []
@@ -85,7 +97,7 @@ class Oracle:
             module = read(to_text(module)) if steps else module
             passes = [make_pass(*flag.removeprefix("--").split("=", 1)) for flag in flags]
             manager = PassManager(*passes, verify_each=False)
-            manager.on_remark = lambda remark: None
+            manager.on_remark = self._remarks.append
             manager.run(module)
             steps += passes
         verify(module)

@@ -38,12 +38,18 @@ ON_BUFFERS = [
     "buffer-hoisting",
     "buffer-loop-hoisting",
     "buffer-results-to-out-params",
+    "bufferization-lower-deallocations",
     "convert-bufferization-to-memref",
     "drop-equivalent-buffer-results",
     "expand-realloc",
     "optimize-allocation-liveness",
     "pack-buffers",
     "promote-buffers-to-stack",
+]
+FREEING = [
+    "buffer-deallocation-pipeline",
+    "buffer-deallocation",
+    "ownership-based-buffer-deallocation",
 ]
 DIALECTS = ["affine", "arith", "bufferization", "func", "linalg", "scf", "tensor", "vector"]
 
@@ -59,7 +65,7 @@ def _one_shot(random, *options):
 
 
 def _free(random):
-    return _flag(random.choice(["buffer-deallocation-pipeline", "buffer-deallocation"]), random)
+    return _flag(random.choice(FREEING), random)
 
 
 def _dialect_passes(text, random):

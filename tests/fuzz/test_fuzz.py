@@ -10,7 +10,7 @@ from conversion.interpret import call
 from dialects.memref import CopyOp
 from tests.fuzz import pipelines
 from tests.fuzz.__main__ import main
-from tests.fuzz.families import JUDGED
+from tests.fuzz.families import FAMILIES
 from tests.fuzz.oracle import Oracle, read
 from tests.fuzz.programs import programs, seeded_program
 from tests.fuzz.shrinking import shrunk
@@ -25,7 +25,7 @@ def test_every_pipeline_keeps_what_a_program_does(text, seed):
             pytest.fail(shrunk(failure, seed).as_test(), pytrace=False)
 
 
-@pytest.mark.parametrize("family", JUDGED)
+@pytest.mark.parametrize("family", FAMILIES)
 def test_the_default_pipeline_keeps_what_each_family_does(family):
     for seed in range(4):
         text = seeded_program(seed, families=[family])

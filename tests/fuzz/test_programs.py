@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.fuzz.families import JUDGED
+from tests.fuzz.families import FAMILIES
 from tests.fuzz.oracle import Oracle, read
 from tests.fuzz.programs import seeded_program
 from tests.fuzz.promises import keeps_promises
@@ -39,7 +39,7 @@ def test_mlir_accepts_the_programs(texts):
     assert (done.returncode, done.stderr) == (0, "")
 
 
-@pytest.mark.parametrize("family", JUDGED)
+@pytest.mark.parametrize("family", FAMILIES)
 def test_each_family_is_defined_and_keeps_its_promises(family):
     for seed in range(100, 110):
         assert keeps_promises(Oracle(seeded_program(seed, families=[family]), seed).module)

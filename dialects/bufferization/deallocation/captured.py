@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
 
-from conversion import Block, CallLike, Op, Value
+from conversion import AnyMemRef, Block, CallLike, MemRefType, Op, Terminator, Value
 from conversion.analysis import (
     CAPTURES,
     Aliases,
@@ -81,7 +81,8 @@ class CapturedBuffers:
             return None
         pairs = zip(op.operands, buffer_effects(op), strict=True)
         seen = [value for value, effect in pairs if effect in CAPTURES]
-        return aliases.bases(seen + values_used_in(op) if may_run_later(op) else seen) or None
+        runs_late = may_run_later(op) or (op.regions and isinstance(op, Terminator))
+        return aliases.bases(seen + values_used_in(op) if runs_late else seen) or None
 
     def _add(self, op: Op, bases: Sequence[Value]) -> None:
         reach = self._captures.reach(op)
@@ -107,12 +108,13 @@ class CapturedBuffers:
             if outer is self._order.root:
                 break
             last = outer.block.terminator
-            if reach.position <= self._order.finish(last):
+            is_at_work = last.regions or last.effects is None  # after all that is built before it
+            if reach.position <= self._order.start[last] - bool(is_at_work):
                 return outer.block
         blocks = [block for region in self._order.root.regions for block in region.blocks]
         return blocks[0] if len(blocks) == 1 else Elsewhere.FUNCTION
 
-    @property
+    @cached_property
     def outermost(self) -> Scope:
         """The scope of a buffer that any result of the function may still refer to."""
         returned = self._aliases.bases(v for op in exits_of(self._order.root) for v in op.operands)
@@ -194,3 +196,11 @@ def _may_be_isolated(base: Value, scope: Block) -> bool:
         if op.parent is scope:
             break
     return False
+
+
+def entry_type(buffer: Value) -> MemRefType | None:
+    """The type that a list holds `buffer` as; None if its layout hides the base pointer."""
+    type_ = buffer.type
+    if not isinstance(type_, AnyMemRef) or (isinstance(type_, MemRefType) and not type_.strided):
+        return None
+    return MemRefType((), type_.element, None, type_.memory_space)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from conversion import CallLike, FunctionLike, Op, Rewriter, Value, get_analysis, transaction
 from conversion.analysis import CalleeEffects, CallGraph, Origins
-from dialects.bufferization.deallocation.captured import CapturedBuffers, Elsewhere
+from dialects.bufferization.deallocation.captured import CapturedBuffers
 from dialects.bufferization.deallocation.consuming import (
     free_after,
     is_plainly_consumed,
@@ -70,29 +70,47 @@ class _Driver:
             for body in bodies:
                 if self._needs_wrapper(body):
                     self._wrap(body.function, with_references=True)
-            for function in self.calls.recursive.intersection(group):
-                if not (
-                    conventions.faces_outside(function) or conventions.compares_addresses(function)
-                ):
-                    conventions[function] = conventions.with_flags(function, conventions[function])
-            for body in bodies:
-                self._deallocate(body)
+            self._deallocate(bodies)
         for unknown in self.calls.bodies():
             if not isinstance(unknown, FunctionLike):
                 body = conventions.analyze(unknown)
                 conventions[unknown] = Convention.of(body.origins)
-                self._deallocate(body)
+                self._deallocate([body])
 
-    def _deallocate(self, body: Body) -> None:
-        function, conventions = body.function, self.conventions
-        is_followed = bool(self.call_sites.get(function)) and function not in self.calls.recursive
-        is_followed &= function not in self.calls.referenced
-        captured = CapturedBuffers(body.aliases, body.existing, self._captures, is_followed)
-        takes_lists = Elsewhere.CALLER in (*captured.scope_of.values(), captured.outermost)
-        deallocator = FunctionDeallocator(body, conventions, captured, self.options)
-        if takes_lists and deallocator.may_need_lists() and self._must_keep_signature(function):
-            self._wrap(function, with_references=False)
-        conventions[function] = deallocator.rewrite(self.owns_results)
+    def _deallocate(self, bodies: Sequence[Body]) -> None:
+        """Functions that call each other take the same lists."""
+        conventions, functions = self.conventions, [body.function for body in bodies]
+        has_callers = all(
+            self.call_sites.get(f) and f not in self.calls.referenced for f in functions
+        )
+        deallocators = [
+            FunctionDeallocator(
+                body,
+                conventions,
+                CapturedBuffers(body.aliases, body.existing, self._captures, has_callers),
+                self.options,
+            )
+            for body in bodies
+        ]
+        if lists := list(
+            dict.fromkeys(t for each in deallocators for t in each.lists_from_caller())
+        ):
+            for function in functions:
+                if self._must_keep_signature(function):
+                    self._wrap(function, with_references=False)
+                conventions[function] = conventions[function]._replace(lists=lists)
+        self._flag_recursive_results(functions)
+        for deallocator in deallocators:
+            conventions[deallocator.function] = deallocator.rewrite(self.owns_results)
+
+    def _flag_recursive_results(self, functions: Sequence[Op]) -> None:
+        """Their calls are rewritten before their returns are, so the flags are settled first."""
+        conventions = self.conventions
+        for function in filter(self.calls.recursive.__contains__, functions):
+            if not (
+                conventions.faces_outside(function) or conventions.compares_addresses(function)
+            ):
+                conventions[function] = conventions.with_flags(function, conventions[function])
 
     def _captures(self, call: CallLike) -> bool:
         name = call.callee_name

@@ -12,7 +12,6 @@ from conversion import (
     I1,
     I64,
     INDEX,
-    AnyMemRef,
     Block,
     IndexType,
     MemRefType,
@@ -24,7 +23,7 @@ from conversion import (
 )
 from conversion.analysis import exits_of
 from dialects.arith.ops import CmpIOp, ConstantOp, IndexCastOp, SelectOp, TruncIOp
-from dialects.bufferization.deallocation.captured import Elsewhere, Scope
+from dialects.bufferization.deallocation.captured import Elsewhere, Scope, entry_type
 from dialects.bufferization.interface.builder.conditions import ConditionBuilder
 from dialects.bufferization.interface.options import BufferizationOptions
 from dialects.common.windows import Index, Window
@@ -37,14 +36,6 @@ _LAST_CHUNK, _FILLED, _LOCK = range(3)
 
 _HEADER = MemRefType((3,), I64)
 _MOST_CHUNKS = 48
-
-
-def entry_type(buffer: Value) -> MemRefType | None:
-    """The type that a list holds `buffer` as; None if its layout hides the base pointer."""
-    type_ = buffer.type
-    if not isinstance(type_, AnyMemRef) or (isinstance(type_, MemRefType) and not type_.strided):
-        return None
-    return MemRefType((), type_.element, None, type_.memory_space)
 
 
 def list_types(entry: MemRefType) -> tuple[MemRefType, MemRefType]:
@@ -158,22 +149,21 @@ class FreeLists:
         self._lists: dict[tuple[Scope, MemRefType], FreeList] = {}
 
     def of(self, scope: Scope, entry: MemRefType) -> FreeList:
-        """The list of a scope. That of the caller is two more arguments."""
+        """The list of a scope. That of the caller must have been received."""
         if (scope, entry) not in self._lists:
-            rewriter, first = self._rewriter, self._function.regions[0].entry
-            if scope is Elsewhere.CALLER:
-                added = (rewriter.add_argument(first, type_) for type_ in list_types(entry))
-                new = FreeList(*(expect(argument, MemRefType) for argument in added))
-            else:
-                rewriter.at(self._function).at_start(scope if isinstance(scope, Block) else first)
-                new = FreeList.create(self._build, entry)
-            self._lists[scope, entry] = new
+            block = scope if isinstance(scope, Block) else self._function.regions[0].entry
+            self._rewriter.at(self._function).at_start(block)
+            self._lists[scope, entry] = FreeList.create(self._build, entry)
         return self._lists[scope, entry]
 
-    @property
-    def from_caller(self) -> list[MemRefType]:
-        """The entry type of each list that the function now takes, in order."""
-        return [entry for scope, entry in self._lists if scope is Elsewhere.CALLER]
+    def receive(self, entry: MemRefType) -> FreeList:
+        """Adds the two arguments through which the caller passes a list."""
+        block = self._function.regions[0].entry
+        added = (self._rewriter.add_argument(block, type_) for type_ in list_types(entry))
+        found = self._lists[Elsewhere.CALLER, entry] = FreeList(
+            *(expect(a, MemRefType) for a in added)
+        )
+        return found
 
     def free_all(self) -> None:
         """Frees each list at the end of its scope, after all else that is built there."""

@@ -14,10 +14,14 @@ from conversion import (
     Rewriter,
     Value,
     is_dead,
-    types_of,
 )
 from conversion.analysis import ALLOCATED_BY_PASS, OWNED, Edge, exits_of, is_buffer
-from dialects.bufferization.deallocation.captured import CapturedBuffers, Elsewhere
+from dialects.bufferization.deallocation.captured import (
+    CapturedBuffers,
+    Elsewhere,
+    Scope,
+    entry_type,
+)
 from dialects.bufferization.deallocation.conventions import Body, Convention, Conventions
 from dialects.bufferization.deallocation.insertion import FreeInserter, warn_of_leak
 from dialects.bufferization.deallocation.liveness import Liveness
@@ -76,21 +80,29 @@ class FunctionDeallocator:
             deallocator = FunctionDeallocator(body, conventions, captured, options, manual)
             deallocator.inserter.insert((), deallocator._free_at_exit)
 
-    def may_need_lists(self) -> bool:
-        """Whether it may put a buffer on a list that its caller passes."""
-        captured = self.captured
-        deferred = (base for base, scope in captured.deferred.items() if scope is Elsewhere.CALLER)
-        calls = (op for op, scope in captured.scope_of.items() if scope is Elsewhere.CALLER)
-        return (
-            captured.outermost is Elsewhere.CALLER
-            or any(self.ownership.of(base) is not False for base in deferred)
-            or any(isinstance(op, CallLike) and self.conventions.of_call(op).lists for op in calls)
-        )
+    def lists_from_caller(self) -> list[MemRefType]:
+        """The entry types of the lists that it must be passed."""
+        captured, inserter = self.captured, self.inserter
+        bases = [base for base, scope in captured.deferred.items() if scope is Elsewhere.CALLER]
+        if captured.outermost is Elsewhere.CALLER:
+            transfers = (*self.ownership.transfers.values(), *self.transfers.values())
+            bases += (base for each in transfers for base in each.claims if inserter.may_hide(base))
+        own = (entry_type(base) for base in bases if self.ownership.of(base) is not False)
+        calls = (op for op in self.aliases.order.start if isinstance(op, CallLike))
+        passing_on = (call for call in calls if self._scope_of(call) is Elsewhere.CALLER)
+        return [
+            *filter(None, own),
+            *(t for call in passing_on for t in self.conventions.of_call(call).lists),
+        ]
+
+    def _scope_of(self, call: CallLike) -> Scope:
+        return self.captured.scope_of.get(call) or self.captured.outermost
 
     def rewrite(self, owns_results: bool) -> Convention:
         """Changes the IR, and returns the convention that callers then follow."""
         function, conventions = self.function, self.conventions
         convention = conventions[function]
+        lists = convention.lists
         leave: Callable[[Op], None]
         if conventions.faces_outside(function):
             is_function = isinstance(function, FunctionLike)
@@ -106,15 +118,13 @@ class FunctionDeallocator:
         else:
             convention = self._with_flags(convention)
             leave = partial(self._return_with_flags, convention.flagged)
+        inputs = [value.type for entry in lists for value in self.inserter.lists.receive(entry)]
         self._warn_of_stored_buffers()
         for op in self.aliases.order.start:
             if isinstance(op, CallLike):
                 self._adapt_call(op)
-        lists = self.inserter.insert(self.existing.guarded, leave)
-        if isinstance(function, FunctionLike) and (lists or convention.flagged):
-            inputs = types_of(
-                function.regions[0].entry.arguments[len(function.signature_type.inputs) :]
-            )
+        self.inserter.insert(self.existing.guarded, leave)
+        if isinstance(function, FunctionLike) and (inputs or convention.flagged):
             extend_signature(
                 function, inputs, [I1] * len(convention.flagged), self.inserter.rewriter
             )
@@ -166,7 +176,7 @@ class FunctionDeallocator:
         inserter.last_of[call] = rewriter.anchor.previous
 
     def _pass_list(self, call: CallLike, entry: MemRefType) -> None:
-        scope, inserter = self.captured.scope_of.get(call, self.captured.outermost), self.inserter
+        scope, inserter = self._scope_of(call), self.inserter
         if scope is Elsewhere.NEVER:
             warn_of_leak(call, "may pass it on out of sight")
         extend_call(call, inserter.lists.of(scope, entry), (), inserter.rewriter)

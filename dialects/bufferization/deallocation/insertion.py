@@ -12,7 +12,6 @@ from conversion import (
     BranchLike,
     Diagnostic,
     LoopLike,
-    MemRefType,
     Op,
     Rewriter,
     SelectLike,
@@ -21,7 +20,12 @@ from conversion import (
 )
 from conversion.analysis import Edge, Merge, ends_block, is_allocation, runs_concurrently
 from conversion.support import post_order
-from dialects.bufferization.deallocation.captured import CapturedBuffers, Elsewhere, Scope
+from dialects.bufferization.deallocation.captured import (
+    CapturedBuffers,
+    Elsewhere,
+    Scope,
+    entry_type,
+)
 from dialects.bufferization.deallocation.liveness import Liveness
 from dialects.bufferization.deallocation.normalize import split_edge
 from dialects.bufferization.deallocation.ownership import Ownership, Transfer
@@ -76,13 +80,8 @@ class FreeInserter:
         known = self.ownership.of(base)
         return self.flags[base] if known is None else known
 
-    def insert(
-        self, guarded: Sequence[Op], leave_function: Callable[[Op], None]
-    ) -> list[MemRefType]:
-        """Changes the IR. Returns the entry types of the lists that callers must now pass.
-
-        The flags of the results of calls must be set by now.
-        """
+    def insert(self, guarded: Sequence[Op], leave_function: Callable[[Op], None]) -> None:
+        """Changes the IR. The flags of the results of calls must be set by now."""
         liveness = self.liveness
         flagged: dict[Edge, list[int]] = {}
         for merge in self.aliases.merges:
@@ -107,10 +106,8 @@ class FreeInserter:
                 self._pass_on(op, flagged[Edge(op)])
             elif op not in liveness.moves.moved:
                 self._free_all(liveness.leaving[Edge(op)])
-        if self._lists is None:
-            return []
-        self._lists.free_all()
-        return self._lists.from_caller
+        if self._lists is not None:
+            self._lists.free_all()
 
     def _add_flags(self, merge: Merge) -> list[int]:
         """Gives a flag to each merged value that needs one, and returns their positions."""
@@ -138,8 +135,6 @@ class FreeInserter:
             warn_of_leak(culprit, "may pass it on out of sight")
 
     def _free_later(self, condition: Condition, base: Value, scope: Scope) -> None:
-        from dialects.bufferization.deallocation.free_lists import entry_type
-
         here = self.rewriter.anchor or self.aliases.order.root
         if (entry := entry_type(base)) is None:
             warn_of_leak(here, "ends its scope while it is in use")
@@ -184,15 +179,14 @@ class FreeInserter:
         ], left
 
     def free_left(self, transfer: Transfer, left: Mapping[Value, Condition]) -> None:
-        """Frees the owners that `share_out` left behind.
-
-        A view with a base pointer of its own can hide that it is one of them. Such an owner is
-        freed only when the function ends.
-        """
+        """Frees the owners that `share_out` left behind; those that `may_hide`, at the very end."""
         for owner, owns in left.items():
-            is_unsure = owner in transfer.claims and not is_allocation(owner)
-            is_hidden = is_unsure and owner in self.aliases.shifted
+            is_hidden = owner in transfer.claims and self.may_hide(owner)
             self.free_if(owns, owner, self.captured.outermost if is_hidden else None)
+
+    def may_hide(self, owner: Value) -> bool:
+        """Whether a view with a base pointer of its own may lie in `owner`, and no address tell."""
+        return not is_allocation(owner) and owner in self.aliases.shifted
 
     def _is_same(self, base: Value, owner: Value, depth: int = _DEEPEST_SELECT) -> Condition:
         """Whether `base` lies in the allocation of `owner`."""

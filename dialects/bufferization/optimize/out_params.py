@@ -273,11 +273,7 @@ class _Converter:
 
     def _sizes(self, index: int) -> Sizes | None:
         allocs = [end.operands[index].owner for end in self.returns]
-        if (
-            not self.how.hoists_dynamic
-            or len(allocs) != 1
-            or not isinstance(allocs[0], ops.AllocOp)
-        ):
+        if len(allocs) != 1 or not isinstance(allocs[0], ops.AllocOp):
             return None
         sizes = [v if (n := constant_int(v)) is None else n for v in allocs[0].dynamic_sizes]
         entry = self.function.regions[0].entry

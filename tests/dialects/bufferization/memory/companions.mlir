@@ -41,16 +41,16 @@ func.func @temporaries(%x: i32, %p: i1, %out: memref<2xi32>) {
 
 // DROP-LABEL: @three(
 // DROP-SAME: -> (memref<2xi32>, memref<?xi32>) {
-// The argument stays a result: a copy of it would no longer be the same buffer.
 // OUT-LABEL: @three(
-// OUT-SAME: %arg3: memref<2xi32> {bufferize.result}) -> (memref<2xi32>, memref<?xi32>) {
-// OUT: memref.copy %alloc, %arg3
+// OUT-SAME: %arg5: memref<?xi32> {bufferize.result}) {
+// OUT: memref.copy %alloc, %arg4
 // OUT-NEXT: memref.dealloc %alloc
 // HOIST-LABEL: @three(
-// HOIST-SAME: %arg3: memref<2xi32>, %arg4: memref<?xi32>) -> memref<2xi32> {
-// HOIST-NEXT: linalg.fill {{.*}} outs(%arg3
+// HOIST-SAME: %arg3: memref<2xi32>, %arg4: memref<2xi32>, %arg5: memref<?xi32>) {
 // HOIST-NEXT: linalg.fill {{.*}} outs(%arg4
-// HOIST-NEXT: return %arg0
+// HOIST-NEXT: linalg.fill {{.*}} outs(%arg5
+// HOIST-NEXT: memref.copy %arg0, %arg3
+// HOIST-NEXT: return
 func.func private @three(%m: memref<2xi32>, %x: i32, %n: index) -> (memref<2xi32>, memref<2xi32>, memref<?xi32>) {
   %static = memref.alloc() : memref<2xi32>
   linalg.fill ins(%x : i32) outs(%static : memref<2xi32>)

@@ -247,7 +247,7 @@ def test_a_result_is_copied_whatever_its_strides(offset, stride, layout):
     assert Outcome(text, FREE).copies == 1
 
 
-def test_a_view_whose_allocation_is_out_of_sight_is_never_freed_early(capsys):
+def test_a_view_whose_allocation_is_out_of_sight_is_freed_last(capsys):
     halves = """
     func.func private @halves(%x: i32) -> (!m, !m) {
       %c0 = arith.constant 0 : index
@@ -262,7 +262,5 @@ def test_a_view_whose_allocation_is_out_of_sight_is_never_freed_early(capsys):
     both = "%low, %last = func.call @halves(%x) : (i32) -> (!m, !m)"
     assert Outcome(function(both, halves), FREE).frees > 0
     only_one = f"%last = scf.execute_region -> !m {{\n{both}\nscf.yield %last : !m\n}}"
-    module = parsed(function(only_one, halves))
-    c.run_passes(module, FREE)
-    assert c.call(module, "f", [0] * 4, 7, True) == [7]
-    assert "'scf.yield' passes on is never freed" in capsys.readouterr().err
+    assert Outcome(function(only_one, halves), FREE).frees > 0
+    assert "never freed" not in capsys.readouterr().err

@@ -28,6 +28,7 @@ func.func @not_writable(%t: tensor<?x2xf32>, %i: index, %x: f32) -> (tensor<?x2x
 
 // expected-remark@unknown {{1 copy: 8 bytes}}
 func.func @unknown_op(%i: index, %x: f32) -> tensor<2xf32> {
+  // expected-warning@+2 {{'some.op' is still on tensors}}
   // expected-note@+1 {{'some.op' gives no promise about its result here}}
   %t = "some.op"() : () -> tensor<2xf32>
   // expected-remark@+1 {{because it would write memory that another op may still hold}}
