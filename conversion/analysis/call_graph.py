@@ -40,8 +40,16 @@ class CallGraph:
             for name in names:
                 if isinstance(function := self.symbols.lookup(op, name), FunctionLike):
                     self._add_user(op, function)
+        if self.referenced:
+            indirect = (op for op in ops if isinstance(op, CallLike) and op.callee_name is None)
+            for caller in {op.enclosing(FunctionLike) for op in indirect} & self._callees.keys():
+                assert caller is not None
+                self._callees[caller] += (f for f in self.referenced if f in self.calls)
         self.groups = components(self._callees)
-        """The functions in groups that call each other, callees before their callers."""
+        """The functions in groups that call each other, callees before their callers.
+
+        An indirect call counts as one of every function that is referenced.
+        """
         self.recursive = {
             function
             for group in self.groups

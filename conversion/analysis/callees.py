@@ -60,14 +60,10 @@ class CalleeEffects:
     def _summaries(self) -> dict[Op, Effect]:
         calls, summaries = self.calls, dict[Op, Effect]()
         summarize = partial(self._summarize, summaries)
-        while True:
-            before = dict(summaries)
-            for group in calls.groups:
-                if any(map(calls.is_used, group)):
-                    calls.solve_group(group, summaries, lambda _: Effect.NONE, summarize, or_)
-            # An indirect call may lead to a function that comes later, and so takes more rounds.
-            if not calls.referenced or summaries == before:
-                return summaries
+        for group in calls.groups:
+            if any(map(calls.is_used, group)):
+                calls.solve_group(group, summaries, lambda _: Effect.NONE, summarize, or_)
+        return summaries
 
     def _summarize(self, summaries: Mapping[Op, Effect], function: FunctionLike) -> Effect:
         total, captures = Effect.NONE, cache(lambda: Captures(ProgramOrder(function)))

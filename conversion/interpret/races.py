@@ -57,6 +57,10 @@ class ParallelLoop:
         self.iteration += 1
         self.copies.clear()
 
+    def synchronize(self) -> None:
+        """Orders all accesses so far before those that follow, as taking a lock does."""
+        self._first.clear()
+
     def record(self, allocation: Allocation, positions: Array, access: Access) -> None:
         """Notes an access to some bytes of shared memory, and raises a fault if it is a race."""
         accesses, now = self._first.setdefault(allocation, {}), self.iteration

@@ -101,6 +101,9 @@ def _store(op: ops.StoreOp, run: Interpreter) -> None:
 @meaning(hardware.AtomicRMWOp, hardware.GenericAtomicRMWOp)
 def _atomic(op: hardware.AtomicRMWOp | hardware.GenericAtomicRMWOp, run: Interpreter) -> Data:
     buffer, key = run.buffer(op.memref), run.key(op.memref, op.indices)
+    if isinstance(op, hardware.AtomicRMWOp) and op.kind == "assign":  # an exchange makes a lock
+        for loop in run.heap.loops:
+            loop.synchronize()
     old = buffer.read(key, is_atomic=True)
     if isinstance(op, hardware.AtomicRMWOp):
         new = combine(op.kind, old, run.data(op.value), buffer.element)

@@ -102,9 +102,6 @@ class Conventions(dict[Op, Convention]):
         origins = origins_of_call(self.calls, {}, call)
         origins = [each._replace(may_be_global=bool(self.returnable_globals)) for each in origins]
         consumed = self._consumed_indirectly
-        is_settled = all(f in self or f.is_declaration for f in self.calls.referenced)
-        if not is_settled and self.callees.may_free(call):
-            consumed = consumed.join(Consumed(frozenset(range(len(call.call_arguments)))))
         return Convention.of(origins, consumed)._replace(ownership=[None] * len(origins))
 
     def _of_declaration(self, function: FunctionLike) -> Convention:
