@@ -11,7 +11,7 @@ through sources, if both lead to a third, or if they are defined together and ma
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from conversion.analysis.buffer_uses import BufferUses
@@ -265,12 +265,21 @@ class Aliases:
                     for position in self.overlapping(self.bases(values)):
                         self.shared.update(merge.receivers(position))
 
-    def siblings(self, base: Value) -> list[Value]:
-        """The bases that are defined with `base` and may be the same allocation."""
-        if base not in self.shared:
-            return []
-        together = base.owner.results if isinstance(base.owner, Op) else base.owner.arguments
-        return [other for other in together if other in self.shared and other is not base]
+    def siblings(self, base: Value) -> Sequence[Value]:
+        """The next of the bases that are defined with `base` and may be the same allocation.
+
+        They form a ring, so that following it reaches each of them once.
+        """
+        return self._rings.get(base, ()) if self.shared else ()
+
+    @cached_property
+    def _rings(self) -> dict[Value, tuple[Value]]:
+        rings: dict[Value, tuple[Value]] = {}
+        for owner in {base.owner for base in self.shared}:
+            together = owner.results if isinstance(owner, Op) else owner.arguments
+            members = [value for value in together if value in self.shared]
+            rings |= {a: (b,) for a, b in pairwise([*members, members[0]]) if a is not b}
+        return rings
 
     def are_distinct(self, a: Value, b: Value, depth: int = _DEEPEST_COMPARISON) -> bool:
         """Whether two bases are never the same allocation at once."""

@@ -34,7 +34,7 @@ class Liveness:
         self.dying_at_start: dict[Block, list[Value]] = {}
         self.leaving: dict[Edge, list[Value]] = {}
         """The owners that an edge must pass on or free."""
-        self._tracked = moves.owners | moves.borrows.keys()
+        self._tracked = moves.owners | moves.borrows.keys() | self.aliases.shared
         self._used_inside: dict[Op, list[Value]] = {}
         for region in self.aliases.order.root.regions:
             self._walk_region(region, ())

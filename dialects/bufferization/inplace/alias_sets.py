@@ -22,6 +22,14 @@ def argument_bit(index: int) -> int:
     return 4 << index
 
 
+def argument_indices(mask: int) -> Iterator[int]:
+    """The arguments whose bits are set. The mask must have no others."""
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - argument_bit(0).bit_length()
+        mask ^= lowest
+
+
 class PendingRead:
     """A read, with where in the program and in its buffer it happens."""
 

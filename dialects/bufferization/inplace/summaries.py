@@ -11,6 +11,7 @@ from dialects.bufferization.inplace.alias_sets import (
     AliasSet,
     TensorState,
     argument_bit,
+    argument_indices,
 )
 from dialects.bufferization.interface.effects import (
     Alias,
@@ -100,20 +101,20 @@ def is_writable(function: FunctionLike, index: int, options: BufferizationOption
 def declare_call(call: CallLike, summary: Summary, declared: DeclaredEffects) -> list[WriteEffect]:
     """Adds the effects of a call. Returns a write for each tensor argument, made or not."""
     effects, arguments = TensorEffects(call, declared), []
-    passed: list[tuple[int, WriteEffect | Value]] = []
+    passed: dict[int, WriteEffect | Value] = {}
     for index, tensor in enumerate(call.call_arguments):
         if is_tensor(tensor):
             bit = argument_bit(index)
             arguments.append(WriteEffect(tensor, reads=bool(summary.read & bit)))
             if summary.written & bit:
-                passed.append((bit, declared.add_write(call, arguments[-1])))
+                passed[index] = declared.add_write(call, arguments[-1])
             else:
                 (effects.reads if summary.read & bit else effects.measures)(tensor)
-                passed.append((bit, tensor))
-    shared: list[WriteEffect | Value] = []
+                passed[index] = tensor
+    shared, all_passed = list[WriteEffect | Value](), sum(map(argument_bit, passed))
     for result, returned in zip(call.results, summary.results, strict=True):
         if is_tensor(result):
-            sources = [source for bit, source in passed if returned.arguments & bit]
+            sources = [passed[index] for index in argument_indices(returned.arguments & all_passed)]
             if returned.is_shared and not returned.is_argument:
                 sources, shared = sources + shared, [result]
             relation = Relation.EQUIVALENT if returned.is_argument else Relation.UNKNOWN

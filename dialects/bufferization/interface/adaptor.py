@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, overload
 
 from conversion import (
@@ -32,7 +31,6 @@ from dialects.bufferization.interface.effects import (
     DeclaredEffects,
     Recipe,
     TensorEffects,
-    WriteEffect,
     declaration_for,
 )
 from dialects.bufferization.interface.plan import BufferPlan, Decision, Placement
@@ -53,7 +51,9 @@ class BufferAdaptor(Adaptor):
     """`adaptor[tensor]` is the buffer to read, and `adaptor.writable(tensor)` the one to write."""
 
     converter: BufferizeTypeConverter
-    _handed_out: dict[WriteEffect, Value] | None = None
+    _writes_left: dict[Value, list[Decision]] | None = None
+    """For each tensor, the decisions whose buffers were not asked for yet, last first."""
+    _last_written: dict[Value, Value]
 
     @overload
     def __getitem__(self, old: Value[TensorLike[_T]], /) -> Value[_T]: ...
@@ -108,32 +108,34 @@ class BufferAdaptor(Adaptor):
         """
         if not isinstance(old.type, TensorLike):
             return self[old]
-        if self._handed_out is None:
-            self._handed_out = {}
-        handed_out, decisions = self._handed_out, self._decisions_on(old)
-        decision = next((d for d in decisions if d.write not in handed_out), decisions[-1])
-        if decision.write not in handed_out:
+        if self._writes_left is None:
+            self._writes_left, self._last_written = {}, {}
+            for decision in reversed(self._decisions()):
+                self._writes_left.setdefault(decision.write.tensor, []).append(decision)
+        tensor = old if old in self._writes_left else self._declared_as(old, self._writes_left)
+        if left := self._writes_left[tensor]:
+            decision = left.pop()
             is_in_place = decision.placement is Placement.IN_PLACE
-            handed_out[decision.write] = (
+            self._last_written[tensor] = (
                 self[old] if is_in_place else self._out_of_place(decision, old)
             )
-        return handed_out[decision.write]
+        return self._last_written[tensor]
 
-    @cached_property
-    def _unplanned(self) -> list[Decision]:
+    def _decisions(self) -> Sequence[Decision]:
         """Without a plan, each write goes to a copy or a new buffer."""
+        if (planned := self.plan.decisions(self.op)) is not None:
+            return planned
         declared = DeclaredEffects()
         if declare := declaration_for(type(self.op)):
             declare(self.op, TensorEffects(self.op, declared))
         return [Decision(w, Placement.COPY if w.reads else Placement.NEW) for w in declared.writes]
 
-    def _decisions_on(self, old: Value) -> list[Decision]:
-        lookup, planned = self.rewriter.lookup, self.plan.decisions(self.op)
-        decisions = self._unplanned if planned is None else planned
-        found = [decision for decision in decisions if decision.write.tensor is old]
-        # Another pattern may have replaced the operand since it was analysed.
-        if found := found or [d for d in decisions if lookup(d.write.tensor) == lookup(old)]:
-            return found
+    def _declared_as(self, old: Value, written: Iterable[Value]) -> Value:
+        """Another pattern may have replaced the operand since it was analysed."""
+        lookup = self.rewriter.lookup
+        for tensor in written:
+            if lookup(tensor) == lookup(old):
+                return tensor
         raise IRError(
             f"a pattern asks to write an operand of '{self.op.name}' that it declares no write of",
             self.op.origin,
