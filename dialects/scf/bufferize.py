@@ -24,6 +24,7 @@ from dialects.bufferization import (
     tensor_effects,
     window_key,
 )
+from dialects.bufferization.ops import ToBufferOp
 from dialects.memref.ops import AllocaScopeOp
 from dialects.scf import ops
 from dialects.tensor.ops import DimOp, ExtractSliceOp, ParallelInsertSliceOp
@@ -46,6 +47,8 @@ def _keep_to_own_windows(op: ops.ForallOp, rewriter: Rewriter) -> None:
     def strays(user: Op, shared: Value) -> bool:
         if isinstance(user, ExtractSliceOp):
             return (shared, window_key(user.window)) not in own
+        if isinstance(user, ToBufferOp):  # mlir-opt has turned an insertion into a write of it
+            return user.read_only
         return not isinstance(user, DimOp | ParallelInsertSliceOp)
 
     for shared, initial in zip(op.shared_arguments, op.shared_outs, strict=True):

@@ -125,10 +125,8 @@ class ExistingFrees:
         theirs = self._reached_from([*arguments, *outside, *aliases.foreign, *self.manual])
         ours = self._reached_from(aliases.new - self.manual)
         for op, base in self.frees.items():
-            if base not in theirs:
-                self.superseded.append(op)
-            elif base in ours:
-                self.guarded.append(op)
+            if base in ours:
+                (self.guarded if base in theirs else self.superseded).append(op)
         freed = self.program_owned.union(self.sources_of(self.frees.values()))
         self.consumed = Consumed(
             frozenset(a.index for a in arguments if a in freed),

@@ -18,7 +18,7 @@ from conversion import (
     Value,
     emit,
 )
-from conversion.analysis import Edge, Merge, ends_block, is_allocation, runs_concurrently
+from conversion.analysis import Edge, Merge, exits_of, is_allocation, runs_concurrently
 from conversion.support import post_order
 from dialects.bufferization.deallocation.captured import (
     CapturedBuffers,
@@ -82,7 +82,7 @@ class FreeInserter:
 
     def insert(self, guarded: Sequence[Op], leave_function: Callable[[Op], None]) -> None:
         """Changes the IR. The flags of the results of calls must be set by now."""
-        liveness = self.liveness
+        liveness, exits = self.liveness, set(exits_of(self.aliases.order.root))
         flagged: dict[Edge, list[int]] = {}
         for merge in self.aliases.merges:
             flagged |= dict.fromkeys(merge.edges, self._add_flags(merge))
@@ -100,7 +100,7 @@ class FreeInserter:
             self.rewriter.at(op)
             if op.successors:
                 self._branch(op, flagged)
-            elif op.parent_op is self.aliases.order.root and ends_block(op):
+            elif op in exits:
                 leave_function(op)
             elif Edge(op) in flagged:
                 self._pass_on(op, flagged[Edge(op)])
