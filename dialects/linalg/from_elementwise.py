@@ -1,0 +1,78 @@
+"""Turns elementwise ops on tensors, of any dialect, into `linalg.generic`."""
+
+from conversion import (
+    AffineMap,
+    Block,
+    ConversionTarget,
+    Elementwise,
+    MatchFailure,
+    Op,
+    Pass,
+    Region,
+    RewritePatternSet,
+    Rewriter,
+    TensorLike,
+    TensorType,
+    Value,
+    apply_partial_conversion,
+    expect,
+    rewrite_pattern,
+    types_of,
+)
+from dialects.linalg.ops import GenericOp, YieldOp
+from dialects.linalg.structured import rank_of, scalar_type
+from dialects.tensor.builder import TensorBuilder
+from dialects.tensor.ops import BitcastOp
+
+
+class ConvertElementwiseToLinalg(Pass, name="convert-elementwise-to-linalg"):
+    """Turn elementwise ops on ranked tensors into `linalg.generic`."""
+
+    def run(self, root: Op) -> None:
+        patterns, target = RewritePatternSet(), ConversionTarget()
+        populate_elementwise_to_linalg_patterns(patterns)
+        target.add_dynamically_legal_op(Elementwise, lambda op: not _maps_over_tensors(op))
+        target.mark_unknown_op_dynamically_legal(lambda _: True)
+        apply_partial_conversion(root, target, patterns)
+
+
+def populate_elementwise_to_linalg_patterns(patterns: RewritePatternSet) -> None:
+    """Adds the pattern for ops with the trait `Elementwise`. It makes `linalg` and `tensor` ops."""
+    patterns.add(convert_elementwise)
+
+
+def _maps_over_tensors(op: Op) -> bool:
+    """`tensor.bitcast` is elementwise too, but has no form on scalars."""
+    if not op.results or op.regions or isinstance(op, BitcastOp):
+        return False
+    tensors = [value.type for value in op.operands if isinstance(value.type, TensorLike)]
+    types = [*tensors, *types_of(op.results)]
+    return bool(tensors) and all(isinstance(type_, TensorType) for type_ in types)
+
+
+@rewrite_pattern
+def convert_elementwise(op: Elementwise, rewriter: Rewriter) -> None:
+    """The body is the op itself on scalars. An operand that is a scalar is broadcast."""
+    if not _maps_over_tensors(op):
+        raise MatchFailure("it does not map over ranked tensors")
+    build = TensorBuilder(rewriter)
+    tensors = [expect(v, TensorType) for v in op.operands if isinstance(v.type, TensorType)]
+
+    def destination(type_: TensorType) -> Value[TensorType]:
+        """An operand of the right type gives bufferization the chance to work in place."""
+        alike = (tensor for tensor in tensors if tensor.type is type_)
+        return next(alike, None) or build.empty(type_, lambda d: build.tensor_size(tensors[0], d))
+
+    types = [expect(result, TensorType).type for result in op.results]
+    outputs, rank = list(map(destination, types)), types[0].rank
+    operands = [*op.operands, *outputs]
+    maps = tuple(AffineMap.projection(rank, range(rank_of(value))) for value in operands)
+    body = Block(scalar_type(value.type) for value in operands)
+    loops = ("parallel",) * rank
+    generic = GenericOp(op.operands, outputs, maps, loops, Region(body), tensors=types)
+    rewriter.replace_op(op, generic)
+
+    elements = body.arguments[: len(op.operands)]
+    scalar = op.create(elements, [type_.element for type_ in types], op.attributes)
+    rewriter.at_end(body).insert(scalar)
+    rewriter.insert(YieldOp(scalar.results))

@@ -1,0 +1,115 @@
+"""The passes that lower vectors, and the functions that add their patterns to a set."""
+
+from collections.abc import Sequence
+
+from conversion import (
+    ConversionTarget,
+    Op,
+    Pass,
+    RewritePatternSet,
+    apply_partial_conversion,
+    option,
+)
+from dialects.vector.lowering import accesses, masks, rearrange, reductions
+from dialects.vector.lowering.masks import can_unmask, lower_mask
+from dialects.vector.lowering.pattern import Lowering
+from dialects.vector.lowering.printing import lower_print
+from dialects.vector.lowering.reductions import Strategy, multi_reduction_lowering
+from dialects.vector.ops import VECTOR, MaskOp
+
+_TO_SCF = (*accesses.TRANSFER_LOWERINGS, lower_print)
+_ALL = (
+    *_TO_SCF,
+    *accesses.LOWERINGS,
+    *masks.LOWERINGS,
+    *rearrange.LOWERINGS,
+    *reductions.LOWERINGS,
+    multi_reduction_lowering("inner-parallel"),
+)
+
+
+class LowerVector(Pass, name="lower-vector"):
+    """Lower all vector ops, and arithmetic on n-D vectors, to the 1-D ops that LLVM has."""
+
+    def run(self, root: Op) -> None:
+        patterns, target = RewritePatternSet(), ConversionTarget()
+        populate_vector_lowering_patterns(patterns)
+        configure_vector_lowering_legality(target)
+        target.mark_unknown_op_dynamically_legal(lambda _: True)
+        apply_partial_conversion(root, target, patterns)
+
+
+class LowerVectorMask(Pass, name="lower-vector-mask"):
+    """Take accesses and reductions out of `vector.mask`. Masked products are left."""
+
+    def run(self, root: Op) -> None:
+        patterns, target = RewritePatternSet(), ConversionTarget()
+        populate_vector_mask_lowering_patterns(patterns)
+        target.add_dynamically_legal_op(MaskOp, lambda op: not can_unmask(op))
+        target.mark_unknown_op_dynamically_legal(lambda _: True)
+        apply_partial_conversion(root, target, patterns)
+
+
+class LowerVectorMultiReduction(Pass, name="lower-vector-multi-reduction"):
+    """Turn `vector.multi_reduction` into arithmetic on 1-D vectors, or `vector.reduction`."""
+
+    lowering_strategy: Strategy = option(
+        default="inner-parallel", help="Whether the 1-D vectors lie along a dimension that stays."
+    )
+
+    def run(self, root: Op) -> None:
+        _lower_only(root, [multi_reduction_lowering(self.lowering_strategy)])
+
+
+class ConvertVectorToScf(Pass, name="convert-vector-to-scf"):
+    """Turn transfers on buffers into 1-D loads and stores, and print vectors lane by lane."""
+
+    full_unroll: bool = option(default=True, help="Has no effect: rows are always unrolled.")
+
+    def run(self, root: Op) -> None:
+        _lower_only(root, _TO_SCF)
+
+
+def _lower_only(root: Op, lowerings: Sequence[Lowering]) -> None:
+    """Applies some lowerings, and removes the masks around the ops that those need to get at."""
+    patterns, target = RewritePatternSet(*lowerings), ConversionTarget()
+    populate_vector_mask_lowering_patterns(patterns)
+    for lowering in lowerings:
+        lowering.mark_illegal(target)
+    target.add_dynamically_legal_op(MaskOp, lambda op: all(map(target.is_legal, op.body.entry)))
+    target.mark_unknown_op_dynamically_legal(lambda _: True)
+    apply_partial_conversion(root, target, patterns)
+
+
+def populate_vector_lowering_patterns(patterns: RewritePatternSet) -> None:
+    """Adds all the patterns. They make `vector`, `arith`, `scf`, `memref` and `ub` ops."""
+    populate_vector_mask_lowering_patterns(patterns)
+    patterns.add(*_ALL)
+
+
+def configure_vector_lowering_legality(target: ConversionTarget) -> None:
+    """Marks vector legal, but for what `populate_vector_lowering_patterns` removes.
+
+    That includes the elementwise ops of any dialect on vectors of several dimensions.
+    """
+    target.add_legal_dialect(VECTOR)
+    target.add_dynamically_legal_op(MaskOp, lambda op: False if can_unmask(op) else None)
+    for lowering in _ALL:
+        lowering.mark_illegal(target)
+
+
+def populate_vector_mask_lowering_patterns(patterns: RewritePatternSet) -> None:
+    """Adds the pattern for `vector.mask` around anything but a product."""
+    patterns.add(lower_mask)
+
+
+def populate_vector_multi_reduction_patterns(
+    patterns: RewritePatternSet, strategy: Strategy = "inner-parallel"
+) -> None:
+    """Adds the pattern for `vector.multi_reduction`."""
+    patterns.add(multi_reduction_lowering(strategy))
+
+
+def populate_vector_to_scf_patterns(patterns: RewritePatternSet) -> None:
+    """Adds the patterns for transfers and for printing."""
+    patterns.add(*_TO_SCF)
