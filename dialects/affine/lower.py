@@ -38,6 +38,7 @@ from dialects.common.windows import Index, mix
 from dialects.memref import hardware, ops as memref
 from dialects.scf import ops as scf
 from dialects.scf.builder import LoopBuilder
+from dialects.ub.ops import PoisonOp
 from dialects.vector import memory as vector
 
 
@@ -53,7 +54,7 @@ class LowerAffine(Pass, name="lower-affine"):
 
 
 def populate_lower_affine_patterns(patterns: RewritePatternSet) -> None:
-    """Adds patterns for all of affine. They make `arith`, `scf`, `memref` and `vector` ops."""
+    """Adds patterns for all of affine. They make `arith`, `scf`, `memref`, `vector` and `ub`."""
     patterns.add(lower_apply, lower_linearize, lower_delinearize)
     patterns.add(lower_read, lower_write, lower_prefetch, lower_dma)
     patterns.add(lower_for, lower_if, lower_parallel)
@@ -200,10 +201,7 @@ def lower_parallel(op: ParallelOp, rewriter: Rewriter) -> None:
         ranges = [[0], [1], [1]]
         rewriter.add_argument(op.body.entry, INDEX)
     kinds = list(map(combiner, op.reductions, types))
-    inits = [
-        build.arith.constant(neutral_element(kind, type_) if kind else 0, type_)
-        for kind, type_ in zip(kinds, types, strict=True)
-    ]
+    inits = [_initial(build.arith, *pair) for pair in zip(kinds, types, strict=True)]
     lower, upper, steps = map(build.values, ranges)
     body = rewriter.take_region(op.body)
     loop = rewriter.insert(scf.ParallelOp(lower, upper, steps, inits, types, body))
@@ -213,6 +211,13 @@ def lower_parallel(op: ParallelOp, rewriter: Rewriter) -> None:
     ]
     rewriter.before(end).replace_op(end, scf.ReduceOp(end.operands, reductions))
     rewriter.replace_op(op, loop)
+
+
+def _initial(build: ArithBuilder, kind: BinaryKind | None, type_: Type) -> Value:
+    """What a reduction gives if no iteration runs. "assign" has no kind and no such value."""
+    if kind is None:
+        return build.emit(PoisonOp(type_))
+    return build.constant(neutral_element(kind, type_), type_)
 
 
 def _reduction(kind: BinaryKind | None, type_: Type, origin: Origin) -> Region:

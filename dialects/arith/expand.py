@@ -71,7 +71,7 @@ def configure_arith_expand_legality(
         target.add_dynamically_legal_op(kind, has_tensors)
     casts = ExpandSmallFloatCast(formats)
     for cast in ops.ExtFOp, ops.TruncFOp:
-        target.add_dynamically_legal_op(cast, lambda op: not casts.expansion(op))
+        target.add_dynamically_legal_op(cast, lambda op: False if casts.expansion(op) else None)
 
 
 @rewrite_pattern

@@ -125,7 +125,7 @@ class _Box:
         masks, is_whole = self._row_masks(type_), self._is_accessed_whole()
 
         def row(at: Position) -> Value:
-            (indices, is_inside), mask = self.place(at), masks(at)
+            (indices, is_inside), mask = self._row_place(at), masks(at)
 
             def load() -> Values:
                 if not is_whole:
@@ -157,8 +157,12 @@ class _Box:
             return ()
 
         for at in row_positions(rows.type):
-            indices, is_inside = self.place(at)
+            indices, is_inside = self._row_place(at)
             build.when(is_inside, partial(store, rows[at], indices, masks(at)), ())
+
+    def _row_place(self, at: Position) -> tuple[list[Index], Value | None]:
+        """A masked load or store may have leading dimensions of size 1 that its buffer lacks."""
+        return self.place(at[len(at) + 1 - len(self.dimensions) :])
 
     def _is_accessed_whole(self) -> bool:
         """Whether one instruction can move a row."""
@@ -261,8 +265,8 @@ def _is_one_instruction(op: _Read | _Write) -> bool:
 
 def _trailing_box(op: _Read | _Write, type_: VectorType, build: RowBuilder) -> _Box:
     rank = op.base.type.rank
-    if type_.rank > rank and type_.shape != (1,):
-        raise MatchFailure("its vector has more dimensions than its buffer")
+    if any(axis != Axis(1) for axis in axes(type_)[: max(type_.rank - rank, 0)]):
+        raise MatchFailure("its vector extends along more dimensions than its buffer has")
     return _Box(build, op, range(max(rank - type_.rank, 0), rank))
 
 

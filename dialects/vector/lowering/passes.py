@@ -90,7 +90,7 @@ def populate_vector_lowering_patterns(patterns: RewritePatternSet) -> None:
 def configure_vector_lowering_legality(target: ConversionTarget) -> None:
     """Marks vector legal, but for what `populate_vector_lowering_patterns` removes.
 
-    That includes the elementwise ops of any dialect on vectors of several dimensions.
+    That includes the elementwise ops of any dialect on vectors whose rank is not 1.
     """
     target.add_legal_dialect(VECTOR)
     target.add_dynamically_legal_op(MaskOp, lambda op: False if can_unmask(op) else None)

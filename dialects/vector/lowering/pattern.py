@@ -68,9 +68,9 @@ def vector_types(op: Op) -> list[VectorType]:
     return [v.type for v in (*op.operands, *op.results) if isinstance(v.type, VectorType)]
 
 
-def has_rank_over_1(op: Op) -> bool:
-    """Whether an operand or a result is a vector of several dimensions."""
-    return any(type_.rank > 1 for type_ in vector_types(op))
+def has_only_rows(op: Op) -> bool:
+    """Whether each vector among the operands and results has rank 1."""
+    return all(type_.rank == 1 for type_ in vector_types(op))
 
 
 def has_countable_rows(op: Op) -> bool:

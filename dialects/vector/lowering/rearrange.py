@@ -1,15 +1,18 @@
 """Lowers the ops that work row by row, and those that only move lanes."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
+from math import gcd
 from operator import add, sub
 
 from conversion import Elementwise, Op, Value, VectorType, expect
 from dialects.common.windows import Index, mix
 from dialects.vector import lanes as vector
-from dialects.vector.lowering.pattern import has_rank_over_1, lowering, vector_types
+from dialects.vector.lowering.pattern import has_only_rows, lowering, vector_types
 from dialects.vector.lowering.rows import (
     Lane,
     Position,
+    Row,
     RowBuilder,
     Rows,
     positions,
@@ -30,7 +33,7 @@ _RowByRow = (
 )
 
 
-@lowering(when=lambda op: has_rank_over_1(op) and not op.regions)
+@lowering(when=lambda op: not has_only_rows(op) and not op.regions)
 def unroll(op: _RowByRow, build: RowBuilder) -> Sequence[Value]:
     """The same op for each row. An operand that is no vector goes to all of them."""
     types = [expect(result, VectorType).type for result in op.results]
@@ -66,8 +69,34 @@ def lower_transpose(op: vector.TransposeOp, build: RowBuilder) -> Value:
 @lowering()
 def lower_shape_cast(op: vector.ShapeCastOp, build: RowBuilder) -> Value:
     source, type_ = build.split(op.source), op.result.type
+    if type_.scalable and row_type(type_) is not row_type(source.type):
+        return build.join(_recut_scalable_rows(source, type_, build))
     origin = dict(zip(positions(row_axes(type_)), positions(row_axes(source.type)), strict=True))
     return build.join(build.from_lanes(type_, lambda at: source.lane(origin[at])))
+
+
+def _recut_scalable_rows(source: Rows, type_: VectorType, build: RowBuilder) -> Rows:
+    """No shuffle is scalable, so this moves the longest runs that divide both kinds of row."""
+    old, new = row_type(source.type), row_type(type_)
+    old_length, new_length = axes(old)[0].size, axes(new)[0].size
+    length = gcd(old_length, new_length)
+    run = old.replace(shape=(length,))
+
+    def runs() -> Iterator[Row]:
+        for at, start in product(row_positions(source.type), range(0, old_length, length)):
+            extract = vector.ScalableExtractOp(source[at], start, run)
+            yield source[at] if run is old else build.builder.insert(extract).result
+
+    def next_row() -> Row:
+        if run is new:
+            return next(remaining)
+        row = expect(build.poison(new), VectorType)
+        for start in range(0, new_length, length):
+            row = build.builder.insert(vector.ScalableInsertOp(next(remaining), row, start)).result
+        return row
+
+    remaining = runs()
+    return Rows(type_, {at: next_row() for at in row_positions(type_)}.__getitem__)
 
 
 @lowering()
@@ -112,7 +141,7 @@ def lower_shuffle(op: vector.ShuffleOp, build: RowBuilder) -> Value:
 
 
 def _has_fixed_row(op: Op) -> bool:
-    return not has_rank_over_1(op) and not vector_types(op)[0].scalable
+    return has_only_rows(op) and not vector_types(op)[0].scalable
 
 
 @lowering(when=_has_fixed_row)
