@@ -23,7 +23,6 @@ from conversion import (
     Type,
     Value,
     VectorType,
-    apply_partial_conversion,
     expect,
     rewrite_pattern,
     types_of,
@@ -34,6 +33,7 @@ from dialects.affine.parallel import ParallelOp
 from dialects.arith.builder import ArithBuilder, BinaryKind
 from dialects.arith.ops import MaxSIOp, MinSIOp
 from dialects.arith.reductions import combiner, neutral_element
+from dialects.common.lowering import apply_lowering
 from dialects.common.windows import Index, mix
 from dialects.memref import hardware, ops as memref
 from dialects.scf import ops as scf
@@ -46,11 +46,7 @@ class LowerAffine(Pass, name="lower-affine"):
     """Turn affine ops into `arith`, `scf`, `memref` and `vector` ops."""
 
     def run(self, root: Op) -> None:
-        patterns, target = RewritePatternSet(), ConversionTarget()
-        populate_lower_affine_patterns(patterns)
-        configure_lower_affine_legality(target)
-        target.mark_unknown_op_dynamically_legal(lambda _: True)
-        apply_partial_conversion(root, target, patterns)
+        apply_lowering(root, populate_lower_affine_patterns, configure_lower_affine_legality)
 
 
 def populate_lower_affine_patterns(patterns: RewritePatternSet) -> None:

@@ -16,7 +16,6 @@ from conversion import (
     RewritePatternSet,
     Rewriter,
     Value,
-    apply_partial_conversion,
     element_of,
     option,
     rewrite_pattern,
@@ -24,7 +23,7 @@ from conversion import (
 from dialects.arith import ops
 from dialects.arith.builder import ArithBuilder
 from dialects.arith.small_floats import E8M0, ExpandSmallFloatCast, resize_float
-from dialects.common.lowering import has_tensors, require_no_tensors
+from dialects.common.lowering import apply_lowering, has_tensors, require_no_tensors
 
 _F32_EXPONENT = 0x7F800000
 _NOT_IN_LLVM = ("f8E8M0FNU", "f4E2M1FN")
@@ -47,11 +46,11 @@ class ArithExpand(Pass, name="arith-expand"):
     def run(self, root: Op) -> None:
         asked = self.include_bf16, self.include_f8e8m0, self.include_f4e2m1
         formats = list(compress(("bf16", "f8E8M0FNU", "f4E2M1FN"), asked))
-        patterns, target = RewritePatternSet(), ConversionTarget()
-        populate_arith_expand_patterns(patterns, formats)
-        configure_arith_expand_legality(target, formats)
-        target.mark_unknown_op_dynamically_legal(lambda _: True)
-        apply_partial_conversion(root, target, patterns)
+        apply_lowering(
+            root,
+            lambda patterns: populate_arith_expand_patterns(patterns, formats),
+            lambda target: configure_arith_expand_legality(target, formats),
+        )
 
 
 def populate_arith_expand_patterns(

@@ -1,8 +1,34 @@
-"""What the patterns that lower ops on buffers have in common."""
+"""What the lowering passes and their patterns have in common."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from conversion import Block, MatchFailure, Op, Rewriter, TensorLike, Value
+from conversion import (
+    Block,
+    ConversionTarget,
+    MatchFailure,
+    Op,
+    RewritePatternSet,
+    Rewriter,
+    TensorLike,
+    Value,
+    apply_partial_conversion,
+)
+
+
+def apply_lowering(
+    root: Op,
+    populate: Callable[[RewritePatternSet], None],
+    configure: Callable[[ConversionTarget], None],
+) -> None:
+    """The body of a lowering pass: a partial conversion of what `configure` marks illegal.
+
+    All other ops are legal, and not just unknown, since a pattern may make only legal ones.
+    """
+    patterns, target = RewritePatternSet(), ConversionTarget()
+    populate(patterns)
+    configure(target)
+    target.mark_unknown_op_dynamically_legal(lambda _: True)
+    apply_partial_conversion(root, target, patterns)
 
 
 def has_tensors(op: Op) -> bool:

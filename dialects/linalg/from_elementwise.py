@@ -14,11 +14,11 @@ from conversion import (
     TensorLike,
     TensorType,
     Value,
-    apply_partial_conversion,
     expect,
     rewrite_pattern,
     types_of,
 )
+from dialects.common.lowering import apply_lowering
 from dialects.linalg.ops import GenericOp, YieldOp
 from dialects.linalg.structured import rank_of, scalar_type
 from dialects.tensor.builder import TensorBuilder
@@ -29,16 +29,17 @@ class ConvertElementwiseToLinalg(Pass, name="convert-elementwise-to-linalg"):
     """Turn elementwise ops on ranked tensors into `linalg.generic`."""
 
     def run(self, root: Op) -> None:
-        patterns, target = RewritePatternSet(), ConversionTarget()
-        populate_elementwise_to_linalg_patterns(patterns)
-        target.add_dynamically_legal_op(Elementwise, lambda op: not _maps_over_tensors(op))
-        target.mark_unknown_op_dynamically_legal(lambda _: True)
-        apply_partial_conversion(root, target, patterns)
+        apply_lowering(root, populate_elementwise_to_linalg_patterns, _configure_legality)
 
 
 def populate_elementwise_to_linalg_patterns(patterns: RewritePatternSet) -> None:
     """Adds the pattern for ops with the trait `Elementwise`. It makes `linalg` and `tensor` ops."""
     patterns.add(convert_elementwise)
+
+
+def _configure_legality(target: ConversionTarget) -> None:
+    """A rule for a trait speaks of the ops of plugins too."""
+    target.add_dynamically_legal_op(Elementwise, lambda op: not _maps_over_tensors(op))
 
 
 def _maps_over_tensors(op: Op) -> bool:

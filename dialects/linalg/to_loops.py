@@ -21,14 +21,13 @@ from conversion import (
     RewritePatternSet,
     Rewriter,
     Value,
-    apply_partial_conversion,
     expect,
     rewrite_pattern,
 )
 from dialects.affine.expressions import expand_map
 from dialects.arith import ops as arith
 from dialects.arith.builder import BinaryKind
-from dialects.common.lowering import has_tensors, inline_body, require_no_tensors
+from dialects.common.lowering import apply_lowering, has_tensors, inline_body, require_no_tensors
 from dialects.common.windows import Index
 from dialects.linalg import ops
 from dialects.linalg.structured import StructuredOp
@@ -41,11 +40,7 @@ class ConvertLinalgToLoops(Pass, name="convert-linalg-to-loops"):
     """Turn linalg ops on buffers into nests of `scf.for`. Those on tensors are left."""
 
     def run(self, root: Op) -> None:
-        patterns, target = RewritePatternSet(), ConversionTarget()
-        populate_linalg_to_loops_patterns(patterns)
-        configure_linalg_to_loops_legality(target)
-        target.mark_unknown_op_dynamically_legal(lambda _: True)
-        apply_partial_conversion(root, target, patterns)
+        apply_lowering(root, populate_linalg_to_loops_patterns, configure_linalg_to_loops_legality)
 
 
 def populate_linalg_to_loops_patterns(patterns: RewritePatternSet) -> None:

@@ -18,11 +18,11 @@ from conversion import (
     StridedLayout,
     UnrankedMemRefType,
     Value,
-    apply_partial_conversion,
     expect,
     rewrite_pattern,
 )
 from dialects.cf.ops import AssertOp
+from dialects.common.lowering import apply_lowering
 from dialects.common.windows import Index, Window
 from dialects.memref import ops
 from dialects.memref.expand_views import strided_metadata
@@ -38,11 +38,9 @@ class ExpandMemRefCopy(Pass, name="expand-memref-copy"):
     """Turn each `memref.copy` of strided or unranked buffers into loops."""
 
     def run(self, root: Op) -> None:
-        patterns, target = RewritePatternSet(), ConversionTarget()
-        populate_expand_memref_copy_patterns(patterns)
-        target.add_dynamically_legal_op(ops.CopyOp, is_contiguous_copy)
-        target.mark_unknown_op_dynamically_legal(lambda _: True)
-        apply_partial_conversion(root, target, patterns)
+        apply_lowering(
+            root, populate_expand_memref_copy_patterns, configure_expand_memref_copy_legality
+        )
 
 
 def populate_expand_memref_copy_patterns(patterns: RewritePatternSet) -> None:
@@ -50,7 +48,12 @@ def populate_expand_memref_copy_patterns(patterns: RewritePatternSet) -> None:
     patterns.add(expand_copy)
 
 
-def is_contiguous_copy(op: ops.CopyOp) -> bool:
+def configure_expand_memref_copy_legality(target: ConversionTarget) -> None:
+    """Marks only contiguous copies legal."""
+    target.add_dynamically_legal_op(ops.CopyOp, _is_contiguous_copy)
+
+
+def _is_contiguous_copy(op: ops.CopyOp) -> bool:
     """Whether the copy is a `memcpy`: both types say that no gap lies between the elements."""
     return all(
         isinstance(type_, MemRefType)
@@ -61,7 +64,7 @@ def is_contiguous_copy(op: ops.CopyOp) -> bool:
 
 @rewrite_pattern
 def expand_copy(op: ops.CopyOp, rewriter: Rewriter) -> None:
-    if is_contiguous_copy(op):
+    if _is_contiguous_copy(op):
         raise MatchFailure("it copies contiguous memory, which needs no loop")
     build, buffers = (
         LoopBuilder(rewriter),

@@ -20,9 +20,9 @@ from conversion import (
     Rewriter,
     Size,
     Value,
-    apply_partial_conversion,
     rewrite_pattern,
 )
+from dialects.common.lowering import apply_lowering
 from dialects.common.windows import Index, Window, dropped_dimensions, mix, static_part
 from dialects.memref import ops
 from dialects.scf.builder import LoopBuilder
@@ -34,11 +34,11 @@ class ExpandStridedMetadata(Pass, name="expand-strided-metadata"):
     """Turn subviews, reshapes and transposes of buffers into `memref.reinterpret_cast`."""
 
     def run(self, root: Op) -> None:
-        patterns, target = RewritePatternSet(), ConversionTarget()
-        populate_expand_strided_metadata_patterns(patterns)
-        configure_expand_strided_metadata_legality(target)
-        target.mark_unknown_op_dynamically_legal(lambda _: True)
-        apply_partial_conversion(root, target, patterns)
+        apply_lowering(
+            root,
+            populate_expand_strided_metadata_patterns,
+            configure_expand_strided_metadata_legality,
+        )
 
 
 def populate_expand_strided_metadata_patterns(patterns: RewritePatternSet) -> None:

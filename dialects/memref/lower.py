@@ -4,7 +4,10 @@ from conversion import ConversionTarget, RewritePatternSet, Rewriter, rewrite_pa
 from dialects.arith.ops import MinUIOp
 from dialects.common.windows import Window
 from dialects.memref import ops
-from dialects.memref.expand_copies import is_contiguous_copy, populate_expand_memref_copy_patterns
+from dialects.memref.expand_copies import (
+    configure_expand_memref_copy_legality,
+    populate_expand_memref_copy_patterns,
+)
 from dialects.memref.expand_views import (
     configure_expand_strided_metadata_legality,
     populate_expand_strided_metadata_patterns,
@@ -23,7 +26,7 @@ def configure_memref_lowering_legality(target: ConversionTarget) -> None:
     """Marks memref legal, but for what `populate_memref_lowering_patterns` removes."""
     target.add_legal_dialect(ops.MEMREF)
     configure_expand_strided_metadata_legality(target)
-    target.add_dynamically_legal_op(ops.CopyOp, is_contiguous_copy)
+    configure_expand_memref_copy_legality(target)
     target.add_illegal_op(ops.ReallocOp)
 
 

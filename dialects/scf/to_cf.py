@@ -27,14 +27,13 @@ from conversion import (
     Terminator,
     Value,
     VectorType,
-    apply_partial_conversion,
     expect,
     rewrite_pattern,
     types_of,
 )
 from dialects.arith.ops import AddIOp, CmpIOp, IndexCastOp
 from dialects.cf.ops import BranchOp, CondBranchOp, SwitchOp
-from dialects.common.lowering import has_tensors
+from dialects.common.lowering import apply_lowering, has_tensors
 from dialects.scf import ops
 from dialects.scf.to_for import lower_forall, lower_parallel
 
@@ -46,11 +45,7 @@ class ConvertScfToCf(Pass, name="convert-scf-to-cf"):
     """
 
     def run(self, root: Op) -> None:
-        patterns, target = RewritePatternSet(), ConversionTarget()
-        populate_scf_to_cf_patterns(patterns)
-        configure_scf_to_cf_legality(target)
-        target.mark_unknown_op_dynamically_legal(lambda _: True)
-        apply_partial_conversion(root, target, patterns)
+        apply_lowering(root, populate_scf_to_cf_patterns, configure_scf_to_cf_legality)
 
 
 def populate_scf_to_cf_patterns(patterns: RewritePatternSet) -> None:

@@ -8,10 +8,9 @@ from conversion import (
     Pass,
     RewritePatternSet,
     Rewriter,
-    apply_partial_conversion,
     rewrite_pattern,
 )
-from dialects.common.lowering import has_tensors, inline_body, require_no_tensors
+from dialects.common.lowering import apply_lowering, has_tensors, inline_body, require_no_tensors
 from dialects.common.windows import Index, mix
 from dialects.scf.builder import LoopBuilder, Range, Values
 from dialects.scf.parallel import ForallOp, ParallelOp
@@ -21,16 +20,17 @@ class ScfForallToFor(Pass, name="scf-forall-to-for"):
     """Turn each `scf.forall` on buffers into a nest of `scf.for`."""
 
     def run(self, root: Op) -> None:
-        patterns, target = RewritePatternSet(), ConversionTarget()
-        populate_scf_forall_to_for_patterns(patterns)
-        target.add_dynamically_legal_op(ForallOp, has_tensors)
-        target.mark_unknown_op_dynamically_legal(lambda _: True)
-        apply_partial_conversion(root, target, patterns)
+        apply_lowering(root, populate_scf_forall_to_for_patterns, _configure_legality)
 
 
 def populate_scf_forall_to_for_patterns(patterns: RewritePatternSet) -> None:
     """Adds the pattern for `scf.forall`."""
     patterns.add(lower_forall)
+
+
+def _configure_legality(target: ConversionTarget) -> None:
+    """A loop with `shared_outs` is left for bufferization."""
+    target.add_dynamically_legal_op(ForallOp, has_tensors)
 
 
 @rewrite_pattern

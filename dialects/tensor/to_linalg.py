@@ -2,16 +2,15 @@
 
 from conversion import (
     ConstantLike,
-    ConversionTarget,
     Op,
     Pass,
     RewritePatternSet,
     Rewriter,
     Value,
-    apply_partial_conversion,
     is_pure,
     rewrite_pattern,
 )
+from dialects.common.lowering import apply_lowering
 from dialects.common.windows import Index, Window, mix
 from dialects.linalg.ops import FillOp
 from dialects.tensor.builder import TensorBuilder
@@ -22,11 +21,9 @@ class ConvertTensorToLinalg(Pass, name="convert-tensor-to-linalg"):
     """Turn `tensor.pad` into `linalg.fill`, or `tensor.generate`, and `tensor.insert_slice`."""
 
     def run(self, root: Op) -> None:
-        patterns, target = RewritePatternSet(), ConversionTarget()
-        populate_tensor_to_linalg_patterns(patterns)
-        target.add_illegal_op(PadOp)
-        target.mark_unknown_op_dynamically_legal(lambda _: True)
-        apply_partial_conversion(root, target, patterns)
+        apply_lowering(
+            root, populate_tensor_to_linalg_patterns, lambda target: target.add_illegal_op(PadOp)
+        )
 
 
 def populate_tensor_to_linalg_patterns(patterns: RewritePatternSet) -> None:

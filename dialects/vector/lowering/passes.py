@@ -7,9 +7,9 @@ from conversion import (
     Op,
     Pass,
     RewritePatternSet,
-    apply_partial_conversion,
     option,
 )
+from dialects.common.lowering import apply_lowering
 from dialects.vector.lowering import accesses, masks, rearrange, reductions
 from dialects.vector.lowering.masks import can_unmask, lower_mask
 from dialects.vector.lowering.pattern import Lowering
@@ -32,22 +32,14 @@ class LowerVector(Pass, name="lower-vector"):
     """Lower all vector ops, and arithmetic on n-D vectors, to the 1-D ops that LLVM has."""
 
     def run(self, root: Op) -> None:
-        patterns, target = RewritePatternSet(), ConversionTarget()
-        populate_vector_lowering_patterns(patterns)
-        configure_vector_lowering_legality(target)
-        target.mark_unknown_op_dynamically_legal(lambda _: True)
-        apply_partial_conversion(root, target, patterns)
+        apply_lowering(root, populate_vector_lowering_patterns, configure_vector_lowering_legality)
 
 
 class LowerVectorMask(Pass, name="lower-vector-mask"):
     """Take accesses and reductions out of `vector.mask`. Masked products are left."""
 
     def run(self, root: Op) -> None:
-        patterns, target = RewritePatternSet(), ConversionTarget()
-        populate_vector_mask_lowering_patterns(patterns)
-        target.add_dynamically_legal_op(MaskOp, lambda op: not can_unmask(op))
-        target.mark_unknown_op_dynamically_legal(lambda _: True)
-        apply_partial_conversion(root, target, patterns)
+        apply_lowering(root, populate_vector_mask_lowering_patterns, _mark_masks_illegal)
 
 
 class LowerVectorMultiReduction(Pass, name="lower-vector-multi-reduction"):
@@ -70,15 +62,19 @@ class ConvertVectorToScf(Pass, name="convert-vector-to-scf"):
         _lower_only(root, _TO_SCF)
 
 
+def _mark_masks_illegal(target: ConversionTarget) -> None:
+    target.add_dynamically_legal_op(MaskOp, lambda op: False if can_unmask(op) else None)
+
+
 def _lower_only(root: Op, lowerings: Sequence[Lowering]) -> None:
     """Applies some lowerings, and removes the masks around the ops that those need to get at."""
-    patterns, target = RewritePatternSet(*lowerings), ConversionTarget()
-    populate_vector_mask_lowering_patterns(patterns)
-    for lowering in lowerings:
-        lowering.mark_illegal(target)
-    target.add_dynamically_legal_op(MaskOp, lambda op: all(map(target.is_legal, op.body.entry)))
-    target.mark_unknown_op_dynamically_legal(lambda _: True)
-    apply_partial_conversion(root, target, patterns)
+
+    def configure(target: ConversionTarget) -> None:
+        for lowering in lowerings:
+            lowering.mark_illegal(target)
+        target.add_dynamically_legal_op(MaskOp, lambda op: all(map(target.is_legal, op.body.entry)))
+
+    apply_lowering(root, lambda patterns: patterns.add(lower_mask, *lowerings), configure)
 
 
 def populate_vector_lowering_patterns(patterns: RewritePatternSet) -> None:
@@ -93,7 +89,7 @@ def configure_vector_lowering_legality(target: ConversionTarget) -> None:
     That includes the elementwise ops of any dialect on vectors whose rank is not 1.
     """
     target.add_legal_dialect(VECTOR)
-    target.add_dynamically_legal_op(MaskOp, lambda op: False if can_unmask(op) else None)
+    _mark_masks_illegal(target)
     for lowering in _ALL:
         lowering.mark_illegal(target)
 
