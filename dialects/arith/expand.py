@@ -27,13 +27,7 @@ from dialects.common.lowering import apply_lowering, has_tensors, require_no_ten
 
 _F32_EXPONENT = 0x7F800000
 _NOT_IN_LLVM = ("f8E8M0FNU", "f4E2M1FN")
-_EXPANDED = (
-    ops.CeilDivSIOp,
-    ops.CeilDivUIOp,
-    ops.FloorDivSIOp,
-    ops.ScalingExtFOp,
-    ops.ScalingTruncFOp,
-)
+_DIVISIONS = ops.CeilDivSIOp, ops.CeilDivUIOp, ops.FloorDivSIOp
 
 
 class ArithExpand(Pass, name="arith-expand"):
@@ -66,7 +60,7 @@ def configure_arith_expand_legality(
 ) -> None:
     """Marks arith legal, but for rounding divisions, scaling casts and casts of `formats`."""
     target.add_legal_dialect(ops.ARITH)
-    for kind in _EXPANDED:
+    for kind in *_DIVISIONS, ops.ScalingExtFOp, ops.ScalingTruncFOp:
         target.add_dynamically_legal_op(kind, has_tensors)
     casts = ExpandSmallFloatCast(formats)
     for cast in ops.ExtFOp, ops.TruncFOp:

@@ -1,6 +1,7 @@
 """Turns elementwise ops on tensors, of any dialect, into `linalg.generic`."""
 
 from conversion import (
+    I1,
     AffineMap,
     Block,
     ConversionTarget,
@@ -11,6 +12,7 @@ from conversion import (
     Region,
     RewritePatternSet,
     Rewriter,
+    SelectLike,
     TensorLike,
     TensorType,
     Value,
@@ -44,11 +46,17 @@ def _configure_legality(target: ConversionTarget) -> None:
 
 def _maps_over_tensors(op: Op) -> bool:
     """`tensor.bitcast` is elementwise too, but has no form on scalars."""
-    if not op.results or op.regions or isinstance(op, BitcastOp):
+    if not op.results or op.regions or isinstance(op, BitcastOp) or _may_select_a_shape(op):
         return False
     tensors = [value.type for value in op.operands if isinstance(value.type, TensorLike)]
     types = [*tensors, *types_of(op.results)]
     return bool(tensors) and all(isinstance(type_, TensorType) for type_ in types)
+
+
+def _may_select_a_shape(op: Op) -> bool:
+    """With a scalar condition, the two tensors may differ in their dynamic sizes."""
+    is_whole = isinstance(op, SelectLike) and op.operands[0].type is I1
+    return is_whole and isinstance(type_ := op.results[0].type, TensorType) and None in type_.shape
 
 
 @rewrite_pattern

@@ -33,3 +33,11 @@ func.func @others_stay(%a: tensor<*xf32>, %b: tensor<2xf32>) -> (tensor<*xf32>, 
   %bits = tensor.bitcast %b : tensor<2xf32> to tensor<2xi32>
   return %r, %bits : tensor<*xf32>, tensor<2xi32>
 }
+
+// The two may have different sizes, so no loop can run over both.
+// CHECK-LABEL: @selects_a_shape
+// CHECK-NEXT: arith.select
+func.func @selects_a_shape(%c: i1, %a: tensor<?xi32>, %b: tensor<?xi32>) -> tensor<?xi32> {
+  %r = arith.select %c, %a, %b : tensor<?xi32>
+  return %r : tensor<?xi32>
+}
