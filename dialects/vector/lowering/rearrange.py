@@ -20,6 +20,7 @@ from dialects.vector.lowering.rows import (
     row_positions,
     row_type,
 )
+from dialects.vector.memory import CompressStoreOp, ExpandLoadOp
 from dialects.vector.ops import GatherOp, ScatterOp
 from dialects.vector.shapes import axes
 
@@ -30,10 +31,21 @@ _RowByRow = (
     | vector.DeinterleaveOp
     | GatherOp
     | ScatterOp
+    | ExpandLoadOp
+    | CompressStoreOp
 )
 
 
-@lowering(when=lambda op: not has_only_rows(op) and not op.regions)
+def _needs_unrolling(op: _RowByRow) -> bool:
+    """Where the second row of an `expandload` or a `compressstore` starts is not defined."""
+    if has_only_rows(op) or op.regions:
+        return False
+    if isinstance(op, ExpandLoadOp | CompressStoreOp):
+        return all(set(type_.shape[:-1]) <= {1} for type_ in vector_types(op))
+    return True
+
+
+@lowering(when=_needs_unrolling)
 def unroll(op: _RowByRow, build: RowBuilder) -> Sequence[Value]:
     """The same op for each row. An operand that is no vector goes to all of them."""
     types = [expect(result, VectorType).type for result in op.results]

@@ -81,6 +81,12 @@ ROW, FLAGS = "vector<4xi32>", "vector<4xi1>"
             "vector<1x4xi32>",
         ),
         (
+            ["memref<8xi32>", "index", "vector<1x4xi1>", "vector<1x4xi32>"],
+            "vector.expandload %a0[%a1], %a2, %a3 : memref<8xi32>, vector<1x4xi1>, vector<1x4xi32>"
+            " into vector<1x4xi32>",
+            "vector<1x4xi32>",
+        ),
+        (
             ["memref<?x?xi32>", "index", "i32"],
             "vector.transfer_read %a0[%a1, %a1], %a2 : memref<?x?xi32>, vector<2x[4]xi32>",
             "vector<2x[4]xi32>",
