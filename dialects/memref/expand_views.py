@@ -31,7 +31,7 @@ _View = ops.SubViewOp | ops.ExpandShapeOp | ops.CollapseShapeOp | ops.TransposeO
 
 
 class ExpandStridedMetadata(Pass, name="expand-strided-metadata"):
-    """Turn subviews, reshapes and transposes of buffers into `memref.reinterpret_cast`."""
+    """Turn views of buffers into `memref.reinterpret_cast`."""
 
     def run(self, root: Op) -> None:
         apply_lowering(

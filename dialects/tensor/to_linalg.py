@@ -18,7 +18,7 @@ from dialects.tensor.ops import GenerateOp, InsertSliceOp, PadOp
 
 
 class ConvertTensorToLinalg(Pass, name="convert-tensor-to-linalg"):
-    """Turn `tensor.pad` into `linalg.fill`, or `tensor.generate`, and `tensor.insert_slice`."""
+    """Turn `tensor.pad` into a fill and an insertion."""
 
     def run(self, root: Op) -> None:
         apply_lowering(

@@ -29,7 +29,7 @@ _ALL = (
 
 
 class LowerVector(Pass, name="lower-vector"):
-    """Lower all vector ops, and arithmetic on n-D vectors, to the 1-D ops that LLVM has."""
+    """Lower all ops on vectors to the 1-D ops that LLVM has."""
 
     def run(self, root: Op) -> None:
         apply_lowering(root, populate_vector_lowering_patterns, configure_vector_lowering_legality)
@@ -43,7 +43,7 @@ class LowerVectorMask(Pass, name="lower-vector-mask"):
 
 
 class LowerVectorMultiReduction(Pass, name="lower-vector-multi-reduction"):
-    """Turn `vector.multi_reduction` into arithmetic on 1-D vectors, or `vector.reduction`."""
+    """Unroll `vector.multi_reduction` to ops on 1-D vectors."""
 
     lowering_strategy: Strategy = option(
         default="inner-parallel", help="Whether the 1-D vectors lie along a dimension that stays."
@@ -54,7 +54,7 @@ class LowerVectorMultiReduction(Pass, name="lower-vector-multi-reduction"):
 
 
 class ConvertVectorToScf(Pass, name="convert-vector-to-scf"):
-    """Turn transfers on buffers into 1-D loads and stores, and print vectors lane by lane."""
+    """Unroll transfers on buffers, and the printing of vectors."""
 
     full_unroll: bool = option(default=True, help="Has no effect: rows are always unrolled.")
 
