@@ -29,6 +29,7 @@ nav:
       - composing.md
       - bufferization.md
       - memory.md
+      - lowering.md
       - syntax.md
       - debugging.md
   - Extending:

@@ -10,10 +10,12 @@ from conversion.interpret import (
     meaning as meaning,
 )
 from conversion.ir.affine import (
+    AffineBinary as AffineBinary,
     AffineConstant as AffineConstant,
     AffineDim as AffineDim,
     AffineExpr as AffineExpr,
     AffineMap as AffineMap,
+    AffineSum as AffineSum,
     AffineSymbol as AffineSymbol,
     IntegerSet as IntegerSet,
     evaluate_affine as evaluate_affine,

@@ -41,6 +41,19 @@ _PASSES = """
     expand-realloc                         bufferization:ExpandRealloc
     explain-copies                         bufferization:ExplainCopies
     memory-report                          bufferization:MemoryReport
+    convert-elementwise-to-linalg          linalg:ConvertElementwiseToLinalg
+    convert-tensor-to-linalg               tensor:ConvertTensorToLinalg
+    convert-linalg-to-loops                linalg:ConvertLinalgToLoops
+    lower-affine                           affine:LowerAffine
+    lower-vector                           vector:LowerVector
+    lower-vector-mask                      vector:LowerVectorMask
+    lower-vector-multi-reduction           vector:LowerVectorMultiReduction
+    convert-vector-to-scf                  vector:ConvertVectorToScf
+    expand-strided-metadata                memref:ExpandStridedMetadata
+    expand-memref-copy                     memref:ExpandMemRefCopy
+    arith-expand                           arith:ArithExpand
+    scf-forall-to-for                      scf:ScfForallToFor
+    convert-scf-to-cf                      scf:ConvertScfToCf
 """
 
 _CLEANUPS = {

@@ -6,6 +6,11 @@ from dialects.affine.linearize import (
     DelinearizeIndexOp as DelinearizeIndexOp,
     LinearizeIndexOp as LinearizeIndexOp,
 )
+from dialects.affine.lower import (
+    LowerAffine as LowerAffine,
+    configure_lower_affine_legality as configure_lower_affine_legality,
+    populate_lower_affine_patterns as populate_lower_affine_patterns,
+)
 from dialects.affine.memory import (
     DmaStartOp as DmaStartOp,
     DmaWaitOp as DmaWaitOp,

@@ -3,6 +3,11 @@ from dialects.arith.bufferize import (
     TensorConstantBufferize as TensorConstantBufferize,
     populate_arith_bufferize_patterns as populate_arith_bufferize_patterns,
 )
+from dialects.arith.expand import (
+    ArithExpand as ArithExpand,
+    configure_arith_expand_legality as configure_arith_expand_legality,
+    populate_arith_expand_patterns as populate_arith_expand_patterns,
+)
 from dialects.arith.ops import (
     ARITH as ARITH,
     AddFOp as AddFOp,

@@ -21,7 +21,6 @@ from dialects.bufferization.interface.builder.buffers import (
     returned_arguments as returned_arguments,
     without_casts as without_casts,
 )
-from dialects.bufferization.interface.builder.indices import window_key as window_key
 from dialects.bufferization.interface.control_flow import (
     BufferizeChoice as BufferizeChoice,
     BufferizeLoop as BufferizeLoop,
@@ -113,3 +112,4 @@ from dialects.bufferization.reports.passes import (
     MemoryReport as MemoryReport,
 )
 from dialects.bufferization.reports.sizes import Size as Size
+from dialects.memref.indices import window_key as window_key

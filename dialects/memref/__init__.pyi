@@ -1,4 +1,12 @@
 from dialects.common.windows import Window as Window
+from dialects.memref.expand_copies import (
+    ExpandMemRefCopy as ExpandMemRefCopy,
+    populate_expand_memref_copy_patterns as populate_expand_memref_copy_patterns,
+)
+from dialects.memref.expand_views import (
+    ExpandStridedMetadata as ExpandStridedMetadata,
+    populate_expand_strided_metadata_patterns as populate_expand_strided_metadata_patterns,
+)
 from dialects.memref.hardware import (
     AssumeAlignmentOp as AssumeAlignmentOp,
     AtomicRMWOp as AtomicRMWOp,
@@ -8,6 +16,10 @@ from dialects.memref.hardware import (
     DmaWaitOp as DmaWaitOp,
     GenericAtomicRMWOp as GenericAtomicRMWOp,
     PrefetchOp as PrefetchOp,
+)
+from dialects.memref.lower import (
+    configure_memref_lowering_legality as configure_memref_lowering_legality,
+    populate_memref_lowering_patterns as populate_memref_lowering_patterns,
 )
 from dialects.memref.ops import (
     MEMREF as MEMREF,

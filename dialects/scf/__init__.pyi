@@ -19,3 +19,12 @@ from dialects.scf.parallel import (
     ReduceOp as ReduceOp,
     ReduceReturnOp as ReduceReturnOp,
 )
+from dialects.scf.to_cf import (
+    ConvertScfToCf as ConvertScfToCf,
+    configure_scf_to_cf_legality as configure_scf_to_cf_legality,
+    populate_scf_to_cf_patterns as populate_scf_to_cf_patterns,
+)
+from dialects.scf.to_for import (
+    ScfForallToFor as ScfForallToFor,
+    populate_scf_forall_to_for_patterns as populate_scf_forall_to_for_patterns,
+)

@@ -34,3 +34,7 @@ from dialects.tensor.slices import (
     ParallelInsertSliceOp as ParallelInsertSliceOp,
     ScatterOp as ScatterOp,
 )
+from dialects.tensor.to_linalg import (
+    ConvertTensorToLinalg as ConvertTensorToLinalg,
+    populate_tensor_to_linalg_patterns as populate_tensor_to_linalg_patterns,
+)

@@ -31,6 +31,17 @@ from dialects.vector.lanes import (
     TransposeOp as TransposeOp,
     VectorScaleOp as VectorScaleOp,
 )
+from dialects.vector.lowering.passes import (
+    ConvertVectorToScf as ConvertVectorToScf,
+    LowerVector as LowerVector,
+    LowerVectorMask as LowerVectorMask,
+    LowerVectorMultiReduction as LowerVectorMultiReduction,
+    configure_vector_lowering_legality as configure_vector_lowering_legality,
+    populate_vector_lowering_patterns as populate_vector_lowering_patterns,
+    populate_vector_mask_lowering_patterns as populate_vector_mask_lowering_patterns,
+    populate_vector_multi_reduction_patterns as populate_vector_multi_reduction_patterns,
+    populate_vector_to_scf_patterns as populate_vector_to_scf_patterns,
+)
 from dialects.vector.memory import (
     CompressStoreOp as CompressStoreOp,
     ExpandLoadOp as ExpandLoadOp,

@@ -326,6 +326,10 @@ class PrintOp(
         is_stored = self.source and isinstance(self.source.type, TensorLike | BufferLike)
         self.require(not is_stored, "cannot print a tensor or a buffer")
 
+    def has_custom_form(self) -> bool:
+        """A bare `vector.print` would take the next op's result for its operand."""
+        return bool(self.operands) or self.text is not None or self.punctuation != "newline"
+
 
 VECTOR = Dialect(
     "vector",

@@ -67,7 +67,7 @@ def test_pipelines_of_every_release(opt, pipeline):
         (["-o="], "needs the name of a file"),
         (["other.mlir"], "expected one input file"),
         (["--run", "f"], "--run=NAME"),
-        (["--convert-linalg-to-loops"], "pipe the output to mlir-opt"),
+        (["--convert-scf-to-openmp"], "pipe the output to mlir-opt"),
     ],
 )
 def test_a_mistake_on_the_command_line(opt, arguments, message):

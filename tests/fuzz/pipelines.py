@@ -29,6 +29,8 @@ ANYWHERE = [
 ON_TENSORS = [
     *ANYWHERE,
     *["eliminate-empty-tensors", "empty-tensor-to-alloc-tensor"] * 2,
+    "convert-elementwise-to-linalg",
+    "convert-tensor-to-linalg",
     "shape-bufferize",
     "std-bufferize",
     "tensor-constant-bufferize",
@@ -45,6 +47,19 @@ ON_BUFFERS = [
     "optimize-allocation-liveness",
     "pack-buffers",
     "promote-buffers-to-stack",
+]
+LOWERING = [
+    "arith-expand",
+    "convert-linalg-to-loops",
+    "convert-scf-to-cf",
+    "convert-vector-to-scf",
+    "expand-memref-copy",
+    "expand-strided-metadata",
+    "lower-affine",
+    "lower-vector",
+    "lower-vector-mask",
+    "lower-vector-multi-reduction",
+    "scf-forall-to-for",
 ]
 FREEING = [
     "buffer-deallocation-pipeline",
@@ -115,7 +130,8 @@ def optimized(text, random):
     names = [random.choice(ON_TENSORS), *random.sample(ON_BUFFERS, 2)]
     first, second, third = (_flag(name, random) for name in names)
     in_parts = [_one_shot(random), second, _free(random)]
-    return [[first, *random.choice([in_parts, in_parts, *default(text, random)]), third]]
+    bufferization = random.choice([in_parts, in_parts, *default(text, random)])
+    return [[first, *bufferization, third, _flag(random.choice(LOWERING), random)]]
 
 
 def repeated(text, random):

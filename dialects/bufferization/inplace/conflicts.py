@@ -20,11 +20,11 @@ from dialects.bufferization.inplace.alias_sets import (
 )
 from dialects.bufferization.inplace.paths import Exclusion
 from dialects.bufferization.inplace.subsets import Subset
-from dialects.bufferization.interface.builder.indices import window_key
 from dialects.bufferization.interface.copies import Cause, Reason
 from dialects.bufferization.interface.effects import ReadEffect, Recipe, WriteEffect
 from dialects.bufferization.interface.plan import Decision, Placement
 from dialects.common.windows import Window
+from dialects.memref.indices import window_key
 
 _MOST_HARMLESS_READS = 256
 """A write that would have to be compared with more reads than this goes to a copy."""

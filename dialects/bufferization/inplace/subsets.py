@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import gcd
 
 from conversion import Shape
-from dialects.bufferization.interface.builder.indices import WindowKey
+from dialects.memref.indices import WindowKey
 
 Box = tuple[tuple[int, int], ...]
 """The first and last position in each dimension."""

@@ -20,11 +20,11 @@ from conversion.analysis import FOREVER, BufferUses, is_allocation, is_buffer
 from dialects.bufferization.attributes import is_marked_manual
 from dialects.bufferization.inplace.subsets import Subset
 from dialects.bufferization.interface.builder.buffers import without_casts
-from dialects.bufferization.interface.builder.indices import window_key
 from dialects.bufferization.interface.motion import ops_to_hoist
 from dialects.bufferization.optimize.allocations import may_be_thread_shared
 from dialects.bufferization.optimize.relayout import apply_relayout, plan_relayout
 from dialects.memref import ops
+from dialects.memref.indices import window_key
 from dialects.memref.view_types import collapsed_type, expanded_type, is_row_major
 
 _MOST_COMPARISONS = 200

@@ -21,9 +21,9 @@ from conversion import (
 )
 from conversion.analysis import BufferUses
 from dialects.arith.ops import CmpIOp, SelectOp
-from dialects.bufferization.interface.builder.indices import IndexBuilder
 from dialects.bufferization.optimize.allocations import local_allocations, may_be_thread_shared
 from dialects.common.windows import mix
+from dialects.memref.indices import IndexBuilder
 from dialects.memref.ops import AllocOp, DeallocOp, DimOp
 from dialects.memref.view_types import element_size
 

@@ -9,9 +9,9 @@ from heapq import heappop, heappush
 
 from conversion import I8, MemRefType, Op, Region, Rewriter, byte_size
 from conversion.analysis import BufferUses, runs_concurrently
-from dialects.bufferization.interface.builder.indices import IndexBuilder, index_key
 from dialects.bufferization.optimize.allocations import local_allocations, may_be_thread_shared
 from dialects.bufferization.optimize.offsets import Request, assign_offsets
+from dialects.memref.indices import IndexBuilder, index_key
 from dialects.memref.ops import AllocOp, DeallocOp, ViewOp
 from dialects.memref.view_types import is_row_major
 

@@ -23,12 +23,12 @@ from conversion import (
 )
 from conversion.analysis import ALLOCATED_BY_PASS, FREED_BY_PASS
 from dialects.arith.ops import MaxSIOp
-from dialects.bufferization.interface.builder.indices import IndexBuilder, window_key
 from dialects.bufferization.interface.copies import WRONG_LAYOUT, Cause, CopyNote
 from dialects.bufferization.interface.custom_buffers import allocatable
 from dialects.bufferization.interface.options import BufferizationOptions
 from dialects.common.windows import Index, Window, mix, static_part
 from dialects.memref import ops as memref
+from dialects.memref.indices import IndexBuilder, window_key
 from dialects.memref.view_types import is_safe_cast, subview_type
 
 Buffer = Value[AnyMemRef]
