@@ -113,15 +113,18 @@ def matches(name: str, patterns: str) -> bool:
 
 
 class Spellings:
-    """How the releases before the newest wrote ops. No pattern or pass sees any of it."""
+    """How the releases before the newest wrote ops. No pattern or pass sees any of it.
 
-    def __init__(self) -> None:
+    A table starts with the rows of `parts`.
+    """
+
+    def __init__(self, *parts: Spellings) -> None:
         self.forms_called: dict[str, list[Form]] = {}
         self.forms_of: dict[str, list[Form]] = {}
         self.first_release: dict[str, int] = {}
         """For each op, the first release that wrote it as the newest does."""
         self.last_release: dict[str, int] = {}
-        """For each op that is gone and has no heir, the last release that had it."""
+        """For each op that is gone and was not replaced, the last release that had it."""
         self.recodings: list[Recoding] = []
         self.additions: list[Addition] = []
         self.readers: list[tuple[type[Op], Rule[Any]]] = []  # Any: the class beside it
@@ -129,11 +132,50 @@ class Spellings:
         self.fallbacks: list[tuple[type[Op], Rule[Any]]] = []
         self.property_releases: dict[str, int] = {}
         """The ops that kept their attributes out of `<{...}>` until a later release than most."""
+        self._parts = {self}
+        for part in parts:
+            self.include(part)
+
+    def include(self, other: Spellings) -> None:
+        """Adds the rows that `other` has now, unless they were added before."""
+        if other in self._parts:
+            return
+        self._parts |= other._parts
+        for forms in other.forms_called.values():
+            for form in forms:
+                self._add_form(form)
+        for name, release in other.first_release.items():
+            self._not_before(release, name)
+        self.last_release |= other.last_release
+        self.property_releases |= other.property_releases
+        self.recodings += other.recodings
+        self.additions += other.additions
+        self.readers += other.readers
+        self.writers += other.writers
+        self.fallbacks += other.fallbacks
 
     def introduce(self, release: int, dialect: str, names: str) -> None:
         """Says that some ops of a dialect, or today's form of them, came in `release`."""
         for name in names.split():
             self._not_before(release, f"{dialect}.{name}")
+
+    def retire(self, release: int, dialect: str, names: str) -> None:
+        """Says that some ops of a dialect were gone in `release`, and that none replaced them."""
+        self.last_release |= {f"{dialect}.{name}": release - 1 for name in names.split()}
+
+    def add_properties(self, release: int, dialect: str, names: str) -> None:
+        """Says that some ops moved their attributes into `<{...}>` only in `release`."""
+        self.property_releases |= {f"{dialect}.{name}": release for name in names.split()}
+
+    def move_from_std(self, release: int, dialect: str, names: str) -> None:
+        """Says that some ops left std for `dialect` in `release`. `new=old` gives another name."""
+        for entry in names.split():
+            today, _, older = entry.partition("=")
+            self.rename(f"{dialect}.{today}", f"{UNPREFIXED}{older or today}", release - 1)
+
+    def _add_form(self, form: Form) -> None:
+        self.forms_called.setdefault(form.name, []).append(form)
+        self.forms_of.setdefault(form.today, []).append(form)
 
     def _not_before(self, release: int, name: str) -> None:
         self.first_release[name] = max(release, self.first_release.get(name, release))
@@ -148,9 +190,7 @@ class Spellings:
         kind: type[OlderForm] | None = None,
     ) -> None:
         """Says that today's op had another name."""
-        form = Form(name, today, range(since, until + 1), kind, use)
-        self.forms_called.setdefault(name, []).append(form)
-        self.forms_of.setdefault(today, []).append(form)
+        self._add_form(Form(name, today, range(since, until + 1), kind, use))
         if use is Use.SOLE:
             self._not_before(until + 1, today)
 

@@ -3,10 +3,8 @@
 Its ops are today's classes, so whatever is said of them here holds however they are spelled.
 """
 
-from conversion import REGISTRY, Dialect
 from dialects.bufferization.ops import ToBufferOp, ToTensorOp
 from dialects.memref import ops as memref
-from dialects.std.names import FORMERLY, RESHAPED
 from dialects.tensor import ops as tensor
 
 TensorLoadOp = ToTensorOp
@@ -16,7 +14,3 @@ ExtractElementOp = tensor.ExtractOp
 MemRefCastOp = memref.CastOp
 AllocOp = memref.AllocOp
 LoadOp = memref.LoadOp
-
-_NAMES = [*RESHAPED, *(name for names in FORMERLY.values() for name in names)]
-
-STD = Dialect("std", ops=[kind for kind in map(REGISTRY.op, _NAMES) if kind is not None])

@@ -29,19 +29,22 @@ from conversion import (
     attr,
     segment_sizes,
 )
-from conversion.releases.editor import Editor
-from conversion.releases.reading import misfit
-from conversion.releases.table import AsRead, OlderForm, Use
+from conversion.releases import AsRead, Editor, OlderForm, Spellings, Use, misfit
+from dialects.common.releases import apply_later_rules
 from dialects.linalg import ops as linalg
 from dialects.linalg.bodies import Scalars
 from dialects.linalg.structured import StructuredOp, rank_of, scalar_type
 from dialects.memref import ops as memref
-from dialects.releases.table import SPELLINGS
-from dialects.releases.tensor import size_of
+from dialects.memref.releases.reshapes import size_of
 from dialects.tensor.ops import EmptyOp
+
+SPELLINGS = Spellings()
 
 _ONE_EACH = {SEGMENTS: segment_sizes((1, 1))}
 _Real = IntegerType | FloatType
+
+
+SPELLINGS.writing(StructuredOp)(apply_later_rules)
 
 
 @SPELLINGS.fallback(StructuredOp)

@@ -1,4 +1,4 @@
-"""Views and slices, whose rules have grown stricter."""
+"""Views, whose layouts older releases computed differently."""
 
 from conversion import (
     FIRST_RELEASE_WITH_STRIDED,
@@ -7,16 +7,15 @@ from conversion import (
     MemRefType,
     Op,
     StridedLayout,
-    VerifyError,
 )
-from conversion.releases.editor import Editor
-from dialects.common.windows import Windowed
-from dialects.linalg.structured import StructuredOp
+from conversion.releases import Editor, Spellings
+from dialects.common.releases import apply_later_rules
 from dialects.memref import ops as memref
+from dialects.memref.releases.reshapes import MemRefExpandShapeOp
 from dialects.memref.rules import may_have_same_layout
 from dialects.memref.view_types import collapsed_type, expanded_type, permuted_type
-from dialects.releases.table import SPELLINGS
-from dialects.releases.tensor import MemRefExpandShapeOp
+
+SPELLINGS = Spellings()
 
 _Rearrangement = memref.CollapseShapeOp | memref.ExpandShapeOp | memref.TransposeOp
 
@@ -59,17 +58,8 @@ SPELLINGS.writing(memref.ExpandShapeOp, since=FIRST_RELEASE_WITH_STRIDED)(_cast_
 SPELLINGS.writing(memref.TransposeOp, since=FIRST_RELEASE_WITH_STRIDED)(_cast_from_exact_type)
 
 
-def _apply_later_rules(op: Op, editor: Editor) -> None:
-    if editor.file.spelled_until < editor.release:
-        try:
-            op.verify_signature()
-        except VerifyError as error:
-            broken = error.diagnostic.message.removeprefix(f"'{op.name}' op ")
-            raise editor.cannot(op, f"it {broken}") from None
-
-
-for checked in Windowed, StructuredOp:
-    SPELLINGS.writing(checked)(_apply_later_rules)
+for windowed in memref.SubViewOp, memref.ReinterpretCastOp:
+    SPELLINGS.writing(windowed)(apply_later_rules)
 
 
 @SPELLINGS.writing(memref.SubViewOp, 15)

@@ -1,27 +1,17 @@
-"""Lanes, reductions and transfers."""
+"""The ops that take a vector apart or rearrange it."""
 
 from conversion import (
     INDEX,
-    OLDEST_RELEASE,
-    AffineMap,
-    ArrayCodec,
     Attr,
-    Attribute,
-    AttributePrinter,
-    BoolCodec,
-    DialectEnumCodec,
     IndexType,
     IntegerType,
-    KeywordCodec,
     Op,
-    OpaqueAttr,
     Operand,
     OpState,
     OptionalOperand,
     Parser,
     Printer,
     Result,
-    StringAttr,
     Type,
     Value,
     VectorType,
@@ -31,13 +21,12 @@ from conversion import (
     operand,
     same_type_as,
 )
-from conversion.releases.editor import Editor
-from conversion.releases.table import OlderForm, Use
+from conversion.releases import Editor, OlderForm, Spellings, Use
 from dialects.arith.ops import IndexCastOp
-from dialects.releases.table import SPELLINGS
-from dialects.vector import arithmetic, lanes
-from dialects.vector.ops import TransferOp
+from dialects.vector import lanes
 from dialects.vector.shapes import axes, vector_or_scalar
+
+SPELLINGS = Spellings()
 
 
 @SPELLINGS.form("vector.extract", 17)
@@ -149,77 +138,3 @@ class SplatOp(OlderForm, name="vector.splat", format="$input attr-dict `:` type(
 
     input: Operand[Type] = operand(like="result", derive=element_of)
     result: Result[VectorType]
-
-
-_KINDS = arithmetic.COMBINING_KINDS.by_word
-_WORDS_UNTIL_17 = {word: word for word in _KINDS if not word.endswith("f")}
-_WORDS_UNTIL_17 |= {"minf": "minimumf", "maxf": "maximumf"}
-"""How each kind of reduction was called, and how it is today."""
-
-
-class _ShortKinds(DialectEnumCodec):
-    """The older words, stored as today's."""
-
-    def __init__(self) -> None:
-        KeywordCodec.__init__(
-            self, {old: (new, _KINDS[new]) for old, new in _WORDS_UNTIL_17.items()}
-        )
-
-
-class _QuotedKinds(KeywordCodec[str]):
-    """The older words in quotes, stored as today's."""
-
-    def __init__(self) -> None:
-        super().__init__({old: (new, _KINDS[new]) for old, new in _WORDS_UNTIL_17.items()})
-
-    def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
-        return f'"{self.words[attribute]}"'
-
-
-_STORED_AS_STRINGS = KeywordCodec(
-    {old: (new, StringAttr(old)) for old, new in _WORDS_UNTIL_17.items()}
-)
-_STORED_UNTIL_17 = KeywordCodec(
-    {old: (new, OpaqueAttr(f"vector.kind<{old}>")) for old, new in _WORDS_UNTIL_17.items()}
-)
-recode = SPELLINGS.recode
-recode("vector.reduction", "kind", 14, codec=_STORED_AS_STRINGS)
-recode("vector.*reduction vector.scan", "kind", 17, codec=_STORED_UNTIL_17)
-recode(
-    "vector.contract vector.outerproduct", "kind", 17, codec=_STORED_UNTIL_17, in_custom_form=True
-)
-
-
-# fmt: off
-@SPELLINGS.form("vector.reduction", 14, use=Use.LOOKALIKE)
-class QuotedReductionOp(arithmetic.ReductionOp, OlderForm, name="vector.reduction"):
-    kind: Attr[str] = attr(codec=_QuotedKinds())
-@SPELLINGS.form("vector.reduction", 17, 15, Use.LOOKALIKE)
-class ReductionOp(arithmetic.ReductionOp, OlderForm, name="vector.reduction"):
-    kind: Attr[str] = attr(codec=_ShortKinds())
-@SPELLINGS.form("vector.multi_reduction", 17, 15, Use.LOOKALIKE)
-class MultiDimReductionOp(arithmetic.MultiDimReductionOp, OlderForm, name="vector.multi_reduction"):
-    kind: Attr[str] = attr(codec=_ShortKinds())
-@SPELLINGS.form("vector.scan", 17, 14, Use.LOOKALIKE)
-class ScanOp(arithmetic.ScanOp, OlderForm, name="vector.scan"):
-    kind: Attr[str] = attr(codec=_ShortKinds())
-# fmt: on
-
-
-SPELLINGS.introduce(15, "vector", "multi_reduction")
-
-
-@SPELLINGS.reading(TransferOp)
-def _state_bounds(op: TransferOp, editor: Editor) -> None:
-    """Up to 19, the generic form could leave out that no dimension is known to be in bounds."""
-    order = op.attributes.get("permutation_map")
-    if "in_bounds" not in op.attributes and isinstance(order, AffineMap):
-        editor.file.spelled_in(OLDEST_RELEASE, 19)
-        unknown = ArrayCodec(BoolCodec()).encode([False] * len(order.results))
-        editor.set_attributes(op, {"in_bounds": unknown})
-
-
-@SPELLINGS.writing(TransferOp, 19)
-def _leave_bounds_unsaid(op: TransferOp, editor: Editor) -> None:
-    if editor.is_generic and not any(op.in_bounds):
-        editor.set_attributes(op, {"in_bounds": None})

@@ -1,4 +1,4 @@
-"""The ops between tensors and buffers."""
+"""How older releases wrote the bufferization dialect."""
 
 from conversion import (
     AnyMemRef,
@@ -17,8 +17,7 @@ from conversion import (
     result,
     same_type_as,
 )
-from conversion.releases.editor import Editor
-from conversion.releases.table import OlderForm, Use
+from conversion.releases import Editor, OlderForm, Spellings, Use
 from dialects.bufferization.ops import (
     AllocTensorOp,
     DeallocTensorOp,
@@ -27,8 +26,23 @@ from dialects.bufferization.ops import (
     ToTensorOp,
     WaitForBufferizationOp,
 )
-from dialects.releases.table import SPELLINGS
 from dialects.tensor.ops import EmptyOp
+
+SPELLINGS = Spellings()
+
+SPELLINGS.introduce(14, "bufferization", "wait_for_bufferization")
+SPELLINGS.introduce(15, "bufferization", "alloc_tensor dealloc_tensor")
+SPELLINGS.introduce(17, "bufferization", "dealloc")
+
+
+SPELLINGS.retire(15, "bufferization", "wait_for_bufferization")
+SPELLINGS.rename("bufferization.clone", "memref.clone", 13, since=13)
+SPELLINGS.rename("bufferization.to_buffer", "bufferization.to_memref", 20, since=20)
+
+SPELLINGS.add_attribute(16, "size_hint", "bufferization.alloc_tensor")
+SPELLINGS.add_attribute(17, "restrict", "bufferization.to_tensor")
+SPELLINGS.add_attribute(17, "writable", "bufferization.to_tensor")
+SPELLINGS.add_attribute(17, "read_only", "bufferization.to_buffer")
 
 
 def _tensor_of(buffer: BufferLike) -> Type:

@@ -1,4 +1,4 @@
-"""Parallel loops."""
+"""How older releases wrote the scf dialect."""
 
 from collections.abc import Sequence
 
@@ -24,14 +24,23 @@ from conversion import (
     attr,
     expect,
 )
-from conversion.releases.editor import Editor
-from conversion.releases.table import OlderForm, Use
+from conversion.releases import Editor, OlderForm, Spellings, Use
+from dialects.arith.releases import as_values
 from dialects.common.directives import parse_carried, print_carried
 from dialects.common.windows import mix
-from dialects.releases.table import SPELLINGS
-from dialects.releases.tensor import as_values
 from dialects.scf import ops as scf
 from dialects.tensor.ops import ExtractSliceOp, ParallelInsertSliceOp
+
+SPELLINGS = Spellings()
+
+SPELLINGS.introduce(13, "scf", "execute_region")
+SPELLINGS.introduce(16, "scf", "index_switch")
+
+
+SPELLINGS.rename("scf.forall.in_parallel", "scf.foreach_thread.perform_concurrently", 16, since=15)
+
+SPELLINGS.add_attribute(22, "no_inline", "scf.execute_region")
+SPELLINGS.add_attribute(22, "unsignedCmp", "scf.for", promise=False)
 
 
 @SPELLINGS.form("scf.reduce", 17, use=Use.AS_READ)

@@ -23,13 +23,13 @@ from conversion import (
     attr,
     segment_sizes,
 )
-from conversion.releases.editor import Editor
-from conversion.releases.table import AsRead, OlderForm, Use
+from conversion.releases import AsRead, Editor, OlderForm, Spellings, Use
 from dialects.linalg import named_table, ops as linalg, winograd
 from dialects.linalg.bodies import Scalars
+from dialects.linalg.releases.structured import generalize
 from dialects.linalg.structured import StructuredOp, maps_from_letters, scalar_type
-from dialects.releases.linalg import generalize
-from dialects.releases.table import SPELLINGS
+
+SPELLINGS = Spellings()
 
 
 @SPELLINGS.writing(linalg.NamedOp, 20)

@@ -1,24 +1,42 @@
-"""Affine loops and indices."""
+"""How older releases wrote the affine dialect."""
 
 from conversion import (
     OLDEST_RELEASE,
     SEGMENTS,
     AffineMap,
+    ArrayCodec,
+    Attr,
     IndexType,
     Op,
     Operand,
     Operands,
     Results,
     SizesCodec,
+    attr,
     segment_sizes,
 )
-from conversion.releases.editor import Editor
-from conversion.releases.table import OlderForm, Use
-from dialects.affine import linearize
+from conversion.releases import Editor, OlderForm, Spellings, Use
+from dialects.affine import linearize, parallel
 from dialects.affine.ops import ForOp
+from dialects.arith.releases import as_values
 from dialects.common.windows import mix
-from dialects.releases.table import SPELLINGS
-from dialects.releases.tensor import as_values
+from dialects.memref.releases.atomics import KINDS_UNTIL_17, NUMBERS_UNTIL_21
+
+SPELLINGS = Spellings()
+
+SPELLINGS.introduce(16, "affine", "delinearize_index")
+SPELLINGS.introduce(20, "affine", "linearize_index")
+
+
+SPELLINGS.recode("affine.for", "lowerBoundMap", 17, was="lower_bound")
+SPELLINGS.recode("affine.for", "upperBoundMap", 17, was="upper_bound")
+SPELLINGS.recode(
+    "affine.parallel", "reductions", 21, codec=ArrayCodec(NUMBERS_UNTIL_21), is_ambiguous=True
+)
+
+
+SPELLINGS.add_properties(18, "affine", "for load store vector_load vector_store prefetch")
+SPELLINGS.add_properties(20, "affine", "if")
 
 
 @SPELLINGS.reading(ForOp)
@@ -60,3 +78,10 @@ class DelinearizeIndexOp(
             return None
         basis = as_values(mix(op.static_basis, op.dynamic_basis), editor)
         return cls.create([op.linear_index, *basis], [value.type for value in op.results])
+
+
+@SPELLINGS.form("affine.parallel", 17, use=Use.LOOKALIKE)
+class ParallelOp(parallel.ParallelOp, OlderForm, name="affine.parallel"):
+    kinds = KINDS_UNTIL_17
+
+    reductions: Attr[tuple[str, ...]] = attr(codec=ArrayCodec(KINDS_UNTIL_17))

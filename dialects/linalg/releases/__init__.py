@@ -1,0 +1,6 @@
+"""How older releases wrote the linalg dialect."""
+
+from conversion.releases import Spellings
+from dialects.linalg.releases import named, names, structured
+
+SPELLINGS = Spellings(names.SPELLINGS, structured.SPELLINGS, named.SPELLINGS)

@@ -1,0 +1,31 @@
+"""The kinds of atomic update, which `affine.parallel` reduces with too."""
+
+from conversion import Attr, KeywordCodec, attr, numbered_keywords
+from conversion.releases import OlderForm, Spellings, Use
+from dialects.common.releases import Quoted
+from dialects.memref.hardware import ATOMIC_KINDS, AtomicRMWOp
+
+SPELLINGS = Spellings()
+
+_SHORTER = {"maximumf": "maxf", "minimumf": "minf"}
+KINDS_UNTIL_17 = KeywordCodec(
+    {
+        _SHORTER.get(word, word): (word, stored)
+        for word, stored in ATOMIC_KINDS.by_word.items()
+        if word not in ("maxnumf", "minnumf", "xori")
+    }
+)
+NUMBERS_UNTIL_21 = numbered_keywords(
+    "addf addi assign maximumf maxs maxu minimumf mins minu mulf muli ori andi maxnumf minnumf"
+)
+SPELLINGS.recode("*.atomic_rmw", "kind", 21, codec=NUMBERS_UNTIL_21, is_ambiguous=True)
+
+
+@SPELLINGS.form("memref.atomic_rmw", 17, 14, use=Use.LOOKALIKE)
+class ShortKindAtomicRMWOp(AtomicRMWOp, OlderForm, name="memref.atomic_rmw"):
+    kind: Attr[str] = attr(codec=KINDS_UNTIL_17)
+
+
+@SPELLINGS.form("memref.atomic_rmw", 13)
+class StdAtomicRMWOp(ShortKindAtomicRMWOp, name="std.atomic_rmw"):
+    kind: Attr[str] = attr(codec=Quoted(KINDS_UNTIL_17, 12))
