@@ -1,13 +1,15 @@
-"""Which builtin types and attributes each release had."""
+"""Which builtin types and attributes each release had, and how it stored them."""
 
 from collections.abc import Iterator
 
 from conversion.ir.affine import AffineExpr
-from conversion.ir.attributes import DenseArrayAttr, DictAttr, DistinctAttr, IntegerAttr
-from conversion.ir.base import Parametric
-from conversion.ir.file_info import OLDEST_RELEASE
+from conversion.ir.attributes import ArrayAttr, DenseArrayAttr, DictAttr, DistinctAttr, IntegerAttr
+from conversion.ir.base import Attribute, Parametric
+from conversion.ir.elements import DenseElementsAttr, DenseResourceAttr, ElementsAttr
+from conversion.ir.file_info import FIRST_RELEASE_WITH_RESOURCES, OLDEST_RELEASE
 from conversion.ir.layouts import StridedLayout
-from conversion.ir.types import FloatType, MemRefType, TensorType, VectorType
+from conversion.ir.types import I1, FloatType, MemRefType, TensorType, VectorType
+from conversion.ir.weights import hex_size
 
 _FLOATS = {
     13: "f80 f128",
@@ -16,6 +18,7 @@ _FLOATS = {
     19: "f8E4M3",
     20: "f8E3M4 f8E8M0FNU f6E2M3FN f6E3M2FN f4E2M1FN",
 }
+_LAST_RELEASE_WITH_ONE_BYTE_SPLATS = 13
 _WITHOUT_ZERO_STRIDES = range(12, 20)
 
 
@@ -57,3 +60,30 @@ class Availability:
         if _first_release(item) > self._release:
             return item
         return next((found for found in map(self.missing, _parts(item)) if found is not None), None)
+
+
+def with_bits_listed(attributes: DictAttr, read_as: int, release: int) -> DictAttr:
+    """The attributes, with a list for the `i1` elements whose bytes `release` would misread.
+
+    A resource has a byte for each, and a hexadecimal literal a bit. Up to 13, a literal of one
+    byte was a splat.
+    """
+
+    def listed(item: Attribute) -> Attribute:
+        if isinstance(item, DictAttr):
+            return with_bits_listed(item, read_as, release)
+        if isinstance(item, ArrayAttr):
+            return ArrayAttr(tuple(map(listed, item.elements)))
+        if not isinstance(item, ElementsAttr) or item.type.element is not I1:
+            return item
+        if isinstance(item, DenseResourceAttr) and release < FIRST_RELEASE_WITH_RESOURCES:
+            inline = item.dense()
+            return DenseElementsAttr.of(item.type, inline.integers()) if inline else item
+        if isinstance(item, DenseElementsAttr) and item.is_hex and hex_size(item.literal) == 1:
+            if read_as <= _LAST_RELEASE_WITH_ONE_BYTE_SPLATS:
+                return DenseElementsAttr.of(item.type, [int(item.literal[1:-1], 16) & 1])
+            if release <= _LAST_RELEASE_WITH_ONE_BYTE_SPLATS:
+                return DenseElementsAttr.of(item.type, item.integers())
+        return item
+
+    return DictAttr({key: listed(item) for key, item in attributes.items()})

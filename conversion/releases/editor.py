@@ -32,11 +32,19 @@ class Editor(Builder):
     """Changes ops that nobody else holds yet, so it keeps no journal. It inserts before the op.
 
     `release` is the one being written for, and `is_generic` says in which form.
+    `input_may_be_release` says that nothing in the input rules out that it is of that release too.
     """
 
-    def __init__(self, file: FileInfo, release: int, is_generic: bool = False) -> None:
+    def __init__(
+        self,
+        file: FileInfo,
+        release: int,
+        is_generic: bool = False,
+        input_may_be_release: bool = False,
+    ) -> None:
         super().__init__()
         self.file, self.release, self.is_generic = file, release, is_generic
+        self.input_may_be_release = input_may_be_release
         self._inserted: list[Op] = []
 
     def visit(self, block: Block, edit: Callable[[Op], None]) -> None:
@@ -114,6 +122,11 @@ class Editor(Builder):
         block.arguments = tuple(arguments)
         for index, value in enumerate(arguments):
             value.index = index
+
+    def ambiguous(self, op: Op, difference: str) -> ReleaseError:
+        """The error for an op whose meaning depends on a release that the input does not show."""
+        releases = f"{self.release} or {self.file.read_as}"
+        return self.cannot(op, f"the input could be of {releases}, which differ in {difference}")
 
     def cannot(self, op: Op, reason: str = "") -> ReleaseError:
         """The error for an op that the release has no way to say."""

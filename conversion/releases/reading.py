@@ -58,6 +58,16 @@ class Upgrade:
         holder = Block(ops=[self.module])
         self.editor.visit(holder, self._upgrade)
         holder.remove(self.module)
+        self._reinterpret()
+
+    def _reinterpret(self) -> None:
+        rows = [row for row in self.table.reinterpreters if self.file.read_as in row[1]]
+        kinds = tuple(kind for kind, _, _ in rows)
+        for op in [op for op in self.module.walk() if isinstance(op, kinds)]:
+            for kind, _, rule in rows:
+                if op.parent is not None and isinstance(op, kind):
+                    self.editor.before(op).origin = op.origin
+                    rule(op, self.editor)
 
     def _upgrade(self, op: Op) -> None:
         if isinstance(op, UnregisteredOp):

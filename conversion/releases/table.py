@@ -128,6 +128,7 @@ class Spellings:
         self.recodings: list[Recoding] = []
         self.additions: list[Addition] = []
         self.readers: list[tuple[type[Op], Rule[Any]]] = []  # Any: the class beside it
+        self.reinterpreters: list[tuple[type[Op], range, Rule[Any]]] = []
         self.writers: list[tuple[type[Op], range, Rule[Any]]] = []
         self.fallbacks: list[tuple[type[Op], Rule[Any]]] = []
         self.property_releases: dict[str, int] = {}
@@ -151,6 +152,7 @@ class Spellings:
         self.recodings += other.recodings
         self.additions += other.additions
         self.readers += other.readers
+        self.reinterpreters += other.reinterpreters
         self.writers += other.writers
         self.fallbacks += other.fallbacks
 
@@ -234,6 +236,20 @@ class Spellings:
 
         return register
 
+    def reinterpreting(
+        self, kind: type[_Op], until: int, since: int = OLDEST_RELEASE
+    ) -> Callable[[Rule[_Op]], Rule[_Op]]:
+        """Registers a function that rewrites such an op to what it meant in those releases.
+
+        It runs once the whole text has settled its release, and before the verifier.
+        """
+
+        def register(rule: Rule[_Op]) -> Rule[_Op]:
+            self.reinterpreters.append((kind, range(since, until + 1), rule))
+            return rule
+
+        return register
+
     def writing(
         self, kind: type[_Op], until: int = NEWEST_RELEASE, since: int = OLDEST_RELEASE
     ) -> Callable[[Rule[_Op]], Rule[_Op]]:
@@ -244,6 +260,17 @@ class Spellings:
             return rule
 
         return register
+
+    def refuse(
+        self, kind: type[_Op], until: int, lacking: str, where: Callable[[_Op], object]
+    ) -> None:
+        """Says that such an op cannot be written `where` it needs what those releases lacked."""
+
+        def check(op: _Op, editor: Editor) -> None:
+            if where(op):
+                raise editor.cannot(op, f"it had no {lacking} then")
+
+        self.writing(kind, until)(check)
 
     def fallback(self, kind: type[_Op]) -> Callable[[Rule[_Op]], Rule[_Op]]:
         """Registers a function that may replace such an op where a release has no form for it."""

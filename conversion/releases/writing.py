@@ -13,7 +13,7 @@ from conversion.ir.file_info import (
     OLDEST_RELEASE,
     FileInfo,
 )
-from conversion.releases.builtins import Availability
+from conversion.releases.builtins import Availability, with_bits_listed
 from conversion.releases.editor import Editor
 from conversion.releases.reading import codec_of, misfit, recoded
 from conversion.releases.table import (
@@ -36,12 +36,19 @@ class Respelling:
     def __init__(self, table: Spellings, root: Op, release: int, generic: bool) -> None:
         self.table, self.root, self.release = table, root, release
         self.generic = generic and release < NEWEST_RELEASE  # the printer knows the newest's
-        self.editor = Editor(file_of(root), release, self.generic)
+        file = file_of(root)
+        self.editor = Editor(file, release, self.generic, self._may_be_release(file))
         self._availability = Availability(release)
         self._writers: dict[type[Op], list[Rule[Op]]] = {}
         self._keys: dict[str, dict[str, bool]] = {}
         self._fits: dict[tuple[object, ...], bool] = {}
         self._finished: dict[tuple[object, ...], Op] = {}
+
+    def _may_be_release(self, file: FileInfo) -> bool:
+        since = file.spelled_since
+        if file.spelled_until == NEWEST_RELEASE:  # such text was read without the table
+            since = max([since, *(self.table.first_release.get(name, 0) for name in file.op_names)])
+        return bool(file.op_names) and since <= self.release <= file.spelled_until
 
     def run(self) -> Op:
         """The copy. Raises a `ReleaseError` at the first op that the release cannot say."""
@@ -164,6 +171,7 @@ class Respelling:
         if (done := self._finished.get(key)) is None:
             self._check_available(op, _mentioned(op))
             self._recode(op)
+            op.attributes = with_bits_listed(op.attributes, self.editor.file.read_as, self.release)
             op.__class__ = self._final_kind(op)
             self._finished[key] = op
         else:

@@ -85,3 +85,8 @@ class ParallelOp(parallel.ParallelOp, OlderForm, name="affine.parallel"):
     kinds = KINDS_UNTIL_17
 
     reductions: Attr[tuple[str, ...]] = attr(codec=ArrayCodec(KINDS_UNTIL_17))
+
+
+SPELLINGS.refuse(
+    parallel.ParallelOp, 13, "bitwise reductions", lambda op: {"ori", "andi"} & {*op.reductions}
+)

@@ -2,8 +2,20 @@
 
 from collections.abc import Sequence
 
-from conversion import Attr, IndexType, Value, attr, expect, numbered_keywords
-from conversion.releases import Editor, OlderForm, Spellings
+from conversion import (
+    Attr,
+    FloatType,
+    IndexType,
+    Op,
+    TensorLike,
+    TensorType,
+    Value,
+    attr,
+    element_of,
+    expect,
+    numbered_keywords,
+)
+from conversion.releases import Editor, OlderForm, Spellings, class_named
 from dialects.arith import ops as arith
 from dialects.common.releases import Quoted
 from dialects.common.windows import Index
@@ -57,20 +69,63 @@ class CmpFOp(arith.CmpFOp, OlderForm, name="std.cmpf"):
     predicate: Attr[str] = attr(codec=Quoted(numbered_keywords(arith.FLOAT_PREDICATES), 12))
 
 
-@SPELLINGS.fallback(arith.IntegerBinaryOp)
-def _compare_and_select(op: arith.IntegerBinaryOp, editor: Editor) -> None:
-    predicates = {"maxsi": "sgt", "minsi": "slt", "maxui": "ugt", "minui": "ult"}
-    if predicate := predicates.get(op.name.removeprefix("arith.")):
-        wins = editor.insert(arith.CmpIOp(predicate, op.lhs, op.rhs)).result
-        editor.replace(op, arith.SelectOp(wins, op.lhs, op.rhs))
+_INTEGER_PREDICATES = {"maxsi": "sgt", "minsi": "slt", "maxui": "ugt", "minui": "ult"}
+EXTREMA = {*_INTEGER_PREDICATES, "maximumf", "minimumf", "maxnumf", "minnumf"}
+"""The names of the ops that pick the larger or the smaller operand."""
 
 
-@SPELLINGS.fallback(arith.FloatBinaryOp)
-def _compare_floats_and_select(op: arith.FloatBinaryOp, editor: Editor) -> None:
-    if isinstance(op, arith.MaximumFOp | arith.MinimumFOp):
-        # An unordered predicate picks `lhs` if either is NaN, so a NaN `rhs` needs a second look.
-        predicate = "ugt" if isinstance(op, arith.MaximumFOp) else "ult"
-        wins = editor.insert(arith.CmpFOp(predicate, op.lhs, op.rhs)).result
-        picked = editor.insert(arith.SelectOp(wins, op.lhs, op.rhs)).result
-        is_nan = editor.insert(arith.CmpFOp("uno", op.rhs, op.rhs)).result
-        editor.replace(op, arith.SelectOp(is_nan, op.rhs, picked))
+def compare_and_select(predicate: str, lhs: Value, rhs: Value, editor: Editor) -> Value:
+    """`lhs` where the floats compare so, and otherwise `rhs`."""
+    wins = editor.insert(arith.CmpFOp(predicate, lhs, rhs)).result
+    return editor.insert(arith.SelectOp(wins, lhs, rhs)).result
+
+
+def combine(kind: str, lhs: Value, rhs: Value, editor: Editor) -> Value:
+    """What the binary op `arith.KIND` gives, from ops that every release has and lowers alike."""
+    if kind not in EXTREMA:
+        plain = class_named(f"arith.{kind}")
+        combined = plain.create([lhs, rhs], [lhs.type], plain.declaration.defaults)
+        return editor.insert(combined).results[0]
+    if kind in _INTEGER_PREDICATES:
+        wins = editor.insert(arith.CmpIOp(_INTEGER_PREDICATES[kind], lhs, rhs)).result
+        return editor.insert(arith.SelectOp(wins, lhs, rhs)).result
+    is_max, skips_nan = kind.startswith("max"), kind.endswith("numf")
+    # The first comparison is right unless `rhs` is NaN.
+    predicate = ("o" if skips_nan else "u") + ("gt" if is_max else "lt")
+    picked = compare_and_select(predicate, lhs, rhs, editor)
+    is_nan = editor.insert(arith.CmpFOp("uno", rhs, rhs)).result
+    picked = editor.insert(arith.SelectOp(is_nan, lhs if skips_nan else rhs, picked)).result
+    if skips_nan:
+        return picked
+    return compare_and_select("oeq", _sum_of_zeros(lhs, rhs, is_max, editor), picked, editor)
+
+
+def _sum_of_zeros(lhs: Value, rhs: Value, is_max: bool, editor: Editor) -> Value:
+    """The sum, which for two zeros is the larger or the smaller one: no comparison can tell."""
+    if is_max:
+        return editor.insert(arith.AddFOp(lhs, rhs)).result
+    negated = editor.insert(arith.SubFOp(editor.insert(arith.NegFOp(lhs)).result, rhs)).result
+    return editor.insert(arith.NegFOp(negated)).result
+
+
+def _expand_extremum(op: Op, editor: Editor) -> None:
+    if (kind := op.name.removeprefix("arith.")) in EXTREMA:
+        editor.replace(op, [combine(kind, op.operands[0], op.operands[1], editor)])
+
+
+for binary in arith.IntegerBinaryOp, arith.FloatBinaryOp:
+    SPELLINGS.fallback(binary)(_expand_extremum)
+
+
+def _casts_tensor_of_floats(op: arith.CastOp) -> bool:
+    has_floats = any(isinstance(element_of(v.type), FloatType) for v in (op.input, op.result))
+    return has_floats and isinstance(op.result.type, TensorLike)
+
+
+SPELLINGS.refuse(arith.CastOp, 13, "casts of tensors of floats", _casts_tensor_of_floats)
+SPELLINGS.refuse(
+    arith.SelectOp,
+    16,
+    "condition with an encoding",
+    lambda op: isinstance(op.condition.type, TensorType) and op.condition.type.encoding is not None,
+)

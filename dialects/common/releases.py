@@ -69,7 +69,9 @@ class Quoted(KeywordCodec[str]):
     """Words that were written in quotes up to some release."""
 
     def __init__(self, words: KeywordCodec[str], until: int) -> None:
-        super().__init__({word: (word, stored) for word, stored in words.by_word.items()})
+        super().__init__(
+            {word: (words.decode(stored), stored) for word, stored in words.by_word.items()}
+        )
         self.until = until
 
     def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
@@ -97,3 +99,8 @@ def apply_later_rules(op: Op, editor: Editor) -> None:
         except VerifyError as error:
             broken = error.diagnostic.message.removeprefix(f"'{op.name}' op ")
             raise editor.cannot(op, f"it {broken}") from None
+
+
+def sorting_order(keys: Sequence[int]) -> list[int]:
+    """The positions of the keys, smallest first. Of a permutation, that is its inverse."""
+    return sorted(range(len(keys)), key=keys.__getitem__)

@@ -1,5 +1,7 @@
 """How older releases wrote the tensor dialect."""
 
+from itertools import pairwise
+
 from conversion import (
     INDEX,
     SEGMENTS,
@@ -25,8 +27,9 @@ from conversion import (
 from conversion.releases import Editor, OlderForm, Spellings, Use
 from dialects.common.directives import SOURCE_TO_RESULT
 from dialects.common.releases import IntegerList, apply_later_rules, recode_window
+from dialects.common.windows import dropped_dimensions
 from dialects.linalg.ops import YieldOp
-from dialects.memref.releases.reshapes import Expansion, MappedReshape
+from dialects.memref.releases.reshapes import Expansion, MappedReshape, skip_idle_reshape
 from dialects.tensor import ops as tensor
 
 SPELLINGS = Spellings()
@@ -153,3 +156,39 @@ class LinalgExpandShapeOp(Expansion, name="linalg.tensor_expand_shape"): pass
 @SPELLINGS.form("tensor.collapse_shape tensor.expand_shape", 12)
 class TensorReshapeOp(MappedReshape, name="linalg.tensor_reshape"): pass
 # fmt: on
+
+
+@SPELLINGS.writing(tensor.ExpandShapeOp, 18)
+def _expand_scalar_to_ones(op: tensor.ExpandShapeOp, editor: Editor) -> None:
+    """What came of rank 0 had to have static sizes."""
+    wide = op.result.type
+    if not op.reassociation and None in wide.shape:
+        ones = wide.replace(shape=(1,) * wide.rank)
+        expanded = editor.insert(tensor.ExpandShapeOp(op.source, (), (), ones.shape, ones))
+        editor.replace(op, tensor.CastOp(expanded.result, wide))
+
+
+@SPELLINGS.writing(tensor.CollapseShapeOp, 18)
+def _collapse_ones_to_scalar(op: tensor.CollapseShapeOp, editor: Editor) -> None:
+    """What went to rank 0 had to have static sizes."""
+    wide = op.source.type
+    if not op.reassociation and None in wide.shape:
+        ones = wide.replace(shape=(1,) * wide.rank)
+        op.assign_operands((editor.insert(tensor.CastOp(op.source, ones)).result,))
+
+
+for reshape in tensor.ExpandShapeOp, tensor.CollapseShapeOp:
+    SPELLINGS.writing(reshape, 18)(skip_idle_reshape)
+
+
+@SPELLINGS.writing(tensor.InsertSliceOp, 14, 14)
+def _insert_at_full_rank(op: tensor.InsertSliceOp, editor: Editor) -> None:
+    """The dimensions that the source lacks had to be the first ones of size 1."""
+    part, sizes = op.source.type, op.static_window[1]
+    ones = [d for d, size in enumerate(sizes) if size == 1][: len(sizes) - part.rank]
+    dropped = dropped_dimensions(sizes, part.shape)
+    if dropped and part.shape != tuple(size for d, size in enumerate(sizes) if d not in ones):
+        starts = [d for d in range(len(sizes)) if d not in dropped][1:]
+        groups = tuple(tuple(range(*ends)) for ends in pairwise([0, *starts, len(sizes)]))
+        whole = tensor.ExpandShapeOp(op.source, groups, op.sizes, sizes, part.replace(shape=sizes))
+        op.assign_operands((editor.insert(whole).result, *op.operands[1:]))

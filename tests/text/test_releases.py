@@ -1,5 +1,6 @@
 """Which release a text is taken for, and what is written for another."""
 
+import os
 import subprocess
 import sys
 
@@ -7,6 +8,18 @@ import pytest
 
 from conversion import IRError, Rewriter, VerifyError, parse, to_text
 from dialects import math
+
+TAPE = """
+from conversion import Dialect, Op, Plugin
+from conversion.releases import Spellings
+
+class RewindOp(Op, name="tape.rewind", format="attr-dict"): pass
+
+SPELLINGS = Spellings()
+SPELLINGS.rename("tape.rewind", "tape.spool", until=16)
+PLUGIN = Plugin(dialects=[Dialect("tape", ops=[RewindOp])], spellings="tape:SPELLINGS")
+"""
+ARGUMENTS = "%x: f32, %i: index, %t: tensor<2xi8>, %v: vector<f32>, %s: vector<[4]xf32>"
 
 
 def function(body, arguments=""):
@@ -74,12 +87,73 @@ def test_a_retired_op_is_not_written_back_once_its_body_has_changed(samples):
     [
         ("%0 = ub.poison : i8", 16, "'ub.poison' cannot be written for LLVM 16"),
         ("%0 = arith.constant 1.0 : f8E5M2", 15, "'arith.constant' .* it had no f8E5M2"),
+        ("%0 = vector.shuffle %v, %v [0] : vector<f32>, vector<f32>", 15, "no vector of rank 0"),
+        ("%0 = arith.sitofp %t : tensor<2xi8> to tensor<2xf32>", 13, "no casts of tensors"),
+        ("%0 = vector.reduction <maximumf>, %s : vector<[4]xf32> into f32", 17, "scalable"),
         ("%0 = arith.truncf %x upward : f32 to f16", 18, "it had no 'roundingmode' then"),
     ],
 )
 def test_what_a_release_cannot_say_is_an_error_at_the_op(body, release, message):
     with pytest.raises(IRError, match=f"<input>:2:6: error: .*{message}"):
-        to_text(parse(function(body, "%x: f32")), syntax=release)
+        to_text(parse(function(body, ARGUMENTS)), syntax=release)
+
+
+def test_a_mask_that_the_input_could_mean_either_way_is_an_error():
+    body = (
+        "%0 = vector.transfer_read %m[%i, %i], %x, %mask"
+        " {permutation_map = affine_map<(a, b) -> (b, a)>} : memref<?x?xf32>, vector<2x2xf32>"
+    )
+    module = parse(function(body, "%x: f32, %i: index, %m: memref<?x?xf32>, %mask: vector<2x2xi1>"))
+    with pytest.raises(IRError, match="could be of 15 or 22, which differ in the order"):
+        to_text(module, syntax=15)
+    assert "vector.transpose" in to_text(module, syntax=14)
+
+
+def test_a_misnamed_convolution_is_read_by_the_release_of_the_whole_text():
+    body = (
+        "linalg.conv_2d_ngchw_fgchw ins(%m, %m : !T, !T) outs(%m : !T)\n"
+        "%0 = linalg.init_tensor [] : tensor<f32>"
+    )
+    module = parse("!T = memref<?x?x?x?x?xf32>\n" + function(body, "%m: !T"))
+    assert "linalg.conv_2d_ngchw_gfchw" in to_text(module, syntax=22)
+
+
+@pytest.mark.parametrize(
+    ("literal", "release", "wanted"),
+    [
+        ("dense_resource<bits>", 15, "dense<[true, false, true]>"),
+        ('dense<"0x05">', 13, "dense<[true, false, true]>"),
+        ('dense<"0x05">', 14, 'dense<"0x05">'),
+    ],
+)
+def test_booleans_are_listed_where_their_bytes_would_be_misread(literal, release, wanted):
+    blob = '{-# dialect_resources: {builtin: {bits: "0x01000000010001"}} #-}'
+    text = function(f"%0 = arith.constant {literal} : tensor<3xi1>") + blob
+    assert wanted in to_text(parse(text), syntax=release)
+
+
+def test_one_byte_of_booleans_was_a_splat_in_13():
+    text = function('%0 = constant dense<"0x05"> : tensor<3xi1>').removeprefix("func.")
+    assert "dense<true>" in to_text(parse(text), syntax=22)
+
+
+def test_a_plugins_spellings_join_the_built_in_ones(tmp_path):
+    (tmp_path / "tape.py").write_text(TAPE)
+    text = '"tape.spool"() : () -> ()\n%0 = linalg.init_tensor [] : tensor<f32>'
+    for release, names in (
+        (22, ["tape.rewind", "tensor.empty"]),
+        (15, ["tape.spool", "init_tensor"]),
+    ):
+        command = ["conversion-opt", "--load-plugin=tape", f"--syntax={release}"]
+        paths = os.pathsep.join([os.environ["PYTHONPATH"], str(tmp_path)])
+        done = subprocess.run(
+            command,
+            input=text,
+            capture_output=True,
+            text=True,
+            env=os.environ | {"PYTHONPATH": paths},
+        )
+        assert all(name in done.stdout for name in names), done.stderr
 
 
 def test_older_text_keeps_its_laxer_rules_but_is_not_upgraded_in_breach_of_newer_ones():

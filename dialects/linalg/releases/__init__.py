@@ -1,6 +1,6 @@
 """How older releases wrote the linalg dialect."""
 
 from conversion.releases import Spellings
-from dialects.linalg.releases import named, names, structured
+from dialects.linalg.releases import bodies, named, names, structured
 
-SPELLINGS = Spellings(names.SPELLINGS, structured.SPELLINGS, named.SPELLINGS)
+SPELLINGS = Spellings(names.SPELLINGS, structured.SPELLINGS, bodies.SPELLINGS, named.SPELLINGS)

@@ -18,9 +18,11 @@ from conversion import (
     Operand,
     Region,
     Result,
+    ShapedType,
     TensorType,
     Value,
     attr,
+    expect,
     segment_sizes,
 )
 from conversion.releases import AsRead, Editor, OlderForm, Spellings, Use
@@ -30,6 +32,8 @@ from dialects.linalg.releases.structured import generalize
 from dialects.linalg.structured import StructuredOp, maps_from_letters, scalar_type
 
 SPELLINGS = Spellings()
+
+_UNSTRIDED = {"conv_1d_ncw", "conv_1d_nwc", "conv_2d_nhwc", "conv_3d_ncdhw", "conv_3d_ndhwc"}
 
 
 @SPELLINGS.writing(linalg.NamedOp, 20)
@@ -42,7 +46,9 @@ def _leave_defaults_unsaid(op: linalg.NamedOp, editor: Editor) -> None:
 
 @SPELLINGS.writing(linalg.ConvolutionOp, 14)
 def _state_strides(op: linalg.ConvolutionOp, editor: Editor) -> None:
-    is_special_case = editor.release == 13 and op.origin in editor.file.spelled_as
+    is_special_case = editor.release == 13 and isinstance(
+        editor.file.spelled_as.get(op.origin), AsRead
+    )
     if not is_special_case:
         ones = DenseElementsAttr.of(TensorType((op.window_rank,), I64), [1])
         factors = {"strides": op.strides or ones, "dilations": op.dilations or ones}
@@ -50,14 +56,31 @@ def _state_strides(op: linalg.ConvolutionOp, editor: Editor) -> None:
 
 
 SPELLINGS.rename("linalg.conv_2d_ngchw_gfchw", "linalg.conv_2d_ngchw_fgchw", 17, 15)
-SPELLINGS.introduce(18, "linalg", "conv_2d_ngchw_fgchw")
+SPELLINGS.introduce(15, "linalg", "conv_2d_ngchw_fgchw")
 
 
-@SPELLINGS.reading(linalg.NAMED_OPS["conv_2d_ngchw_fgchw"])
+_MISNAMED = linalg.NAMED_OPS["conv_2d_ngchw_fgchw"]
+
+
+@SPELLINGS.reinterpreting(_MISNAMED, 17)
 def _read_misnamed_convolution(op: linalg.NamedOp, editor: Editor) -> None:
     """Up to 17, the filter had its groups first, whatever the name said."""
-    if editor.file.spelled_until <= 17:
-        editor.become(op, "linalg.conv_2d_ngchw_gfchw")
+    editor.become(op, "linalg.conv_2d_ngchw_gfchw")
+
+
+@SPELLINGS.writing(_MISNAMED, 17)
+def _write_misnamed_convolution(op: linalg.NamedOp, editor: Editor) -> None:
+    filters, groups = expect(op.operands[1], ShapedType).type.shape[:2]
+    if editor.input_may_be_release and (filters == groups or None in (filters, groups)):
+        raise editor.ambiguous(op, "the order of the filter's dimensions")
+    generalize(op, editor)
+
+
+@SPELLINGS.reading(linalg.ConvolutionOp)
+def _ignore_strides(op: linalg.ConvolutionOp, editor: Editor) -> None:
+    """These convolutions of 13 had no strides or dilations, and took no notice of any."""
+    if op.name.removeprefix("linalg.") in _UNSTRIDED:
+        editor.set_attributes(op, {"strides": None, "dilations": None})
 
 
 class _Variant(linalg.FixedContractionOp, OlderForm):
@@ -94,7 +117,7 @@ for today, suffix, since, until, indexing in [
 
 
 class _Retired(StructuredOp, OlderForm):
-    """A named op that has no heir. It is read as the `generic` that it stands for."""
+    """A named op that no later op replaced. It is read as the `generic` that it stands for."""
 
     def upgrade(self, editor: Editor, today: type[Op]) -> None:
         self.verify_signature()
@@ -109,10 +132,10 @@ class _Retired(StructuredOp, OlderForm):
         older = cls.create(op.operands, [value.type for value in op.results], as_read.attributes)
         if tuple(older.maps()) != tuple(op.maps()):
             return None
-        return older if _steps(older.scalar_body()) == _steps(op.body) else None
+        return older if steps(older.scalar_body()) == steps(op.body) else None
 
 
-def _steps(body: Region) -> list[object]:
+def steps(body: Region) -> list[object]:
     """What a body computes, in a form that is equal for equal bodies."""
     values: list[Value] = [*body.entry.arguments, *(v for op in body.entry for v in op.results)]
     numbers = {value: number for number, value in enumerate(values)}
@@ -137,6 +160,9 @@ class _Elemwise(linalg.NamedOp, _Retired):
 
     fun: Attr[str] = attr(kw_only=True)
     cast: Attr[str | None] = attr(default=None, codec=linalg.CASTS)
+
+    def arity(self) -> int:
+        return named_table.FUNCTIONS[self.fun]
 
     def scalar_body(self) -> Region:
         block = Block(scalar_type(value.type) for value in self.operands)

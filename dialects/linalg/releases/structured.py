@@ -12,7 +12,9 @@ from conversion import (
     Attr,
     Block,
     Builder,
+    ComplexType,
     FloatType,
+    IndexType,
     IntegerType,
     KeywordCodec,
     MemRefType,
@@ -30,6 +32,7 @@ from conversion import (
     segment_sizes,
 )
 from conversion.releases import AsRead, Editor, OlderForm, Spellings, Use, misfit
+from dialects.arith.ops import CastOp
 from dialects.common.releases import apply_later_rules
 from dialects.linalg import ops as linalg
 from dialects.linalg.bodies import Scalars
@@ -41,19 +44,26 @@ from dialects.tensor.ops import EmptyOp
 SPELLINGS = Spellings()
 
 _ONE_EACH = {SEGMENTS: segment_sizes((1, 1))}
-_Real = IntegerType | FloatType
+_Number = IntegerType | FloatType | ComplexType
 
 
 SPELLINGS.writing(StructuredOp)(apply_later_rules)
+SPELLINGS.refuse(linalg.GenericOp, 15, "form without outputs", lambda op: not op.outs)
 
 
 @SPELLINGS.fallback(StructuredOp)
 def generalize(op: StructuredOp, editor: Editor) -> None:
     """Replaces an op with the `generic` that it stands for."""
+    replace_with_generic(
+        op, editor.take_region(op.regions[0]) if op.regions else op.scalar_body(), editor
+    )
+
+
+def replace_with_generic(op: StructuredOp, body: Region, editor: Editor) -> None:
+    """Replaces an op with a `generic` that has its operands and maps, and this body."""
     maps = tuple(op.maps())
     kept = maps[-1].positions
     iterators = tuple("parallel" if d in kept else "reduction" for d in range(maps[0].dims))
-    body = editor.take_region(op.regions[0]) if op.regions else op.scalar_body()
     tensors = [value.type for value in op.results if isinstance(value.type, TensorType)]
     generic = linalg.GenericOp([], [], maps, iterators, body, tensors=tensors)
     _assign_operands(generic, op.ins, op.outs, editor)
@@ -253,8 +263,8 @@ def _copy_with_linalg(op: memref.CopyOp, editor: Editor) -> None:
 @SPELLINGS.writing(linalg.FillOp, 21)
 def _cast_while_filling(op: linalg.FillOp, editor: Editor) -> None:
     cast = op.operands[0].owner
-    if editor.release >= 15 and isinstance(cast, Op) and editor.is_implied(cast):
-        op.assign_operands((cast.operands[0], op.operands[1]))
+    if editor.release >= 15 and isinstance(cast, CastOp) and editor.is_implied(cast):
+        op.assign_operands((cast.input, op.operands[1]))
 
 
 @SPELLINGS.reading(linalg.FillOp)
@@ -263,12 +273,15 @@ def _cast_before_filling(op: linalg.FillOp, editor: Editor) -> None:
     if len(op.operands) == 2 and not isinstance(op, OlderForm):
         value, output = op.operands
         element = scalar_type(output.type)
-        if value.type is not element and all(isinstance(t, _Real) for t in (value.type, element)):
+        are_numbers = isinstance(value.type, _Number | IndexType) and isinstance(element, _Number)
+        if value.type is not element and are_numbers:
             editor.file.spelled_in(15, 21)
             block = Block()
-            Scalars(op, Builder(block)).cast(value, element)
-            block.remove(cast := block.terminator)
-            op.assign_operands((editor.implied(cast), output))
+            cast = Scalars(op, Builder(block)).cast(value, element)
+            for step in list(block):
+                block.remove(step)
+                editor.implied(step)
+            op.assign_operands((cast, output))
 
 
 @SPELLINGS.reading(linalg.MapOp)

@@ -34,6 +34,19 @@ def size_of(value: Value, dimension: int, editor: Editor) -> Value[IndexType]:
     return expect(editor.implied(kind.create([value, index], [INDEX])), IndexType)
 
 
+def skip_idle_reshape(op: Op, editor: Editor) -> None:
+    """Up to 18, a reshape had to change the rank."""
+    source, result = expect(op.operands[0], ShapedType), expect(op.results[0], ShapedType)
+    if source.type is result.type:
+        editor.replace(op, [source])
+    elif source.type.rank == result.type.rank:
+        editor.replace(op, class_named(f"{op.dialect}.cast").create([source], [result.type]))
+
+
+for reshape in memref.ExpandShapeOp, memref.CollapseShapeOp:
+    SPELLINGS.writing(reshape, 18)(skip_idle_reshape)
+
+
 class Expansion(OlderForm, format=f"$source $reassociation {RESHAPE_TYPES}"):
     """It had no `output_shape`, so each group could have only one dynamic size."""
 

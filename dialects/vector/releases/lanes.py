@@ -1,8 +1,13 @@
 """The ops that take a vector apart or rearrange it."""
 
+from itertools import accumulate
+from operator import mul
+
 from conversion import (
+    I64,
     INDEX,
     Attr,
+    Elementwise,
     IndexType,
     IntegerType,
     Op,
@@ -12,6 +17,7 @@ from conversion import (
     Parser,
     Printer,
     Result,
+    SizesCodec,
     Type,
     Value,
     VectorType,
@@ -22,9 +28,10 @@ from conversion import (
     same_type_as,
 )
 from conversion.releases import Editor, OlderForm, Spellings, Use
-from dialects.arith.ops import IndexCastOp
+from dialects.arith.ops import CmpIOp, IndexCastOp, SelectOp
 from dialects.vector import lanes
-from dialects.vector.shapes import axes, vector_or_scalar
+from dialects.vector.memory import LoadOp, StoreOp
+from dialects.vector.shapes import Axis, axes, vector_of, vector_or_scalar
 
 SPELLINGS = Spellings()
 
@@ -80,13 +87,12 @@ def _is_one_lane(op: lanes.ExtractOp | lanes.InsertOp, vector: VectorType) -> bo
 
 
 def _position(op: lanes.ExtractOp | lanes.InsertOp, editor: Editor) -> list[Value]:
-    """The operand that gives the lane, as an integer if it was read as one."""
-    return [
-        index.owner.operands[0]
-        if isinstance(index.owner, Op) and editor.is_implied(index.owner)
-        else index
-        for index in op.dynamic_position
-    ]
+    """The operand that gives the lane: an integer if it was read as one, and always up to 13."""
+    for index in op.dynamic_position:
+        if isinstance(index.owner, IndexCastOp) and editor.is_implied(index.owner):
+            return [index.owner.input]
+        return [editor.insert(IndexCastOp(index, I64)).result if editor.release <= 13 else index]
+    return []
 
 
 @SPELLINGS.form("vector.extract", 21, use=Use.BESIDES)
@@ -138,3 +144,45 @@ class SplatOp(OlderForm, name="vector.splat", format="$input attr-dict `:` type(
 
     input: Operand[Type] = operand(like="result", derive=element_of)
     result: Result[VectorType]
+
+
+def _avoid_poison(op: Op, editor: Editor) -> None:
+    """Up to 19, no position stood for poison. Any lane may take its place."""
+    key = "mask" if isinstance(op, lanes.ShuffleOp) else "static_position"
+    codec = SizesCodec(dynamic=True)
+    valid = [0 if each == lanes.POISON else each for each in codec.decode(op.attributes[key])]
+    editor.set_attributes(op, {key: codec.encode(valid)})
+
+
+for positioned in lanes.ExtractOp, lanes.InsertOp, lanes.ShuffleOp:
+    SPELLINGS.writing(positioned, 19)(_avoid_poison)
+
+
+@SPELLINGS.writing(lanes.ShapeCastOp, 20)
+def _cast_through_row(op: lanes.ShapeCastOp, editor: Editor) -> None:
+    """A cast to another rank could only merge neighbouring dimensions, or only split them."""
+    narrow, wide = sorted((op.source.type, op.result.type), key=lambda vector: vector.rank)
+    narrow_ends, wide_ends = (
+        {1, *accumulate((axis.size for axis in axes(vector)), mul)} for vector in (narrow, wide)
+    )
+    if narrow.rank < wide.rank and not narrow_ends <= wide_ends:
+        row = vector_of([Axis(max(wide_ends), bool(wide.scalable))], wide.element)
+        op.assign_operands((editor.insert(lanes.ShapeCastOp(op.source, row)).result,))
+
+
+def _has_rank_0(op: Op) -> bool:
+    types = (value.type for value in (*op.operands, *op.results))
+    return any(isinstance(each, VectorType) and not each.rank for each in types)
+
+
+for ranked in lanes.ShapeCastOp, lanes.ShuffleOp, lanes.TransposeOp, LoadOp, StoreOp:
+    SPELLINGS.refuse(ranked, 15, "vector of rank 0", _has_rank_0)
+SPELLINGS.refuse(
+    Elementwise,
+    15,
+    "vector of rank 0",
+    lambda op: not isinstance(op, CmpIOp | SelectOp) and _has_rank_0(op),
+)
+SPELLINGS.refuse(
+    lanes.ExtractStridedSliceOp, 16, "scalable slice", lambda op: op.source.type.scalable
+)
