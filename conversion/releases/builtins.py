@@ -62,28 +62,40 @@ class Availability:
         return next((found for found in map(self.missing, _parts(item)) if found is not None), None)
 
 
-def with_bits_listed(attributes: DictAttr, read_as: int, release: int) -> DictAttr:
-    """The attributes, with a list for the `i1` elements whose bytes `release` would misread.
+class BooleanLister:
+    """Lists the `i1` elements whose bytes a release would misread. It looks at each attribute once.
 
     A resource has a byte for each, and a hexadecimal literal a bit. Up to 13, a literal of one
     byte was a splat.
     """
 
-    def listed(item: Attribute) -> Attribute:
-        if isinstance(item, DictAttr):
-            return with_bits_listed(item, read_as, release)
-        if isinstance(item, ArrayAttr):
-            return ArrayAttr(tuple(map(listed, item.elements)))
-        if not isinstance(item, ElementsAttr) or item.type.element is not I1:
-            return item
-        if isinstance(item, DenseResourceAttr) and release < FIRST_RELEASE_WITH_RESOURCES:
+    def __init__(self, read_as: int, release: int) -> None:
+        self._read_as, self._release = read_as, release
+        self._done: dict[Attribute, Attribute] = {}
+
+    def entries(self, attributes: DictAttr) -> DictAttr:
+        """The attributes as the release must get them."""
+        return DictAttr({key: self._attribute(item) for key, item in attributes.items()})
+
+    def _attribute(self, item: Attribute) -> Attribute:
+        if item not in self._done:
+            listed = item
+            if isinstance(item, DictAttr):
+                listed = self.entries(item)
+            elif isinstance(item, ArrayAttr):
+                listed = ArrayAttr(tuple(map(self._attribute, item.elements)))
+            elif isinstance(item, ElementsAttr) and item.type.element is I1:
+                listed = self._elements(item)
+            self._done[item] = listed
+        return self._done[item]
+
+    def _elements(self, item: ElementsAttr) -> ElementsAttr:
+        if isinstance(item, DenseResourceAttr) and self._release < FIRST_RELEASE_WITH_RESOURCES:
             inline = item.dense()
             return DenseElementsAttr.of(item.type, inline.integers()) if inline else item
         if isinstance(item, DenseElementsAttr) and item.is_hex and hex_size(item.literal) == 1:
-            if read_as <= _LAST_RELEASE_WITH_ONE_BYTE_SPLATS:
+            if self._read_as <= _LAST_RELEASE_WITH_ONE_BYTE_SPLATS:
                 return DenseElementsAttr.of(item.type, [int(item.literal[1:-1], 16) & 1])
-            if release <= _LAST_RELEASE_WITH_ONE_BYTE_SPLATS:
+            if self._release <= _LAST_RELEASE_WITH_ONE_BYTE_SPLATS:
                 return DenseElementsAttr.of(item.type, item.integers())
         return item
-
-    return DictAttr({key: listed(item) for key, item in attributes.items()})

@@ -13,7 +13,7 @@ from conversion.ir.file_info import (
     OLDEST_RELEASE,
     FileInfo,
 )
-from conversion.releases.builtins import Availability, with_bits_listed
+from conversion.releases.builtins import Availability, BooleanLister
 from conversion.releases.editor import Editor
 from conversion.releases.reading import codec_of, misfit, recoded
 from conversion.releases.table import (
@@ -39,6 +39,7 @@ class Respelling:
         file = file_of(root)
         self.editor = Editor(file, release, self.generic, self._may_be_release(file))
         self._availability = Availability(release)
+        self._booleans = BooleanLister(file.read_as, release)
         self._writers: dict[type[Op], list[Rule[Op]]] = {}
         self._keys: dict[str, dict[str, bool]] = {}
         self._fits: dict[tuple[object, ...], bool] = {}
@@ -171,7 +172,7 @@ class Respelling:
         if (done := self._finished.get(key)) is None:
             self._check_available(op, _mentioned(op))
             self._recode(op)
-            op.attributes = with_bits_listed(op.attributes, self.editor.file.read_as, self.release)
+            op.attributes = self._booleans.entries(op.attributes)
             op.__class__ = self._final_kind(op)
             self._finished[key] = op
         else:

@@ -3,13 +3,17 @@
 from conversion import (
     AnyMemRef,
     AnyTensor,
+    ArrayAttr,
+    Attribute,
     BufferLike,
+    DictAttr,
     IndexType,
     Op,
     Operand,
     Operands,
     OptionalOperand,
     Result,
+    StridedLayout,
     TensorLike,
     TensorType,
     Type,
@@ -26,9 +30,12 @@ from dialects.bufferization.ops import (
     ToTensorOp,
     WaitForBufferizationOp,
 )
+from dialects.func.ops import FuncOp
 from dialects.tensor.ops import EmptyOp
 
 SPELLINGS = Spellings()
+
+_BUFFER_LAYOUT = "bufferization.buffer_layout"
 
 SPELLINGS.introduce(14, "bufferization", "wait_for_bufferization")
 SPELLINGS.introduce(15, "bufferization", "alloc_tensor dealloc_tensor")
@@ -154,3 +161,19 @@ def _leave_out(op: Op, editor: Editor) -> None:
 
 for hint in WaitForBufferizationOp, DeallocTensorOp:
     SPELLINGS.fallback(hint)(_leave_out)
+
+
+@SPELLINGS.writing(FuncOp, 20)
+def _state_layouts_as_maps(op: FuncOp, editor: Editor) -> None:
+    """An argument's `buffer_layout` had to be an affine map."""
+
+    def respelled(attributes: Attribute) -> Attribute:
+        layout = attributes.get(_BUFFER_LAYOUT) if isinstance(attributes, DictAttr) else None
+        if isinstance(attributes, DictAttr) and isinstance(layout, StridedLayout):
+            return attributes.updated({_BUFFER_LAYOUT: layout.to_map()})
+        return attributes
+
+    if isinstance(arguments := op.attributes.get("arg_attrs"), ArrayAttr):
+        editor.set_attributes(
+            op, {"arg_attrs": ArrayAttr(tuple(map(respelled, arguments.elements)))}
+        )

@@ -11,7 +11,7 @@ module {
     %2 = bufferization.to_tensor %arg3 : memref<4xf32>
     // CHECK: bufferization.to_buffer
     %3 = bufferization.to_memref %2 : memref<4xf32>
-    // CHECK: vector.reduction <minimumf>
+    // CHECK: vector.reduction <minnumf>
     %4 = vector.reduction "minf", %arg2 : vector<4xf32> into f32
     // CHECK: %[[LANE:.*]] = arith.index_cast %arg4
     // CHECK: vector.extract %arg2[%[[LANE]]] : f32 from

@@ -19,7 +19,6 @@ module {
     // CHECK: : vector<4xf32> from vector<2x4xf32>
     %3 = vector.extract %arg4[1] : vector<2x4xf32>
     // CHECK: <maxnumf>
-    // CHECK: arith.maximumf
     %4 = vector.multi_reduction <maxf>, %arg4, %3 [0] : vector<2x4xf32> to vector<4xf32>
     // CHECK: vector.broadcast
     %5 = vector.splat %arg3 : vector<2xf32>

@@ -50,3 +50,7 @@ func.func @last_unit_dimension_dropped(%part: tensor<1x2xf32>, %whole: tensor<2x
   %0 = tensor.insert_slice %part into %whole[0, 0, 0] [1, 2, 1] [1, 1, 1] : tensor<1x2xf32> into tensor<2x3x2xf32>
   return
 }
+
+// CHECK-LABEL: @layout_of_an_argument
+// CHECK-SAME: bufferization.buffer_layout = affine_map<(d0) -> (d0 + 5)>
+func.func private @layout_of_an_argument(tensor<4xf32> {bufferization.buffer_layout = strided<[1], offset: 5>})

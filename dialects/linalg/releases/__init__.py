@@ -3,4 +3,4 @@
 from conversion.releases import Spellings
 from dialects.linalg.releases import bodies, named, names, structured
 
-SPELLINGS = Spellings(names.SPELLINGS, structured.SPELLINGS, bodies.SPELLINGS, named.SPELLINGS)
+SPELLINGS = Spellings(names.SPELLINGS, structured.SPELLINGS, named.SPELLINGS, bodies.SPELLINGS)

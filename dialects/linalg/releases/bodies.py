@@ -77,7 +77,7 @@ def _takes_elements(op: linalg.NamedOp, release: int) -> bool:
     if (release == 12 and op.accumulates) or (release == 13 and op.name in _ONLY_FLOATS_IN_13):
         return is_uniform and isinstance(output, FloatType)
     if any(isinstance(element, ComplexType) for element in elements):
-        return release >= (15 if is_uniform else 19)
+        return release >= (15 if is_uniform else 22)
     return is_uniform or release > 20 or op.name != "linalg.batch_reduce_matmul"
 
 

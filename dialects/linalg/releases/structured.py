@@ -7,6 +7,7 @@ from conversion import (
     INDEX,
     OLDEST_RELEASE,
     SEGMENTS,
+    AffineDim,
     AffineMap,
     ArrayCodec,
     Attr,
@@ -49,6 +50,17 @@ _Number = IntegerType | FloatType | ComplexType
 
 SPELLINGS.writing(StructuredOp)(apply_later_rules)
 SPELLINGS.refuse(linalg.GenericOp, 15, "form without outputs", lambda op: not op.outs)
+
+
+def _writes_along_reduction(op: linalg.GenericOp) -> bool:
+    written = (each for indexing in op.maps()[op.input_count :] for each in indexing.results)
+    loops = {
+        leaf.position for each in written for leaf in each.leaves() if isinstance(leaf, AffineDim)
+    }
+    return any(op.iterator_types[loop] == "reduction" for loop in loops)
+
+
+SPELLINGS.refuse(linalg.GenericOp, 15, "output indexed by a reduction", _writes_along_reduction)
 
 
 @SPELLINGS.fallback(StructuredOp)

@@ -123,12 +123,12 @@ for windowed in memref.SubViewOp, memref.ReinterpretCastOp:
     SPELLINGS.writing(windowed)(apply_later_rules)
 
 
-@SPELLINGS.writing(memref.ReinterpretCastOp, 13)
+@SPELLINGS.writing(memref.ReinterpretCastOp, 13, 13)
 def _state_listed_numbers(op: memref.ReinterpretCastOp, editor: Editor) -> None:
     """The result's type had to state each number that the op lists."""
     offsets, sizes, strides = op.static_window
     given, layout = op.result.type, StridedLayout(strides, offsets[0])
-    if (given.shape, given.strided) != (sizes, layout):
+    if given.shape != sizes or (given.layout is not None and given.strided is not layout):
         retype(op, given.replace(shape=sizes, layout=layout), editor)
 
 

@@ -38,17 +38,6 @@ def _state_bounds(op: TransferOp, editor: Editor) -> None:
         editor.set_attributes(op, {"in_bounds": unknown})
 
 
-@SPELLINGS.writing(TransferOp, 19)
-def _write_bounds(op: TransferOp, editor: Editor) -> None:
-    """A broadcast had to be in bounds. Before 19, that held only if the bounds were stated."""
-    if editor.release == 19 or any(op.in_bounds):
-        pairs = zip(op.in_bounds, op.permutation_map.positions, strict=True)
-        stated = _IN_BOUNDS.encode([is_inside or d is None for is_inside, d in pairs])
-        editor.set_attributes(op, {"in_bounds": stated})
-    if editor.is_generic and not any(op.in_bounds):
-        editor.set_attributes(op, {"in_bounds": None})
-
-
 def _dimensions(op: TransferOp) -> list[int]:
     """The dimensions of memory that the vector runs along, in the vector's order."""
     return [d for d in op.permutation_map.positions if d is not None]
@@ -133,6 +122,17 @@ def _add_mask_rows(kind: type[_Transfer]) -> None:
 
 _add_mask_rows(TransferReadOp)
 _add_mask_rows(TransferWriteOp)
+
+
+@SPELLINGS.writing(TransferOp, 19)
+def _write_bounds(op: TransferOp, editor: Editor) -> None:
+    """A broadcast had to be in bounds. Before 19, that held only if the bounds were stated."""
+    if editor.release == 19 or any(op.in_bounds):
+        pairs = zip(op.in_bounds, op.permutation_map.positions, strict=True)
+        stated = _IN_BOUNDS.encode([is_inside or d is None for is_inside, d in pairs])
+        editor.set_attributes(op, {"in_bounds": stated})
+    if editor.is_generic and not any(op.in_bounds):
+        editor.set_attributes(op, {"in_bounds": None})
 
 
 def _has_many_dimensions(op: GatherOp | ScatterOp | memory.MaskedRead | memory.MaskedWrite) -> bool:
