@@ -46,10 +46,8 @@ def _leave_defaults_unsaid(op: linalg.NamedOp, editor: Editor) -> None:
 
 @SPELLINGS.writing(linalg.ConvolutionOp, 14)
 def _state_strides(op: linalg.ConvolutionOp, editor: Editor) -> None:
-    is_special_case = editor.release == 13 and isinstance(
-        editor.file.spelled_as.get(op.origin), AsRead
-    )
-    if not is_special_case:
+    is_as_read = isinstance(editor.file.spelled_as.get(op.origin), AsRead)
+    if not (is_as_read and editor.release == 13):  # 13's ops for special cases need none
         ones = DenseElementsAttr.of(TensorType((op.window_rank,), I64), [1])
         factors = {"strides": op.strides or ones, "dilations": op.dilations or ones}
         editor.set_attributes(op, factors)

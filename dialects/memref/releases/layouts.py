@@ -9,6 +9,7 @@ from conversion import (
     AffineMap,
     AffineSymbol,
     MemRefType,
+    Shape,
     Size,
     StridedLayout,
     Value,
@@ -35,10 +36,14 @@ def _sizes(buffer: Value[MemRefType], editor: Editor) -> list[Index]:
     return [size_of(buffer, d, editor) if size is None else size for d, size in shape]
 
 
-def _is_contiguous(buffer: MemRefType, group: Sequence[int]) -> bool:
+def _without_ones(buffer: MemRefType, group: Sequence[int]) -> Sequence[int]:
+    """The group's dimensions whose size is not 1, or else its first."""
+    return [d for d in group if buffer.shape[d] != 1] or group[:1]
+
+
+def _is_contiguous(buffer: MemRefType, strides: Shape, group: Sequence[int]) -> bool:
     """Whether no known stride shows a gap in the group, counting dimensions of size 1 too."""
-    strides = buffer.strided.strides if buffer.strided else (None,) * buffer.rank
-    wanted = strides[([d for d in group if buffer.shape[d] != 1] or group[:1])[-1]]
+    wanted = strides[_without_ones(buffer, group)[-1]]
     for outer, inner in reversed(list(pairwise(group))):
         wanted = multiply_sizes(wanted, buffer.shape[inner])
         if None not in (wanted, strides[outer]) and wanted != strides[outer]:
@@ -49,27 +54,19 @@ def _is_contiguous(buffer: MemRefType, group: Sequence[int]) -> bool:
 @SPELLINGS.writing(memref.CollapseShapeOp, 21, 15)
 def _drop_unit_dimensions(op: memref.CollapseShapeOp, editor: Editor) -> None:
     """A gap after a dimension of size 1 counted as a gap. A subview drops such dimensions first."""
-    source, groups = op.source.type, op.reassociation
-    if (
-        source.layout is None
-        or source.strided is None
-        or all(_is_contiguous(source, g) for g in groups)
-    ):
+    source, strided = op.source.type, op.source.type.strided
+    if not strided or all(_is_contiguous(source, strided.strides, g) for g in op.reassociation):
         return
-    kept = [[d for d in group if source.shape[d] != 1] or group[:1] for group in groups]
+    kept = [_without_ones(source, group) for group in op.reassociation]
     dimensions = [d for group in kept for d in group]
-    if len(dimensions) == source.rank:
-        raise editor.cannot(op, "it merges dimensions that have gaps between them")
-    layout = StridedLayout(
-        tuple(source.strided.strides[d] for d in dimensions), source.strided.offset
-    )
+    layout = strided.replace(strides=tuple(strided.strides[d] for d in dimensions))
     reduced = source.replace(shape=tuple(source.shape[d] for d in dimensions), layout=layout)
-    whole = Window.box([0] * source.rank, _sizes(op.source, editor))
-    view = editor.insert(memref.SubViewOp.of([op.source], whole, reduced)).result
     groups = tuple(tuple(map(dimensions.index, group)) for group in kept)
     collapsed = collapsed_type(reduced, groups, op.result.type.shape, strict=False)
-    if collapsed is None:
+    if collapsed is None or reduced.rank == source.rank:
         raise editor.cannot(op, "it merges dimensions that have gaps between them")
+    whole = Window.box([0] * source.rank, _sizes(op.source, editor))
+    view = editor.insert(memref.SubViewOp.of([op.source], whole, reduced)).result
     view = editor.insert(memref.CollapseShapeOp(view, groups, collapsed)).result
     editor.replace(op, [cast(view, op.result.type, editor)])
 
@@ -115,6 +112,7 @@ def _simplified(layout: StridedLayout) -> AffineMap:
 
 
 def _as_written(buffer: MemRefType) -> MemRefType:
+    """The type as a release without strided layouts reads it."""
     layout = buffer.layout.to_map() if isinstance(buffer.layout, StridedLayout) else buffer.layout
     return buffer.with_layout(None if layout is AffineMap.identity(buffer.rank) else layout)
 
@@ -151,13 +149,11 @@ SPELLINGS.fallback(memref.ExpandShapeOp)(_reinterpret)
 
 
 def _fit_older_layout(op: _Reshape, editor: Editor) -> None:
+    """Avoids the reshape if the release would reject it, or else casts its narrow side."""
     is_collapse = isinstance(op, memref.CollapseShapeOp)
     wide, narrow = (op.source, op.result) if is_collapse else (op.result, op.source)
-    if (
-        editor.file.read_as == editor.release
-        and isinstance(wide.type.layout, AffineMap)
-        and not isinstance(narrow.type.layout, StridedLayout)
-    ):
+    has_maps = isinstance(wide.type.layout, AffineMap) and _as_written(narrow.type) is narrow.type
+    if has_maps and editor.file.read_as == editor.release:
         return  # no pass makes such types, so they are as the release wrote them
     wanted = _collapsed_until_14(wide.type, op.reassociation, editor.release)
     if wanted is _as_written(narrow.type) or not op.reassociation:

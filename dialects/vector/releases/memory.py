@@ -8,7 +8,6 @@ from conversion import (
     AffineMap,
     ArrayCodec,
     BoolCodec,
-    Op,
     TensorType,
     Value,
     VectorType,
@@ -76,11 +75,11 @@ def _read_mask(op: _Transfer, editor: Editor) -> None:
 def _write_mask(op: _Transfer, editor: Editor) -> None:
     if op.mask is None or not _has_transposed_mask(op):
         return
-    as_read = op.mask.owner
-    is_as_read = isinstance(as_read, TransposeOp) and editor.is_implied(as_read)
-    if isinstance(as_read, Op) and is_as_read and editor.file.read_as == editor.release:
-        op.assign_operands((*op.operands[:-1], as_read.operands[0]))
-    elif editor.input_may_be_release and not is_as_read and _older_mask_type(op) is op.mask_type():
+    owner = op.mask.owner
+    as_read = owner.source if isinstance(owner, TransposeOp) and editor.is_implied(owner) else None
+    if as_read and editor.file.read_as == editor.release:
+        op.assign_operands((*op.operands[:-1], as_read))
+    elif not as_read and editor.input_may_be_release and _older_mask_type(op) is op.mask_type():
         raise editor.ambiguous(op, "the order of a transposed mask's dimensions")
     else:
         _transpose_in_registers(op, editor)
@@ -109,19 +108,19 @@ def _transpose_in_registers(op: _Transfer, editor: Editor) -> None:
         editor.replace(op, editor.insert(_transposed(read, sorting_order(sorted_lanes))).results)
 
 
-def _add_mask_rows(kind: type[_Transfer]) -> None:
+def _add_transfer_rows(kind: type[_Transfer]) -> None:
     refuse, until = SPELLINGS.refuse, _LAST_RELEASE_WITH_MASK_IN_VECTOR_ORDER
     refuse(kind, 12, "mask", lambda op: op.mask)
     refuse(kind, 13, "transfer of rank 0", lambda op: not op.base.type.rank)
     refuse(kind, 15, "scalable mask", lambda op: op.mask and op.mask.type.scalable)
-    refuse(kind, 20, "mask on a mere broadcast", lambda op: op.mask and not _dimensions(op))
+    refuse(kind, 20, "mask for a read of one element", lambda op: op.mask and not _dimensions(op))
     SPELLINGS.reading(kind)(_note_older_mask)
     SPELLINGS.reinterpreting(kind, until)(_read_mask)
     SPELLINGS.writing(kind, until)(_write_mask)
 
 
-_add_mask_rows(TransferReadOp)
-_add_mask_rows(TransferWriteOp)
+_add_transfer_rows(TransferReadOp)
+_add_transfer_rows(TransferWriteOp)
 
 
 @SPELLINGS.writing(TransferOp, 19)
