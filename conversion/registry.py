@@ -65,7 +65,7 @@ class Registry:
     def __init__(self) -> None:
         self._dialects: dict[str, Dialect | Lazy] = {}
         self._passes: dict[str, type[Pass] | Lazy] = {}
-        self._spellings = ""
+        self._spellings: list[str] = []
         self._discovered = False
         self._lock = RLock()
 
@@ -82,7 +82,7 @@ class Registry:
             d.name: d for d in plugin.dialects if replaces or d.name not in self._dialects
         }
         self._passes |= {p.name: p for p in plugin.passes if replaces or p.name not in self._passes}
-        self._spellings = plugin.spellings or self._spellings
+        self._spellings += [plugin.spellings] if plugin.spellings else []
 
     def discover(self) -> None:
         """Loads the plugins that installed packages declare."""
@@ -142,10 +142,17 @@ class Registry:
 
     @property
     def spellings(self) -> Spellings:
-        """The table of older syntax, which text of the newest release never loads."""
+        """All plugins' tables of older syntax, which text of the newest release never loads."""
         self._start()
-        table: Spellings = load(self._spellings)
+        with self._lock:
+            table: Spellings = load(self._spellings[0])
+            for path in self._spellings[1:]:
+                table.include(load(path))
         return table
+
+    def may_have_spellings(self, dialect: str) -> bool:
+        """Whether a table may hold older names in `dialect`. This loads none."""
+        return dialect == "std" or self.is_built_in(dialect) or len(self._spellings) > 1
 
 
 REGISTRY = Registry()

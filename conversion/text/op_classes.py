@@ -20,8 +20,8 @@ class OpClasses(dict[str, type[Op] | None]):
 def older_forms(name: str, is_custom: bool) -> list[type[Op]]:
     """The classes that read `name` as older releases wrote it."""
     prefix, dot, _ = name.partition(".")
-    if dot and prefix != "std" and not REGISTRY.is_built_in(prefix):
-        return []  # without loading the table, which has only built-in ops
+    if dot and not REGISTRY.may_have_spellings(prefix):
+        return []  # without loading the tables
     return list(REGISTRY.spellings.older_forms(name, is_custom))
 
 

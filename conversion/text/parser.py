@@ -115,6 +115,11 @@ class Parser(AttributeParser):
         module.file = self.file
         return module
 
+    def known_type(self, name: str) -> Type | None:
+        """The type of the operand `name`, if the text has defined it already."""
+        value = self._scope.values.get(name)
+        return None if value is None else value.type
+
     def operand(self) -> str:
         """Reads the name of a value that is used."""
         self._repeats.names_read += 1

@@ -3,7 +3,6 @@ from dialects.std.bufferize import (
     populate_std_bufferize_patterns as populate_std_bufferize_patterns,
 )
 from dialects.std.ops import (
-    STD as STD,
     AllocOp as AllocOp,
     ExtractElementOp as ExtractElementOp,
     LoadOp as LoadOp,
@@ -12,3 +11,4 @@ from dialects.std.ops import (
     TensorLoadOp as TensorLoadOp,
     TensorToMemrefOp as TensorToMemrefOp,
 )
+from dialects.std.releases import STD as STD

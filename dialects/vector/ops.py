@@ -130,7 +130,8 @@ class TransferOp(Maskable):
             state.set_attribute("in_bounds", [False] * len(order.results))
         mask = _mask_type(vector, order)
         state.types |= {"base": [base], "vector": [vector], "padding": [base.element]}
-        state.types["mask"] = [mask] * len(state.operands.get("mask", ()))
+        # The verifier judges the mask, whose type was another in older releases.
+        state.types["mask"] = [parser.known_type(n) or mask for n in state.operands.get("mask", ())]
         state.types["result"] = [base] if isinstance(base, TensorType) else []
 
     @cacheable

@@ -21,7 +21,13 @@ def page():
     yield "The public names of each package. The classes of ops are in [Ops](ops.md)."
     folders = [found.name for found in iter_modules(dialects.__path__) if found.ispkg]
     folders.remove("common")
-    framework = ["conversion", "conversion.interpret", "conversion.testing", "conversion.cli"]
+    framework = [
+        "conversion",
+        "conversion.interpret",
+        "conversion.releases",
+        "conversion.testing",
+        "conversion.cli",
+    ]
     for package in map(import_module, [*framework, *(f"dialects.{name}" for name in folders)]):
         yield f"## `{package.__name__}`"
         yield inspect.getdoc(package)
