@@ -89,7 +89,7 @@ class Conventions(dict[Op, Convention]):
         self.wrapped: set[Op] = set()
         self.borrowing: set[Op] = set()
         """The functions whose frees of arguments were handed to their callers."""
-        self._consumed_indirectly = Consumed()
+        self._consumed_indirectly, self._shifts_indirectly = Consumed(), False
 
     def of_call(self, call: CallLike) -> Convention:
         """The convention that `call` follows."""
@@ -100,7 +100,12 @@ class Conventions(dict[Op, Convention]):
         if isinstance(callee, FunctionLike) and callee.is_declaration:
             return self._of_declaration(callee)
         origins = origins_of_call(self.calls, {}, call)
-        origins = [each._replace(may_be_global=bool(self.returnable_globals)) for each in origins]
+        origins = [
+            each._replace(
+                may_be_global=bool(self.returnable_globals), is_shifted=self._shifts_indirectly
+            )
+            for each in origins
+        ]
         consumed = self._consumed_indirectly
         return Convention.of(origins, consumed)._replace(ownership=[None] * len(origins))
 
@@ -124,10 +129,14 @@ class Conventions(dict[Op, Convention]):
         is_public = isinstance(function, FunctionLike) and function.is_public
         return is_public or not (self.calls.is_used(function) or function in self.wrapped)
 
+    def has_unknown_callers(self, function: Op) -> bool:
+        """Whether it may be called by code that knows nothing of its summary."""
+        return function in self.calls.referenced or self.calls.is_alone
+
     def compares_addresses(self, function: Op) -> bool:
         """Whether its callers get no flags, because its signature must stay."""
         is_fixed = self.flags == "never" and function not in self.wrapped
-        return is_fixed or function in self.calls.referenced or self.calls.is_alone
+        return is_fixed or self.has_unknown_callers(function)
 
     def with_flags(self, function: Op, convention: Convention) -> Convention:
         """The convention with a flag for each result that needs one."""
@@ -150,7 +159,8 @@ class Conventions(dict[Op, Convention]):
             origins = body.origins
             if function in self.calls.referenced:
                 self._consumed_indirectly = self._consumed_indirectly.join(body.existing.consumed)
-            if self.compares_addresses(function):  # what a caller cannot name is copied for it
+                self._shifts_indirectly |= any(each.is_shifted for each in origins)
+            if self.has_unknown_callers(function):  # what a caller cannot name is copied for it
                 origins = [o._replace(may_be_new=o.may_be_new or o.may_be_global) for o in origins]
             return Convention.of(origins, body.existing.consumed)
 

@@ -154,16 +154,25 @@ class _Driver:
         )
 
     def _needs_wrapper(self, body: Body) -> bool:
-        """Callers inside must not see the copies that callers outside get."""
-        function = body.function
+        """Callers inside must not see the copies that callers outside get.
+
+        Behind a wrapper, a function can also return flags for what no address would tell.
+        """
+        function, conventions = body.function, self.conventions
         assert isinstance(function, FunctionLike)
-        if not function.is_public or not self.calls.is_used(function) or self.calls.is_alone:
+        if (
+            not self.calls.is_used(function)
+            or self.calls.is_alone
+            or function in conventions.wrapped
+        ):
             return False
-        return any(
-            origins.arguments or origins.may_be_global or origins.is_shared
-            for origins in body.origins
-            if self.owns_results or origins.may_be_new
-        )
+        if function.is_public:
+            copied = (each for each in body.origins if self.owns_results or each.may_be_new)
+            return any(each.arguments or each.may_be_global or each.is_shared for each in copied)
+        pairs = zip(body.origins, conventions[function].ownership, strict=True)
+        mixed = (origins for origins, owns in pairs if owns is None)
+        is_fixed = conventions.flags == "never" and not conventions.has_unknown_callers(function)
+        return is_fixed and any(o.may_be_global or o.may_be_foreign or o.is_shifted for o in mixed)
 
     def _wrap(self, function: Op, with_references: bool) -> None:
         assert isinstance(function, FunctionLike)

@@ -114,7 +114,11 @@ class FunctionDeallocator:
             origins = [OWNED if is_copied and not o.may_be_foreign else o for is_copied, o in pairs]
             convention = Convention.of(origins, convention.consumed)
         elif conventions.compares_addresses(function):
-            leave = self._return_nameable
+            leave = (
+                self._return_nameable
+                if conventions.has_unknown_callers(function)
+                else self._free_at_exit
+            )
         else:
             convention = self._with_flags(convention)
             leave = partial(self._return_with_flags, convention.flagged)
@@ -169,7 +173,13 @@ class FunctionDeallocator:
             zip((call.results[i] for i in convention.flagged), flags, strict=True)
         )
         for position, result in enumerate(buffers):
-            if convention.ownership[result.index] is None and result not in inserter.flags:
+            if convention.ownership[result.index] is not None or result in inserter.flags:
+                continue
+            origins = convention.origins[result.index]
+            if position and origins.is_shared and origins.is_shifted:
+                warn_of_leak(call, "returns views whose addresses do not tell if they share it")
+                inserter.flags[result] = False
+            else:
                 is_known = self._is_among(result, (*call.call_arguments, *buffers[:position]))
                 inserter.flags[result] = build.negation(is_known)
         assert rewriter.anchor is not None and rewriter.anchor.previous is not None
