@@ -159,6 +159,16 @@ class BufferUses:
         """Whether the function's caller passes `base`."""
         return base.owner is self.order.root.regions[0].entry
 
+    def is_exclusive(self, base: Value) -> bool:
+        """Whether `base` is an argument that the function may write, and so has no other name."""
+        function = self.order.root
+        if not isinstance(function, FunctionLike) or not self.is_argument(base):
+            return False
+        found = self.of(base)
+        return bool(function.is_argument_writable(base.index)) and not (
+            found.escapes or found.captures
+        )
+
     def live_range(self, buffer: Value) -> tuple[int, int]:
         """The first and last position at which a `local` buffer's elements matter, frees aside."""
         order, uses, definition = self.order, self.of(buffer), buffer.owner

@@ -1,6 +1,7 @@
 """Arithmetic on sizes and positions that builds an op only where one is needed."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 from conversion import (
     INDEX,
@@ -17,10 +18,20 @@ from conversion import (
     is_pure,
 )
 from dialects.arith.ops import AddIOp, ConstantOp, MulIOp, SubIOp
-from dialects.common.windows import Index, Window, mix
-from dialects.memref.ops import AllocOp, DimOp
+from dialects.common.windows import Index, Window, dynamic_part, mix
+from dialects.memref.ops import (
+    AllocaOp,
+    AllocOp,
+    CastOp,
+    CollapseShapeOp,
+    DimOp,
+    ExpandShapeOp,
+    ReinterpretCastOp,
+    SubViewOp,
+)
 
 _DEEPEST_COMPARISON = 4
+_DEEPEST_VIEW = 8
 
 
 class IndexBuilder:
@@ -60,12 +71,10 @@ class IndexBuilder:
 
     def size(self, buffer: Value[AnyMemRef], dimension: int) -> Index:
         """One size of a buffer."""
-        shape = buffer.type.shape if isinstance(buffer.type, MemRefType) else None
-        if shape is not None and (size := shape[dimension]) is not None:
-            return size
-        if shape is not None and isinstance(buffer.owner, AllocOp):
-            return mix(shape, buffer.owner.dynamic_sizes)[dimension]
-        return self.builder.insert(DimOp(buffer, self.value(dimension))).result
+        factors = size_factors(buffer, dimension)
+        if factors is None:
+            return self.builder.insert(DimOp(buffer, self.value(dimension))).result
+        return reduce(self.multiply, factors)
 
     def sizes(self, buffer: Value[MemRefType]) -> list[Index]:
         """All sizes of a buffer."""
@@ -84,6 +93,29 @@ class IndexBuilder:
         )
         self.builder.before(self.builder.at_end(body).insert(ReduceOp((), ())))
         return [expect(argument, IndexType) for argument in body.arguments]
+
+
+def size_factors(buffer: Value, dimension: int, depth: int = _DEEPEST_VIEW) -> list[Index] | None:
+    """Numbers whose product is one size of a buffer, if the ops that made it tell them."""
+    type_, op = buffer.type, buffer.owner
+    if not isinstance(type_, MemRefType):
+        return None
+    if (size := type_.shape[dimension]) is not None:
+        return [size]
+    if isinstance(op, AllocOp | AllocaOp):
+        return [mix(type_.shape, op.dynamic_sizes)[dimension]]
+    if isinstance(op, ExpandShapeOp):
+        return [mix(op.static_output_shape, op.output_shape)[dimension]]
+    if isinstance(op, SubViewOp | ReinterpretCastOp):
+        sizes = dynamic_part(op.window.sizes)
+        return (
+            [mix(type_.shape, sizes)[dimension]] if len(sizes) == type_.shape.count(None) else None
+        )
+    if not depth or not isinstance(op, CastOp | CollapseShapeOp):
+        return None
+    group = op.reassociation[dimension] if isinstance(op, CollapseShapeOp) else [dimension]
+    parts = [size_factors(op.source, inner, depth - 1) for inner in group]
+    return None if None in parts else [factor for part in parts for factor in part or ()]
 
 
 def index_key(index: Index, depth: int = _DEEPEST_COMPARISON) -> object:

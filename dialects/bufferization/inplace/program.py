@@ -25,6 +25,7 @@ from dialects.bufferization.interface.plan import BufferPlan, Findings, Placemen
 from dialects.bufferization.interface.tensors import (
     crosses_functions,
     holds_tensors,
+    reject_sparse,
     reject_unbufferizable,
 )
 
@@ -121,6 +122,8 @@ class _Program:
         if unit in self._walked:
             self.findings.forget(order.start)
         self._walked.add(unit)
+        for type_ in unit.signature_type.inputs if isinstance(unit, FunctionLike) else ():
+            reject_sparse(unit, type_)
         collected = CollectedEffects(
             materializations, self.findings, self.has_pattern, self._summary_of, displaced
         )

@@ -49,8 +49,8 @@ def crosses_functions(op: Op) -> bool:
     return is_function_value or isinstance(op, FunctionLike | CallLike)
 
 
-def reject_unbufferizable(op: Op, type_: Type) -> None:
-    """Raises if no memref can hold what a tensor of this type does."""
+def reject_sparse(op: Op, type_: Type) -> None:
+    """A memref of the same shape would not hold what a sparse tensor does."""
     encoding = type_.encoding if isinstance(type_, TensorType) else None
     if isinstance(encoding, OpaqueAttr) and encoding.text.startswith("sparse_tensor."):
         raise IRError(
@@ -58,6 +58,11 @@ def reject_unbufferizable(op: Op, type_: Type) -> None:
             op.origin,
             help="lower it first, with mlir-opt --sparsification-and-bufferization",
         )
+
+
+def reject_unbufferizable(op: Op, type_: Type) -> None:
+    """Raises if no memref can hold what a tensor of this type does."""
+    reject_sparse(op, type_)
     if isinstance(type_, AnyTensor) and not is_memref_element(type_.element):
         raise IRError(
             f"'{op.name}' has a tensor of {type_.element}, which no memref can hold",

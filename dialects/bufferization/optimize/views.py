@@ -7,6 +7,9 @@ What must hold, for an op that rearranges the buffer S into the buffer T:
    that goes for the buffer which it views.
 3. S is no small part of an allocation, which the view would keep alive.
 4. All users of T take the view's layout (see `relayout`), and none comes before the op.
+
+A view takes the unit stride from its readers, and undoes a layout that someone chose. So unless
+memory is preferred to time, the op stays if its result is read more than once.
 """
 
 from collections.abc import Sequence
@@ -17,28 +20,31 @@ from conversion import (
     MemRefType,
     Op,
     Rewriter,
+    Size,
     StridedLayout,
     Value,
     ViewLike,
     expect,
 )
-from conversion.analysis import BufferUses, is_allocation
+from conversion.analysis import BufferUses, is_allocation, is_buffer
 from dialects.bufferization.optimize.allocations import may_be_thread_shared
 from dialects.bufferization.optimize.relayout import apply_relayout, plan_relayout
 from dialects.common.windows import Window, mix
 from dialects.linalg.ops import BroadcastOp, GenericOp, TransposeOp
 from dialects.linalg.structured import StructuredOp
 from dialects.memref import ops
-from dialects.memref.view_types import is_row_major, permuted_type
+from dialects.memref.view_types import is_gapless, is_row_major, permuted_type
 
 _LONGEST_CHAIN = 8
 """How many rearrangements in a row may become views."""
+
+_LONGEST_STRIDED_BODY = 4
 
 Axes = list[int | None]
 """For each dimension of the result, that of the source, or None where the source is repeated."""
 
 
-def make_views(uses: BufferUses, may_repeat: bool) -> None:
+def make_views(uses: BufferUses, may_repeat: bool, may_cost_time: bool) -> None:
     """`may_repeat` says whether the output can have strides of 0."""
     viewed: dict[Value, list[Value]] = {}
     chosen: list[tuple[Op, Axes]] = []
@@ -51,7 +57,10 @@ def make_views(uses: BufferUses, may_repeat: bool) -> None:
             base = uses.base(source)
             # Rule 4 may yet keep a source from becoming a view, so both buffers are checked.
             behind = [base, *viewed.get(base, ())]
-            if (may_repeat or None not in axes) and _is_only_read(op, behind, uses):
+            is_wanted = (may_repeat or None not in axes) and (
+                may_cost_time or _is_free(op, axes, uses)
+            )
+            if is_wanted and _is_only_read(op, behind, uses):
                 viewed[target] = behind
                 chosen.append((op, axes))
     rewriter = Rewriter()
@@ -81,6 +90,50 @@ def _axes(op: StructuredOp) -> Axes | None:
         d is None or source.shape[d] == size for d, size in zip(axes, target.shape, strict=True)
     )
     return axes if source.strided and is_row_major(target) and all(is_same_size) else None
+
+
+def _is_free(op: Op, axes: Axes, uses: BufferUses) -> bool:
+    """Whether reading through the view takes no longer than rearranging and then reading."""
+    source, target = (expect(value, MemRefType).type for value in op.operands)
+    wide = [axis for axis, size in zip(axes, target.shape, strict=True) if size != 1]
+    kept = [axis for axis in wide if axis is not None]
+    innermost = max((d for d, size in enumerate(source.shape) if size != 1), default=None)
+    keeps_rows = wide[-1:] in ([], [innermost]) and is_gapless(source)
+    if keeps_rows and kept == sorted(kept):
+        return True  # the elements stay in their order, or whole rows are repeated
+    readers = uses.of(op.operands[1]).users[1:]
+    if (
+        len(readers) != 1
+        or not isinstance(reader := readers[0], StructuredOp)
+        or reader.parent is not op.parent
+    ):
+        return False
+    # A long body may be vectorized, which a strided operand would prevent.
+    is_short = (
+        not reader.regions or sum(1 for _ in reader.regions[0].entry) <= _LONGEST_STRIDED_BODY
+    )
+    positions = [
+        i
+        for i, value in enumerate(reader.operands)
+        if is_buffer(value) and uses.base(value) is op.operands[1]
+    ]
+    return (keeps_rows or is_short) and len(positions) == 1 and _reads_once(reader, positions[0])
+
+
+def _reads_once(op: StructuredOp, position: int) -> bool:
+    """Whether each loop that does not index the operand has one iteration."""
+    maps, extents = op.maps(), dict[int | None, Size]()
+    for value, indexing in zip(op.operands, maps, strict=True):
+        if isinstance(value.type, MemRefType):
+            extents.update(zip(indexing.positions, value.type.shape, strict=True))
+    own = maps[position]
+    is_plain = all(
+        loop is not None or result is AffineConstant(0)
+        for loop, result in zip(own.positions, own.results, strict=True)
+    )
+    return is_plain and all(
+        loop in own.positions or extents.get(loop) == 1 for loop in range(own.dims)
+    )
 
 
 def _is_only_read(op: Op, behind: Sequence[Value], uses: BufferUses) -> bool:

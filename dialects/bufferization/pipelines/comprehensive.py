@@ -5,19 +5,16 @@ from functools import partial
 
 from conversion import (
     AnyMemRef,
-    Builder,
     FunctionLike,
     IRError,
-    MemRefType,
     Op,
-    Value,
-    expect,
     get_analysis,
     option,
 )
 from conversion.analysis import CallGraph
 from dialects.bufferization.deallocation.driver import deallocate
 from dialects.bufferization.inplace.annotate import annotate_results
+from dialects.bufferization.interface.builder.buffers import linalg_copy
 from dialects.bufferization.interface.options import current_options
 from dialects.bufferization.optimize.allocations import transform_functions
 from dialects.bufferization.optimize.hoisting import hoist_out_of_loops
@@ -25,17 +22,7 @@ from dialects.bufferization.optimize.placement import promote_to_stack
 from dialects.bufferization.optimize.results import drop_equivalent_results
 from dialects.bufferization.pipelines.one_shot import WholeModulePass, refuse
 from dialects.bufferization.pipelines.run import Bufferization
-from dialects.linalg import ops as linalg
-from dialects.memref import ops as memref
 from dialects.tensor.empty_elimination import InsertSliceAnchoredStep
-
-
-def linalg_copy(builder: Builder, source: Value[AnyMemRef], target: Value[AnyMemRef]) -> None:
-    """Copies with `linalg.copy` where the ranks are known."""
-    if isinstance(source.type, MemRefType) and isinstance(target.type, MemRefType):
-        builder.insert(linalg.CopyOp([source], [expect(target, MemRefType)]))
-    else:
-        builder.insert(memref.CopyOp(source, target))
 
 
 class ComprehensiveModuleBufferize(WholeModulePass, name="linalg-comprehensive-module-bufferize"):

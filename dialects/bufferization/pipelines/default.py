@@ -1,17 +1,37 @@
 """The whole default pipeline."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
-from conversion import Diagnostic, Op, Pass, Value, emit, file_of, get_analysis
-from conversion.analysis import CallGraph
+from conversion import (
+    Attribute,
+    Diagnostic,
+    IRError,
+    Op,
+    OptionError,
+    Pass,
+    UnrankedMemRefType,
+    Value,
+    emit,
+    file_of,
+    get_analysis,
+    option,
+    parse_type,
+)
+from conversion.analysis import BufferUses, CallGraph
 from dialects.bufferization.deallocation.driver import deallocate
 from dialects.bufferization.deallocation.normalize import normalize
+from dialects.bufferization.interface.builder.buffers import linalg_copy
 from dialects.bufferization.interface.options import BufferizationOptions, current_options
 from dialects.bufferization.optimize.allocations import transform_functions
+from dialects.bufferization.optimize.demand import Peak
 from dialects.bufferization.optimize.forwarding import forward_copies
-from dialects.bufferization.optimize.hoisting import hoist_out_of_loops
-from dialects.bufferization.optimize.packing import ALIGNMENT, pack_buffers
+from dialects.bufferization.optimize.packing import ALIGNMENT
+from dialects.bufferization.optimize.pool import pool_buffers
 from dialects.bufferization.optimize.results import drop_equivalent_results
+from dialects.bufferization.optimize.schedule import schedule_for_memory
+from dialects.bufferization.optimize.sizes import resolve_dims
 from dialects.bufferization.optimize.views import make_views
 from dialects.bufferization.pipelines.run import Bufferization
 
@@ -26,20 +46,61 @@ class Bufferize(Pass, name="bufferize"):
     marked writable, and gives its caller a buffer of its own for each result.
     """
 
+    prefer: Literal["speed", "memory"] = option(
+        default="speed", help="With memory: arenas, and views even where they cost time."
+    )
+    workspace: Literal["heap", "argument", "global"] = option(
+        default="heap", help="Where the arena comes from; the last two imply one."
+    )
+    copy_op: Literal["memref.copy", "linalg.copy"] = option(
+        default="memref.copy", help="What copies."
+    )
+    alignment: int | None = option(default=None, help="Of new buffers, in bytes; by default 64.")
+    memory_space: str | None = option(
+        default=None, help="Of all buffers: a number or an attribute."
+    )
+
     @property
     def frees_memory(self) -> bool:
         return True
 
     def run(self, root: Op) -> None:
-        options = current_options().replace(is_frugal=True, alignment=ALIGNMENT)
+        options = self._options()
         pieces = _convert(root, options)
-        release, savers = file_of(root).release, [partial(forward_copies, pieces=pieces)]
-        if release >= _FIRST_RELEASE_WITH_TRANSPOSED_STRIDES:
-            savers.append(
-                partial(make_views, may_repeat=release >= _FIRST_RELEASE_WITH_STRIDE_ZERO)
-            )
-        transform_functions(root, *savers, pack_buffers, hoist_out_of_loops)
+        saves_memory, peaks = self.prefer == "memory", dict[Op, Peak]()
+        steps: list[Callable[[BufferUses], None]] = [
+            resolve_dims,
+            partial(forward_copies, pieces=pieces),
+        ]
+        if (release := file_of(root).release) >= _FIRST_RELEASE_WITH_TRANSPOSED_STRIDES:
+            may_repeat = release >= _FIRST_RELEASE_WITH_STRIDE_ZERO
+            steps.append(partial(make_views, may_repeat=may_repeat, may_cost_time=saves_memory))
+        steps.append(partial(schedule_for_memory, peaks=peaks))
+        transform_functions(root, *steps, partial(pool_buffers, peaks=peaks))
         deallocate(root, options)
+
+    def _options(self) -> BufferizationOptions:
+        options = current_options()
+        alignment = options.alignment or ALIGNMENT if self.alignment is None else self.alignment
+        if alignment < 0 or alignment.bit_count() > 1:
+            raise OptionError("invalid option: 'alignment' must be 0 or a power of two")
+        options = options.replace(is_frugal=True, alignment=alignment or None)
+        if self.copy_op == "linalg.copy":
+            options = options.replace(copy=linalg_copy)
+        if self.memory_space is not None:
+            options = options.replace(memory_space=_memory_space(self.memory_space))
+        return options
+
+
+def _memory_space(text: str) -> Attribute | None:
+    """Reads it as part of a type, which checks that it is one and drops the default."""
+    try:
+        type_ = parse_type(f"memref<*xi8, {text}>", allow_unregistered=True)
+    except IRError as error:
+        problem = f"invalid option: 'memory-space' cannot be '{text}'"
+        raise OptionError(f"{problem}: {error.diagnostic.message}") from None
+    assert isinstance(type_, UnrankedMemRefType)
+    return type_.memory_space
 
 
 def _convert(root: Op, options: BufferizationOptions) -> set[Value]:

@@ -306,3 +306,13 @@ def with_dynamic_layout(type_: Type) -> Type:
     if not isinstance(type_, MemRefType):
         return type_
     return type_.with_layout(StridedLayout.dynamic(type_.rank))
+
+
+def linalg_copy(builder: Builder, source: Value[AnyMemRef], target: Value[AnyMemRef]) -> None:
+    """Copies with `linalg.copy` where the ranks are known."""
+    from dialects.linalg.ops import CopyOp
+
+    if isinstance(source.type, MemRefType) and isinstance(target.type, MemRefType):
+        builder.insert(CopyOp([source], [expect(target, MemRefType)]))
+    else:
+        builder.insert(memref.CopyOp(source, target))

@@ -1,0 +1,252 @@
+"""Reorders the ops of a block to lower its peak, in the manner of XLA's memory scheduler.
+
+The ops are emitted in their own order, with two exceptions:
+
+- An op that makes a temporary out of what costs nothing to keep, such as the transpose of a weight,
+  waits until another op needs it.
+- When a temporary is next used far away, as a gradient is, its users and a few ops around them are
+  emitted at once if that frees at least as much as it allocates.
+
+What must hold: an op stays after those that define its operands, after the last write of what it
+reads, and after the reads of what it writes. All memory that is not local counts as one buffer. No
+op moves up past one with unknown effects, which may be a check that guards it. The new order is
+taken only if its peak is lower.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import accumulate
+from operator import le
+
+from conversion import Block, BufferLike, Effect, Op, Rewriter, Value, ViewLike
+from conversion.analysis import (
+    FOREVER,
+    BufferUses,
+    buffer_effects,
+    ends_block,
+    is_allocation,
+    passes_on,
+)
+from dialects.bufferization.optimize.demand import BlockDemand, MemoryDemand, Peak, Temporary
+from dialects.bufferization.optimize.sizes import Bytes
+from dialects.memref.ops import AllocOp
+
+_FAR = 12
+"""How many ops away a use must be for the ops around it to be tried early."""
+
+_MOST_EARLY = 48
+_LONGEST_WAIT = 3
+"""How many ops in a row may wait for a user."""
+
+_SHARED = "all memory that is not local"
+
+
+def schedule_for_memory(uses: BufferUses, peaks: Mapping[Op, Peak]) -> None:
+    """Reorders each block of one function that can gain by it."""
+    demand, plans = MemoryDemand(uses, peaks), []
+    for block, needs in demand.blocks.items():
+        if _has_idle_memory_at_peak(needs, uses) and ends_block(block.terminator):
+            graph = _Graph(block, needs, uses)
+            order = _Scheduler(graph).run()
+            before, after = graph.peak(range(len(graph.ops))), graph.peak(order)
+            if after != before and all(map(le, after, before)):
+                plans.append((block, [graph.ops[index] for index in order]))
+    rewriter = Rewriter()
+    for block, ops in plans:
+        rewriter.at_start(block)
+        for op in ops:
+            rewriter.move(op)
+
+
+def _has_idle_memory_at_peak(needs: BlockDemand, uses: BufferUses) -> bool:
+    """Whether some temporary is live at the peak without being in use there."""
+    totals = needs.needed(needs.scenarios[-1])
+    peak = totals.index(max(totals))
+    position, order = needs.steps[peak], uses.order
+    following = needs.steps[peak + 1] if peak + 1 < len(totals) else FOREVER
+    live = (each for each in needs.temporaries if each.first < position <= each.last)
+    return any(
+        not order.between(uses.of(each.buffer).users, position, following - 1) for each in live
+    )
+
+
+class _Graph:
+    """The ops of a block by index, what each must follow, and the temporaries that it touches."""
+
+    def __init__(self, block: Block, needs: BlockDemand, uses: BufferUses) -> None:
+        self.ops, self.needs, self._uses = list(block), needs, uses
+        self.predecessors: list[set[int]] = []
+        self.touched: list[list[Temporary]] = []
+        self.users: dict[Temporary, list[int]] = {each: [] for each in needs.temporaries}
+        self.inputs: list[list[object]] = []
+        """The memory that each op reads and does not write."""
+        self.is_opaque: list[bool] = []
+        self._temporaries: dict[object, Temporary] = {
+            each.buffer: each for each in needs.temporaries
+        }
+        self._indices: dict[object, int] = {op: index for index, op in enumerate(self.ops)}
+        self._last_write: dict[object, int] = {}
+        self._reads: dict[object, list[int]] = {}
+        self._last_opaque: set[int] = set()
+        for index, op in enumerate(self.ops):
+            self._add(index, op)
+
+    def _add(self, index: int, op: Op) -> None:
+        inside = op.walk() if op.regions else (op,)
+        owners = (value.owner for inner in inside for value in inner.operands)
+        follows = {self._indices[o] for o in owners if o in self._indices} | self._last_opaque
+        read, written, is_opaque = self._accesses(inside if op in self._uses.order.end else (op,))
+        for memory in (*read, *written):
+            if memory in self._last_write:
+                follows.add(self._last_write[memory])
+        for memory in written:
+            follows.update(self._reads.pop(memory, ()))
+            self._last_write[memory] = index
+        for memory in read:
+            self._reads.setdefault(memory, []).append(index)
+        made = () if isinstance(op, AllocOp) else op.results
+        touched = [
+            self._temporaries[m]
+            for m in dict.fromkeys((*read, *written, *made))
+            if m in self._temporaries
+        ]
+        for temporary in touched:
+            self.users[temporary].append(index)
+        self._last_opaque = {index} if is_opaque else self._last_opaque
+        self.predecessors.append(follows)
+        self.touched.append(touched)
+        self.inputs.append([memory for memory in read if memory not in written])
+        self.is_opaque.append(is_opaque)
+
+    def _accesses(self, ops: Sequence[Op]) -> tuple[list[object], list[object], bool]:
+        """What the ops read and write, and whether they may do more than that."""
+        read, written, is_opaque = list[object](), list[object](), False
+        for op in ops:
+            if isinstance(op, ViewLike) and not op.declaration.declares_effects:
+                continue
+            is_opaque |= op.effects not in (Effect.NONE, Effect.ALLOCATE)
+            for value, effect in zip(op.operands, buffer_effects(op), strict=True):
+                if isinstance(value.type, BufferLike):
+                    is_read = effect in (Effect.READ, Effect.NONE) and not passes_on(op)
+                    (read if is_read else written).extend(self._memory(self._uses.base(value)))
+        return read, written + [_SHARED] * is_opaque, is_opaque
+
+    def _memory(self, base: Value) -> Sequence[object]:
+        """The names under which an access to `base` is ordered."""
+        uses = self._uses
+        if is_allocation(base):
+            return (base, _SHARED) if uses.of(base).escapes or uses.of(base).captures else (base,)
+        if uses.is_constant(base):
+            return ()
+        return (base,) if uses.is_exclusive(base) else (base, _SHARED)
+
+    def peak(self, order: Iterable[int]) -> Bytes:
+        """The most bytes in use at once, if the ops run in that order."""
+        times = {index: time for time, index in enumerate(order)}
+        peaks = []
+        for scenario in self.needs.scenarios:
+            changes = [0] * (len(times) + 1)
+            for temporary, users in self.users.items():
+                own = [times[user] for user in users] or [0]
+                changes[min(own)] += temporary.bytes[scenario]
+                changes[max(own) + 1 if self.is_freed(temporary) else -1] -= temporary.bytes[
+                    scenario
+                ]
+            totals = list(accumulate(changes))
+            for op, peak in self.needs.inner.items():
+                totals[times[self._indices[op]]] += peak.possible[scenario]
+            peaks.append(max(totals))
+        return tuple(peaks)
+
+    def is_freed(self, temporary: Temporary) -> bool:
+        """Whether it dies at its last user, rather than with the block."""
+        return temporary.last < self._uses.order.start[self.ops[-1]]
+
+
+class _Scheduler:
+    def __init__(self, graph: _Graph) -> None:
+        self.graph = graph
+        self.order: dict[int, None] = {}
+        self._waiting: dict[int, int] = {}
+        """For each op that waits, how many ops in a row do so up to it."""
+        self._started: set[Temporary] = set()
+        self._worth_trying: list[Temporary] = []
+
+    def run(self) -> list[int]:
+        """The indices of the ops, in their new order."""
+        last = len(self.graph.ops) - 1
+        for index in range(last):
+            if index not in self.order and not self._waits(index):
+                self._emit(self._closure([index]), index)
+                while self._worth_trying:
+                    self._emit(self._early_group(self._worth_trying.pop()), index)
+        self._emit([index for index in range(last) if index not in self.order], last)
+        return [*self.order, last]
+
+    def _waits(self, index: int) -> bool:
+        graph, op = self.graph, self.graph.ops[index]
+        before = [self._waiting[p] for p in graph.predecessors[index] if p not in self.order]
+        if not graph.touched[index]:
+            waits = isinstance(op, AllocOp) or (bool(before) and isinstance(op, ViewLike))
+        else:
+            inputs = [memory for memory in graph.inputs[index] if memory is not _SHARED]
+            is_cheap = len(inputs) <= 1 or len(graph.touched[index]) == 1
+            is_free = self._started.isdisjoint(graph.touched[index]) and not graph.is_opaque[index]
+            waits = is_cheap and is_free and max(before, default=0) < _LONGEST_WAIT
+        if waits:
+            self._waiting[index] = max(before, default=0) + bool(graph.touched[index])
+        return waits
+
+    def _closure(
+        self, indices: Iterable[int], known: set[int] | None = None, most: int = FOREVER
+    ) -> list[int]:
+        """The ops and their predecessors that are not yet emitted; cut short after `most`."""
+        found, seen = [], known if known is not None else set()
+        pending = list(indices)
+        while pending and len(seen) <= most:
+            if (index := pending.pop()) not in seen and index not in self.order:
+                seen.add(index)
+                found.append(index)
+                pending += self.graph.predecessors[index]
+        return sorted(found)
+
+    def _emit(self, indices: Sequence[int], now: int) -> None:
+        graph = self.graph
+        self.order.update(dict.fromkeys(indices))
+        for temporary in dict.fromkeys(each for index in indices for each in graph.touched[index]):
+            self._started.add(temporary)
+            users = graph.users[temporary]
+            if len(users) <= _MOST_EARLY and graph.is_freed(temporary):
+                following = next((user for user in users if user not in self.order), now)
+                self._worth_trying += [temporary] * (following > now + _FAR)
+
+    def _early_group(self, temporary: Temporary) -> list[int]:
+        """Ops that end the life of `temporary`, and together allocate no more than they free."""
+        graph, group = self.graph, set[int]()
+        to_end = [temporary]
+        for ending in to_end:
+            added = self._closure(graph.users[ending], group, _MOST_EARLY)
+            if len(group) > _MOST_EARLY or any(
+                graph.is_opaque[i] or i == len(graph.ops) - 1 for i in added
+            ):
+                break
+            touched = dict.fromkeys(
+                each for index in sorted(group) for each in graph.touched[index]
+            )
+            left = [each for each in touched if not self._ends_within(each, group)]
+            growth = sum(each.bytes[-1] for each in left if each not in self._started)
+            if growth <= sum(
+                each.bytes[-1] for each in touched if each in self._started and each not in left
+            ):
+                return sorted(group)
+            to_end += (
+                each
+                for each in left
+                if each not in to_end and each not in self._started and graph.is_freed(each)
+            )
+        return []
+
+    def _ends_within(self, temporary: Temporary, group: Collection[int]) -> bool:
+        users = reversed(self.graph.users[temporary])
+        return self.graph.is_freed(temporary) and all(
+            user in group or user in self.order for user in users
+        )

@@ -1,0 +1,88 @@
+"""The sizes of buffers as expressions, so that dynamic ones can be compared.
+
+A number of elements is a constant times a product of *symbols*: index values that are no product.
+Two symbols are the same if they are computed alike. Where bytes must be added up, each symbol is
+tried with a small and with a large value.
+"""
+
+from typing import NamedTuple
+
+from conversion import INDEX, MemRefType, Rewriter, Type, Value, constant_int, width_of
+from conversion.analysis import BufferUses
+from dialects.arith.ops import IndexCastOp, MulIOp
+from dialects.common.windows import Index
+from dialects.memref.indices import IndexBuilder, index_key, size_factors
+from dialects.memref.ops import DimOp
+from dialects.memref.view_types import element_size
+
+SYMBOL_VALUES = (8, 512)
+_DEEPEST_PRODUCT = 8
+
+Bytes = tuple[int, ...]
+"""A number of bytes for each of `SYMBOL_VALUES`."""
+
+NO_BYTES: Bytes = (0,) * len(SYMBOL_VALUES)
+
+
+class Extent(NamedTuple):
+    """A number of elements."""
+
+    coefficient: int
+    symbols: tuple[int, ...] = ()
+
+    def bytes(self, element: Type) -> Bytes:
+        """What so many elements take."""
+        size, power = self.coefficient * element_size(element), len(self.symbols)
+        return tuple([size * value**power for value in SYMBOL_VALUES])
+
+
+class Extents:
+    """Finds the extents of one function's buffers."""
+
+    def __init__(self) -> None:
+        self._symbols: dict[object, int] = {}
+
+    def of(self, buffer: Value[MemRefType]) -> Extent:
+        """The number of elements of a buffer."""
+        if buffer.type.count is not None:
+            return Extent(buffer.type.count)
+        coefficient, symbols = 1, []
+        for dimension in range(buffer.type.rank):
+            sizes = size_factors(buffer, dimension)
+            factors = (
+                [f for size in sizes for f in _factors(size)] if sizes else [(buffer, dimension)]
+            )
+            for factor in factors:
+                if isinstance(factor, int):
+                    coefficient *= factor
+                else:
+                    symbols.append(self._symbols.setdefault(factor, len(self._symbols)))
+        return Extent(coefficient, tuple(sorted(symbols)))
+
+
+def _factors(size: Index, depth: int = _DEEPEST_PRODUCT) -> list[object]:
+    """Integers, and keys for the symbols."""
+    if isinstance(size, int):
+        return [size]
+    op = size.owner
+    if (known := constant_int(size)) is not None:
+        return [known if known > 0 else size]
+    is_wide = width_of(size.type) >= width_of(INDEX)
+    if isinstance(op, MulIOp | IndexCastOp) and depth and is_wide:
+        return [factor for operand in op.operands for factor in _factors(operand, depth - 1)]
+    return [index_key(size)]
+
+
+def resolve_dims(uses: BufferUses) -> None:
+    """Replaces each `memref.dim` of a buffer whose size is at hand, which would keep it alive."""
+    rewriter = Rewriter()
+    for op in uses.order.start:
+        if isinstance(op, DimOp) and isinstance(type_ := op.source.type, MemRefType):
+            dimension = constant_int(op.index)
+            if (
+                dimension is not None
+                and 0 <= dimension < type_.rank
+                and size_factors(op.source, dimension)
+            ):
+                build = IndexBuilder(rewriter.at(op))
+                rewriter.replace_op(op, [build.value(build.size(op.source, dimension))])
