@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from conversion.ir.core import ON_NEW_BLOCK, Block, Op, Value, home_of
+from conversion.ir.core.blocks import set_regions_erased
 from conversion.support.limits import room_for_ir
 
 Entry = tuple[Any, ...]  # Any: a function, then the arguments with which it undoes an edit
@@ -34,9 +35,9 @@ def undo_insert(op: Op) -> None:
 
 def undo_erase(op: Op, block: Block, following: Op | None) -> None:
     """Puts back an op that was erased."""
+    if op.parent is not None:  # a builder, which keeps no journal, has put it in a new block
+        op.parent.remove(op)
     block.insert(op, following)
-    for inner in op.walk() if op.regions else ():
-        inner.link_uses()
 
 
 def undo_create(block: Block) -> None:
@@ -51,6 +52,23 @@ def undo_modify(op: Op, member: str, value: Any) -> None:  # Any: as the member'
         setattr(op, member, value)
 
 
+def _discard(new_blocks: set[Block]) -> None:
+    """Erases the IR that was built on the side, if it uses values from outside.
+
+    IR that stands alone, such as a module that was parsed meanwhile, stays usable.
+    """
+    for block in new_blocks:
+        if all(home_of(value) in new_blocks for op in block for value in op.operands):
+            continue
+        outermost = block
+        while (holder := outermost.parent_op) is not None and holder.parent in new_blocks:
+            outermost = holder.block
+        if holder is None:
+            outermost.set_erased(True)
+        elif holder.parent is None:
+            set_regions_erased(holder, True)
+
+
 class Journal(list[Entry]):
     """The edits of one transaction. `len(journal)` marks a point to roll back to."""
 
@@ -59,23 +77,13 @@ class Journal(list[Entry]):
 
     def roll_back(self, mark: int) -> None:
         """Undoes every edit since `mark`."""
-        discarded: list[Op] = []
-        blocks: set[Block] = set()
+        new_blocks: set[Block] = set()
         while len(self) > mark:
             undo, *arguments = self.pop()
             undo(*arguments)
-            if undo is undo_insert:
-                discarded.append(arguments[0])
-            elif undo is undo_create:
-                blocks.add(arguments[0])
-        # Only now are the blocks that were moved into those ops back where they came from.
-        for op in discarded:
-            for inner in op.walk() if op.regions else ():
-                inner.unlink_uses()
-        for op in (op for block in blocks for op in block):
-            for value in op.operands:
-                if home_of(value) not in blocks:
-                    value.drop_user(op)
+            if undo is undo_create:
+                new_blocks.add(arguments[0])
+        _discard(new_blocks)
 
     def note_block(self, block: Block) -> None:
         """Ops that are built in a new block use outer values, though it may never be inserted."""

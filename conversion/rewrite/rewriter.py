@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builder import Builder
-from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.core import Block, Op, Region, Value, home_of
+from conversion.ir.core.blocks import set_regions_erased
 from conversion.ir.declaration import SEGMENTS, flatten_groups, segment_sizes
 from conversion.ir.diagnostics import pluralize
 from conversion.ir.locations import NOWHERE
@@ -37,6 +38,10 @@ class Rewriter(Builder):
             raise ValueError("the rewriter has no insertion point")
         if op.origin is NOWHERE:
             op.origin = self.origin
+        if op.regions:
+            _check_outside(op, block)
+            if op.parent is None and op.regions[0].is_erased != block.is_erased:
+                self.journal.append((set_regions_erased, op, op.regions[0].is_erased))
         block.insert(op, anchor)
         self.journal.append((undo_insert, op))
         self.touched.append(op)
@@ -74,15 +79,18 @@ class Rewriter(Builder):
             self.anchor = op.next
         self.journal.append((undo_erase, op, block, op.next))
         block.remove(op)
-        for inner in op.walk()[1:] if op.regions else ():
-            inner.unlink_uses()
+        if op.regions:
+            set_regions_erased(op, True)
 
     def move(self, op: Op) -> None:
         """Moves `op` to the insertion point."""
         if op is self.anchor:
             self.anchor = op.next
             return
-        assert self.block is not None, "the rewriter has no insertion point"
+        if self.block is None or (self.anchor is not None and self.anchor.parent is not self.block):
+            raise ValueError("the rewriter has no insertion point")
+        if op.regions:
+            _check_outside(op, self.block)
         self.journal.append((_move, op, op.block, op.next))
         _move(op, self.block, self.anchor)
 
@@ -143,12 +151,12 @@ class Rewriter(Builder):
     def replace_all_uses(self, old: Value, new: Value) -> None:
         """Makes every user of `old` use `new`."""
         if old is not new:
-            for user in list(old.users):
+            for user in _users(old):
                 self._set(user, "operands", tuple([new if v is old else v for v in user.operands]))
 
     def replace_uses_if(self, old: Value, new: Value, condition: Callable[[Op], bool]) -> None:
         """Makes the users of `old` that meet `condition` use `new`."""
-        for user in list(filter(condition, old.users)):
+        for user in list(filter(condition, _users(old))):
             self._set(user, "operands", tuple([new if v is old else v for v in user.operands]))
 
     # Blocks
@@ -164,9 +172,16 @@ class Rewriter(Builder):
 
     def move_block(self, block: Block, region: Region | None, before: Block | None = None) -> None:
         """Moves `block` into `region`, by default to its end."""
+        holder = None if region is None else region.parent
+        if holder is not None and holder.ancestor_in(block) is not None:
+            raise ValueError("a block cannot be moved into itself")
+        if before is not None and before.parent is not region:
+            raise ValueError("the block to go before is not in that region")
+        if before is block:
+            return
         source = block.parent
         index = 0 if source is None else _index(source, block)
-        self.journal.append((_place, block, source, index))
+        self.journal.append((_put_back, block, source, index, block.is_erased))
         _place(block, None, 0)
         if region is not None:
             _place(block, region, len(region.blocks) if before is None else _index(region, before))
@@ -190,6 +205,8 @@ class Rewriter(Builder):
         """Moves the ops of `block` to the insertion point, with `arguments` for its own."""
         if len(arguments) != len(block.arguments):
             raise ValueError(f"the block takes {pluralize(len(block.arguments), 'argument')}")
+        if self.block is not None and _is_within(self.block, block):
+            raise ValueError("a block cannot be inlined into itself")
         for old, new in zip(block.arguments, arguments, strict=False):
             self.replace_all_uses(old, new)
         for op in block:
@@ -222,8 +239,8 @@ class Rewriter(Builder):
 
     def take_region(self, region: Region) -> Region:
         """A new region with the blocks of `region`, to build another op with."""
-        taken = Region(*region.blocks)
-        region.blocks = []
+        blocks, region.blocks = region.blocks, []
+        taken = Region(*blocks)
         self.journal.append((_give_back, region, taken))
         return taken
 
@@ -245,6 +262,29 @@ def _values(given: object) -> Sequence[Value]:
     return given or ()
 
 
+def _users(value: Value) -> list[Op]:
+    """The users, with those that were erased along with `value`: their region may yet be moved."""
+    home = home_of(value)
+    if home is None or not home.is_erased:
+        return list(value.users)
+    blocks = [home] if home.parent is None else home.parent.blocks
+    erased = (inner for block in blocks for op in block for inner in op.walk())
+    return [*value.users, *(op for op in erased if value in op.operands)]
+
+
+def _is_within(inner: Block, outer: Block) -> bool:
+    holder = inner.parent_op
+    return inner is outer or (holder is not None and holder.ancestor_in(outer) is not None)
+
+
+def _check_outside(op: Op, block: Block) -> None:
+    holder = block.parent_op
+    while holder is not None and holder is not op:
+        holder = holder.parent_op
+    if holder is op:
+        raise ValueError(f"'{op.name}' cannot be put inside itself")
+
+
 def _move(op: Op, block: Block, before: Op | None) -> None:
     op.block.remove(op)
     block.insert(op, before)
@@ -259,7 +299,13 @@ def _place(block: Block, region: Region | None, index: int) -> None:
         del block.parent.blocks[_index(block.parent, block)]
     if region is not None:
         region.blocks.insert(index, block)
+        block.set_erased(region.is_erased)
     block.parent = region
+
+
+def _put_back(block: Block, region: Region | None, index: int, was_erased: bool) -> None:
+    _place(block, region, index)
+    block.set_erased(was_erased)
 
 
 def _set_arguments(block: Block, arguments: tuple[Value, ...]) -> None:
@@ -272,3 +318,4 @@ def _give_back(region: Region, taken: Region) -> None:
     region.blocks, taken.blocks = taken.blocks, []
     for block in region.blocks:
         block.parent = region
+        block.set_erased(region.is_erased)

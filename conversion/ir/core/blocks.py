@@ -1,4 +1,8 @@
-"""Blocks, which are linked lists of ops, and the regions that hold them."""
+"""Blocks, which are linked lists of ops, and the regions that hold them.
+
+An op is among the users of its operands exactly while it is in a block that is not erased. A block
+or a region is erased with the op around it, and comes back to life when it is moved to live IR.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +25,7 @@ ON_NEW_BLOCK: ContextVar[Callable[[Block], None] | None] = ContextVar("watcher",
 class Block(Printable):
     """A list of ops, with arguments."""
 
-    __slots__ = ("arguments", "first", "last", "locations", "parent")
+    __slots__ = ("arguments", "first", "is_erased", "last", "locations", "parent")
 
     def __init__(self, argument_types: Iterable[Type] = (), ops: Iterable[Op] = ()) -> None:
         self.arguments: tuple[Value, ...] = tuple(
@@ -32,6 +36,7 @@ class Block(Printable):
         self.parent: Region | None = None
         self.first: Op | None = None
         self.last: Op | None = None
+        self.is_erased = False
         if watcher := ON_NEW_BLOCK.get():
             watcher(self)
         for op in ops:
@@ -89,7 +94,10 @@ class Block(Printable):
             self.first = op
         else:
             previous.next = op
-        op.link_uses()
+        if not self.is_erased:
+            op.link_uses()
+        if op.regions:
+            set_regions_erased(op, self.is_erased)
 
     def remove(self, op: Op) -> None:
         """Takes an op out. The ops inside it remain users of their operands."""
@@ -105,17 +113,37 @@ class Block(Printable):
         op.parent = op.previous = op.next = op._order = None
         op.unlink_uses()
 
+    def set_erased(self, is_erased: bool) -> None:
+        """Takes the ops inside, at any depth, out of their operands' users, or puts them back."""
+        if is_erased == self.is_erased:
+            return
+        self.is_erased = is_erased
+        op = self.first
+        while op is not None:
+            if is_erased:
+                op.unlink_uses()
+            else:
+                op.link_uses()
+            if op.regions:
+                set_regions_erased(op, is_erased)
+            op = op.next
+
 
 class Region(Printable):
     """A list of blocks, the first of which is entered."""
 
-    __slots__ = ("blocks", "parent")
+    __slots__ = ("blocks", "is_erased", "parent")
 
     def __init__(self, *blocks: Block) -> None:
         self.blocks = list(blocks)
         self.parent: Op | None = None
+        self.is_erased = False
         for block in blocks:
+            if block.parent is not None and block in block.parent.blocks:
+                raise ValueError("that block is in a region; use rewriter.take_region(region)")
             block.parent = self
+            if block.is_erased:
+                block.set_erased(False)
 
     @property
     def entry(self) -> Block:
@@ -135,6 +163,15 @@ class Region(Printable):
         if len(copies) > 1 or (self.parent is not None and self.parent.has_graph_regions):
             _relink(dict(zip(self.blocks, copies, strict=True)), mapping)
         return Region(*copies)
+
+
+def set_regions_erased(op: Op, is_erased: bool) -> None:
+    """`Block.set_erased` for all that is inside `op`."""
+    for region in op.regions:
+        if region.is_erased != is_erased:
+            region.is_erased = is_erased
+            for block in region.blocks:
+                block.set_erased(is_erased)
 
 
 def _relink(blocks: dict[Block, Block], mapping: dict[Value, Value]) -> None:
