@@ -1,6 +1,7 @@
 """Checks that the IR keeps the rules of its structure and of each op."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from conversion.ir.attributes import ArrayAttr, DictAttr
 from conversion.ir.base import Type
@@ -11,12 +12,14 @@ from conversion.ir.diagnostics import Diagnostic, VerifyError, pluralize
 from conversion.ir.dominance import DominatorTree
 from conversion.ir.fields import Constraint
 from conversion.ir.interfaces import BranchLike, FunctionLike
+from conversion.ir.scoping import ScopeCache, ScopedOperands
 from conversion.ir.symbols import Symbols, named_ops
 from conversion.ir.traits import IsolatedFromAbove, SingleBlock, SymbolTableOp, Terminator
 from conversion.registry import REGISTRY
 from conversion.support.limits import room_for_ir
 
 _REMEMBERED_SIGNATURES = 1 << 14
+_users_of = attrgetter("users")
 
 
 def verify(root: Op, check_symbols: bool = True) -> None:
@@ -27,7 +30,13 @@ def verify(root: Op, check_symbols: bool = True) -> None:
             inside = set(root.walk())
             used = {value for op in inside for value in op.operands}
             verifier.visible = {v for v in used if v.block.parent_op not in inside}
+        is_whole = not verifier.visible
         verifier.check([root], [])
+        if verifier.uses != verifier.listed_uses or not is_whole:
+            _check_listed_users(root)
+        cache: ScopeCache = {}
+        for scoped in verifier.scoped_ops:
+            scoped.verify_scopes(cache)
         symbols = Symbols()
         for op in verifier.symbol_users if check_symbols else ():
             op.verify_symbols(symbols)
@@ -37,14 +46,23 @@ class _Verifier:
     def __init__(self) -> None:
         self.visible: set[Value] = set()
         self.symbol_users: list[Op] = []
+        self.scoped_ops: list[ScopedOperands] = []
+        self.uses = self.listed_uses = 0
+        """Each use is found in its value's `users`, so equal counts mean that none is stale."""
         self.checked: dict[tuple[object, ...], bool] = {}
         """The signatures that hold, and whether such an op needs a look of its own as well."""
 
     def check(self, ops: Block | list[Op], defined: list[Value]) -> None:
         visible, checked = self.visible, self.checked
+        uses = 0
         for op in ops:
-            if not visible.issuperset(op.operands):
-                raise _undominated(op, visible)
+            operands = op.operands
+            for value in operands:
+                if value not in visible:
+                    raise _undominated(op, visible)
+                if op not in value.users and not op.block.is_erased:
+                    raise _broken_use_list(op, "is missing from the users of its operand")
+            uses += len(operands) if len(operands) < 2 else len(set(operands))
             signature = op.signature()
             has_more = checked.get(signature)
             if has_more is None:
@@ -56,6 +74,7 @@ class _Verifier:
             if op.results:
                 visible.update(op.results)
                 defined += op.results
+        self.uses += uses
 
     def _check_individually(self, op: Op) -> None:
         kind = type(op)
@@ -66,6 +85,8 @@ class _Verifier:
         if op.regions or op.declaration.by_role["region"]:
             self._check_regions(op)
         op.verify()
+        if isinstance(op, ScopedOperands):
+            self.scoped_ops.append(op)
         if kind.verify_symbols is not Op.verify_symbols:
             self.symbol_users.append(op)
 
@@ -125,10 +146,27 @@ class _Verifier:
 
     def _forget(self, values: list[Value]) -> None:
         self.visible.difference_update(values)
+        self.listed_uses += sum(map(len, map(_users_of, values)))
 
 
 def _defined_by(block: Block) -> list[Value]:
     return [*block.arguments, *(value for op in block for value in op.results)]
+
+
+def _check_listed_users(root: Op) -> None:
+    """Finds a stale user. One in IR that is built but not yet inserted is not stale."""
+    operands: dict[Op, set[Value]] = {}
+    blocks = (block for op in root.walk() for region in op.regions for block in region.blocks)
+    for value in (value for block in blocks for value in _defined_by(block)):
+        for user in value.users:
+            if user not in operands:
+                operands[user] = set(user.operands if user.is_live else ())
+            if value not in operands[user]:
+                raise _broken_use_list(user, "is among the users of a value that it does not use")
+
+
+def _broken_use_list(op: Op, problem: str) -> VerifyError:
+    return VerifyError(f"'{op.name}' op {problem}", op.origin, help="edit the IR with a Rewriter")
 
 
 def _undominated(op: Op, visible: set[Value]) -> VerifyError:
@@ -206,7 +244,7 @@ def _check_signature(op: Op) -> bool:
     return (
         kind.verify is not Op.verify
         or kind.verify_symbols is not Op.verify_symbols
-        or isinstance(op, Terminator)
+        or isinstance(op, Terminator | ScopedOperands)
         or bool(declaration.by_role["region"] or declaration.by_role["successor"])
     )
 

@@ -102,7 +102,7 @@ class _Driver:
         self._convert(roots)
         if self.mode != "analysis":
             self.left = [op for op in dict.fromkeys(self.left) if op.is_live and op in self.visited]
-            self.rewriter.finish()
+            self.rewriter.finish(roots)
             if self.config.listener is not None:
                 self.journal.tell(self.config.listener, mark)
             self._drop_tables(mark)

@@ -12,10 +12,12 @@ from conversion.ir.core import Block, Op, Region, Value, home_of, types_of
 from conversion.ir.diagnostics import Diagnostic, IRError
 from conversion.ir.dominance import common_anchor, insertion_anchor, ops_of, ordered_blocks
 from conversion.ir.locations import Location
+from conversion.ir.traits import ConstantLike
 from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.config import ConversionConfig
 from conversion.legalize.converter import SignatureConversion, TypeConverter
 from conversion.legalize.errors import ConversionError
+from conversion.legalize.scopes import repair_scopes
 from conversion.rewrite.patterns import MatchFailure
 from conversion.rewrite.rewriter import Rewriter
 
@@ -47,6 +49,9 @@ class ConversionPatternRewriter(Rewriter):
         self._replaced_by: dict[Value, Converter | None] = {}
         self._materialized: dict[tuple[Value, tuple[Type, ...]], _Materialized] = {}
         self._erased_in_use: dict[Value, None] = {}
+        self._built: list[Op] = []
+        """The ops of all materializations."""
+        self._constants: dict[Value, Op] = {}
 
     def replace_all_uses(self, old: Value, new: Value | Sequence[Value]) -> None:
         """Replaces `old` by one value, several or none, of any type."""
@@ -195,11 +200,12 @@ class ConversionPatternRewriter(Rewriter):
                     if self._config.mark_materializations:
                         cast.attributes = cast.attributes.updated({"__kind__": StringAttr(kind)})
                     values = self.insert(cast).results
+            self._built += self.touched
             return [op for op in self.touched if op.parent is anchor.parent], values
         finally:
             self.touched = touched
 
-    def finish(self) -> None:
+    def finish(self, roots: Sequence[Op]) -> None:
         """Gives each use of a replaced value that is left a value of its old type."""
         for (old, _), known in self._materialized.items():
             values = self.lookup(old)
@@ -216,6 +222,8 @@ class ConversionPatternRewriter(Rewriter):
                 note = Diagnostic("note", "it is used here", next(iter(value.users)).origin)
                 problem = f"'{erased.name}' was erased, but its result is still used"
                 raise ConversionError(problem, erased, notes=[note])
+        built = {op for op in self._built if op.is_live}
+        repair_scopes(roots, built, self._constants, self)
 
     def _restore(self, old: Value) -> None:
         values, converter = self.lookup(old), self._replaced_by[old]
@@ -233,6 +241,8 @@ class ConversionPatternRewriter(Rewriter):
                 return None if built is None else (built,)
 
             _, values = self._materialize(anchor, build, values, [old.type], "source")
+            if isinstance(old.owner, ConstantLike):
+                self._constants[values[0]] = old.owner
             if values[0].type is not old.type:
                 raise _mistyped("source", values, [old.type], anchor)
         Rewriter.replace_all_uses(self, old, values[0])

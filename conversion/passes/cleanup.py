@@ -21,7 +21,7 @@ class HoistConstants(Sweep):
 
     def apply(self, op: Op, rewriter: Rewriter) -> None:
         for region in op.regions:
-            if not region.blocks:
+            if not region.blocks or isinstance(op, SealedRegion):
                 continue
             known: dict[object, Op] = {}
             constants = list(self._constants_in(region, rewriter))
@@ -35,7 +35,7 @@ class HoistConstants(Sweep):
 
     def _constants_in(self, region: Region, rewriter: Rewriter) -> Iterator[Op]:
         for op in (op for block in region.blocks for op in block):
-            if isinstance(op, ConstantLike):
+            if isinstance(op, ConstantLike) and not op.depends_on_parent:
                 yield op
             elif isinstance(op, IsolatedFromAbove) or op.has_graph_regions:
                 self.apply(op, rewriter)
@@ -90,6 +90,12 @@ class CSE(Pass, name="cse"):
                 rewriter.erase_op(op)
 
 
+def _may_depend_on_parent(op: Op) -> bool:
+    """A plugin's op that has no operands and is no constant may get its value from around it."""
+    has_no_source = not op.operands and not isinstance(op, ConstantLike)
+    return op.depends_on_parent or (has_no_source and not REGISTRY.is_built_in(op.dialect))
+
+
 def _merge_in_region(region: Region, known: dict[object, Op], rewriter: Rewriter) -> None:
     """Visits blocks down the dominator tree, so that `known` holds only ops that dominate."""
     below = DominatorTree(region).children if len(region.blocks) > 1 else {}
@@ -107,6 +113,7 @@ def _merge_in_region(region: Region, known: dict[object, Op], rewriter: Rewriter
                 _merge_in_region(inner, {} if is_apart else known, rewriter)
             is_simple = op.results and not op.regions and not isinstance(op, Terminator)
             if is_simple and effects_of(op) == Effect.NONE:
-                first = known.setdefault((op.signature(), op.operands), op)
+                context = region if _may_depend_on_parent(op) else None
+                first = known.setdefault((op.signature(), op.operands, context), op)
                 if first is not op:
                     rewriter.replace_op(op, first)

@@ -82,6 +82,8 @@ def fold(op: Op, rewriter: Rewriter) -> bool:
     values = op.fold()
     if values is None or any(value.owner is op for value in values):
         return False
+    if isinstance(op.parent_op, SealedRegion):
+        return False  # the op around it changes its meaning, as a mask does
     rewriter.replace_op(op, values)
     return True
 

@@ -25,7 +25,7 @@ from conversion import (
     operand,
     result,
 )
-from dialects.affine.scopes import Application, AppliesMaps, check_scopes
+from dialects.affine.scopes import DIMENSION, Application, AppliesMaps
 from dialects.affine.subscripts import can_be_subscripts, parse_subscripts, print_subscripts
 from dialects.common.checks import check_indices, check_same_element
 from dialects.common.directives import parse_buffer_types
@@ -49,9 +49,6 @@ class Access(AppliesMaps):
         super().verify_signature()
         buffer, function, _ = self._place()
         check_indices(self, buffer, function.results)
-
-    def verify(self) -> None:
-        check_scopes(self, are_all_dimensions=True)
 
     def has_custom_form(self) -> bool:
         return can_be_subscripts(*self._place()[1:])
@@ -159,6 +156,10 @@ class _Dma(AppliesMaps, format="custom<transfer>($arguments)"):
 
     def applications(self) -> Sequence[Application]:
         return [place[1:] for place in self._places()]
+
+    def roles(self) -> Iterator[tuple[Value, str]]:
+        """A dimension will do even in the place of a symbol."""
+        return ((value, DIMENSION) for _, values in self.applications() for value in values)
 
     def verify_signature(self) -> None:
         super().verify_signature()

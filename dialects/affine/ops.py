@@ -1,6 +1,6 @@
 """Loops, conditions and index arithmetic over affine maps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from conversion import (
     INDEX,
@@ -34,8 +34,9 @@ from conversion import (
     ops_in,
     segment_sizes,
 )
+from conversion.ir.scoping import ScopeCache
 from conversion.support import Self
-from dialects.affine.scopes import Application, AppliesMaps, check_scopes
+from dialects.affine.scopes import SYMBOL, Application, AppliesMaps, varies_with_a_loop
 from dialects.common.checks import check_branches, check_carried, check_yield
 from dialects.common.directives import VALUES_FORMAT, HasResultList, parse_carried, print_carried
 
@@ -74,6 +75,10 @@ class _MapOp(AppliesMaps, effects=Effect.NONE, format="custom<applied>($map, $in
         super().verify_signature()
         self.require(self.map.results, "needs a map with a result")
 
+    def roles(self) -> Iterator[tuple[Value, str]]:
+        """None: the operands matter only where the result is used as a symbol or a dimension."""
+        return iter(())
+
     @classmethod
     def parse_applied(cls, parser: Parser, state: OpState) -> None:
         _parse_applied(parser, state, "map", "inputs")
@@ -88,6 +93,10 @@ class ApplyOp(_MapOp, name="affine.apply"):
     def verify_signature(self) -> None:
         super().verify_signature()
         self.require(len(self.map.results) == 1, "needs a map with one result")
+
+    def violations(self, cache: ScopeCache) -> Iterator[tuple[Value, str]]:
+        symbols = self.operands[self.map.dims :]
+        return ((value, SYMBOL) for value in symbols if varies_with_a_loop(value, cache))
 
 
 # fmt: off
@@ -139,7 +148,6 @@ class IfOp(
 
     def verify(self) -> None:
         check_branches(self, self.then_region, self.else_region)
-        check_scopes(self)
 
 
 class ForOp(
@@ -213,11 +221,15 @@ class ForOp(
     def applications(self) -> Sequence[Application]:
         return [(self.lower_map, self.lower_operands), (self.upper_map, self.upper_operands)]
 
+    @property
+    def is_speculatable(self) -> bool:
+        """With a longer step, the counter may overflow and the loop never end."""
+        return self.step == 1
+
     def verify(self) -> None:
         self.require(self.lower_map.results and self.upper_map.results, "needs two bounds")
         self.require(self.step > 0, "needs a positive step")
         check_carried(self, self.body, [INDEX], self.inits)
-        check_scopes(self)
 
 
 AFFINE = Dialect(

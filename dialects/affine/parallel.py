@@ -29,7 +29,7 @@ from conversion import (
     attr,
 )
 from dialects.affine.ops import YieldOp
-from dialects.affine.scopes import Application, AppliesMaps, check_scopes
+from dialects.affine.scopes import Application, AppliesMaps
 from dialects.affine.subscripts import Subscripts, print_expressions
 from dialects.common.checks import check_body
 from dialects.common.directives import HasResultList
@@ -89,7 +89,6 @@ class ParallelOp(
 
     def verify(self) -> None:
         check_body(self, self.body, [INDEX] * len(self.steps))
-        check_scopes(self)
 
     @classmethod
     def _parse_bounds(cls, parser: Parser, state: OpState, side: str, keyword: str) -> None:

@@ -1,20 +1,56 @@
-"""Which values may stand for the dimensions and symbols of an affine map."""
+"""Which values may stand for the dimensions and symbols of an affine map, by MLIR 22's rules.
 
-from collections.abc import Sequence
+A symbol is an `index` that is
+- defined at the top level of an affine scope, such as a function;
+- a constant, or the result of a pure op on symbols; or
+- a `dim` of a top-level value, or a constant `dim` of an `alloc`, `view` or `subview` whose size
+  there is static or a symbol.
 
-from conversion import AffineMap, Block, Effect, IntegerSet, IsolatedFromAbove, Op, Value
+A dimension is a symbol, the induction variable of an affine loop, or an `apply`, `linearize_index`
+or `delinearize_index` of dimensions.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from conversion import (
+    INDEX,
+    AffineMap,
+    Block,
+    ConstantLike,
+    Effect,
+    IntegerSet,
+    IsolatedFromAbove,
+    LoopLike,
+    MemRefType,
+    Op,
+    UnregisteredOp,
+    Value,
+    constant_int,
+    effects_of,
+    predates,
+)
+from conversion.ir.scoping import AffineScope, ScopeCache, ScopedOperands
+from conversion.support import post_order
+from dialects.arith import ops as arith
+from dialects.memref import ops as memref
+from dialects.tensor import ops as tensor
 
 Application = tuple[AffineMap | IntegerSet, Sequence[Value]]
 """A map or a set, and the values of its dimensions and symbols."""
 
+SYMBOL, DIMENSION = "symbol", "dimension"
+
+_Claim = tuple[Value, str]
+"""That a value is valid in a role."""
+
+_FIRST_RELEASE_WITH_THESE_RULES = 21
 _LOOPS = ("affine.for", "affine.parallel")
-_INDEX_ARITHMETIC = ("affine.apply", "affine.linearize_index", "affine.delinearize_index")
-_MEASURES = ("memref.dim", "tensor.dim")
-_MOST_FOLLOWED = 64
-"""A value that depends on more values is taken to be valid, which keeps the check linear."""
+_INDEXING = ("affine.apply", "affine.linearize_index", "affine.delinearize_index")
+_PURE_IN_MLIR = (arith.RemSIOp, arith.RemUIOp, arith.FloorDivSIOp)
+"""These trap on zero, but MLIR lets them make symbols."""
 
 
-class AppliesMaps(Op):
+class AppliesMaps(ScopedOperands):
     """An op that applies affine maps or sets to some of its operands."""
 
     def applications(self) -> Sequence[Application]:
@@ -27,33 +63,110 @@ class AppliesMaps(Op):
             fits = len(values) == function.dims + function.symbols
             self.require(fits, "needs one operand for each dimension and symbol")
 
+    def roles(self) -> Iterator[_Claim]:
+        """Each operand that must be a symbol or a dimension, and which."""
+        for function, values in self.applications():
+            for position, value in enumerate(values):
+                yield value, DIMENSION if position < function.dims else SYMBOL
 
-def check_scopes(op: AppliesMaps, are_all_dimensions: bool = False) -> None:
-    """Checks that symbols are the same in a whole function, and dimensions affine in its loops."""
-    for function, values in op.applications():
-        for position, value in enumerate(values):
-            is_dimension = are_all_dimensions or position < function.dims
-            if not _is_valid(value, is_dimension):
-                role = "dimension" if is_dimension else "symbol"
-                index = op.operands.index(value)
-                raise op.error(f"cannot use operand #{index} as an affine {role}")
+    def invalid_operands(self, cache: ScopeCache) -> Iterable[Value]:
+        return [claim[0] for claim in self.roles() if not _holds(claim, cache)]
+
+    def violations(self, cache: ScopeCache) -> Iterator[_Claim]:
+        """The operands that are certain not to fit their role."""
+        return (claim for claim in self.roles() if not _holds(claim, cache, is_lenient=True))
+
+    def verify_scopes(self, cache: ScopeCache) -> None:
+        for value, role in self.violations(cache):
+            if not predates(self, _FIRST_RELEASE_WITH_THESE_RULES):
+                index = self.operands.index(value)
+                raise self.error(f"cannot use operand #{index} as an affine {role}")
 
 
-def _is_valid(start: Value, is_dimension: bool) -> bool:
-    pending = [(start, is_dimension)]
-    for _ in range(_MOST_FOLLOWED):
-        if not pending:
-            break
-        value, is_dimension = pending.pop()
-        owner, holder = value.owner, value.block.parent_op
-        if holder is None or isinstance(holder, IsolatedFromAbove):
-            continue
-        if isinstance(owner, Block):
-            if not (is_dimension and holder.name in _LOOPS):
-                return False
-        elif owner.name not in _MEASURES:
-            if owner.effects is not Effect.NONE or owner.declaration.declares_effects:
-                return False
-            is_dimension &= owner.name in _INDEX_ARITHMETIC
-            pending += [(operand, is_dimension) for operand in owner.operands]
-    return True
+def varies_with_a_loop(value: Value, cache: ScopeCache) -> bool:
+    """Whether `value` is a dimension and certainly no symbol."""
+    is_dimension = _holds((value, DIMENSION), cache, is_lenient=True)
+    return is_dimension and not _holds((value, SYMBOL), cache, is_lenient=True)
+
+
+def is_valid_symbol(value: Value, cache: ScopeCache | None = None) -> bool:
+    """Whether `value` is certain to be an affine symbol. Share a `cache` among many questions."""
+    return _holds((value, SYMBOL), {} if cache is None else cache)
+
+
+def is_valid_dimension(value: Value, cache: ScopeCache | None = None) -> bool:
+    """Whether `value` is certain to be an affine dimension."""
+    return _holds((value, DIMENSION), {} if cache is None else cache)
+
+
+def _holds(claim: _Claim, cache: ScopeCache, is_lenient: bool = False) -> bool:
+    """Settles the premises first. If `is_lenient`, an unregistered op may be anything."""
+    if claim not in cache:
+        premises: dict[_Claim, Sequence[_Claim] | None] = {}
+
+        def unsettled(current: _Claim) -> list[_Claim]:
+            needed = premises[current] = _premises(*current, is_lenient)
+            return [premise for premise in needed or () if premise not in cache]
+
+        for current in post_order([claim], unsettled):
+            needed = premises[current]
+            cache[current] = needed is not None and all(map(cache.get, needed))
+    return cache[claim]
+
+
+def _premises(value: Value, role: str, is_lenient: bool) -> Sequence[_Claim] | None:
+    """What must hold for `value` to be valid in the role; None if nothing makes it so."""
+    owner = value.owner
+    if value.type is not INDEX:
+        return None
+    if _is_top_level(value, is_lenient) or isinstance(owner, ConstantLike):
+        return ()
+    if isinstance(owner, Block):
+        loop = owner.parent_op
+        if role == SYMBOL or loop is None or loop.name not in _LOOPS:
+            return None
+        is_carried = isinstance(loop, LoopLike) and value.index >= loop.induction_variables
+        return None if is_carried else ()
+    if isinstance(owner, memref.DimOp | tensor.DimOp):
+        return () if _is_top_level(owner.source, is_lenient) else _premises_of_size(owner)
+    if owner.name in _INDEXING:
+        return [(operand, role) for operand in owner.operands]
+    if is_lenient and isinstance(owner, UnregisteredOp):
+        return ()  # it may be a constant or a `dim`
+    return [(operand, SYMBOL) for operand in owner.operands] if _is_pure(owner) else None
+
+
+def _premises_of_size(dim: memref.DimOp | tensor.DimOp) -> Sequence[_Claim] | None:
+    source, index = dim.source.owner, constant_int(dim.index)
+    while isinstance(source, memref.CastOp) and isinstance(source.source.type, MemRefType):
+        source = source.source.owner
+    if index is None or not isinstance(source, memref.AllocOp | memref.ViewOp | memref.SubViewOp):
+        return None
+    shape = source.result.type.shape
+    if not 0 <= index < len(shape):
+        return None
+    sizes = source.dynamic_sizes if isinstance(source, memref.AllocOp) else source.sizes
+    return [(sizes[shape[:index].count(None)], SYMBOL)] if shape[index] is None else ()
+
+
+def _is_top_level(value: Value, is_lenient: bool) -> bool:
+    """An unregistered op may be a scope, as `gpu.launch` is."""
+    block = value.owner if isinstance(value.owner, Block) else value.owner.parent
+    holder = None if block is None else block.parent_op
+    if holder is None or isinstance(holder, IsolatedFromAbove | AffineScope):
+        return True
+    return is_lenient and isinstance(holder, UnregisteredOp)
+
+
+def _is_pure(op: Op) -> bool:
+    return effects_of(op) is Effect.NONE and all(map(_always_returns, op.walk()))
+
+
+def _always_returns(op: Op) -> bool:
+    if isinstance(op, memref.DimOp | tensor.DimOp):
+        return constant_int(op.index) is not None
+    if op.name == "scf.for":
+        return constant_int(op.operands[2]) == 1
+    if op.regions and op.dialect == "scf":
+        return op.name == "scf.if"
+    return op.is_speculatable or isinstance(op, _PURE_IN_MLIR)

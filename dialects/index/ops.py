@@ -66,6 +66,10 @@ class BinaryOp(Op, effects=Effect.NONE, format="$lhs `,` $rhs attr-dict"):
     result: Result[IndexType] = always(conversion.INDEX)
 
 
+class _Division(BinaryOp):
+    is_speculatable = False
+
+
 class CastOp(
     Op, effects=Effect.NONE, format="$input attr-dict `:` type($input) `to` type($result)"
 ):
@@ -85,13 +89,13 @@ class CastOp(
 class AddOp(BinaryOp, name="index.add"): "Adds."
 class SubOp(BinaryOp, name="index.sub"): "Subtracts."
 class MulOp(BinaryOp, name="index.mul"): "Multiplies."
-class DivSOp(BinaryOp, name="index.divs"): "Signed division, rounding toward zero."
-class DivUOp(BinaryOp, name="index.divu"): "Unsigned division."
-class CeilDivSOp(BinaryOp, name="index.ceildivs"): "Signed division, rounding up."
-class CeilDivUOp(BinaryOp, name="index.ceildivu"): "Unsigned division, rounding up."
-class FloorDivSOp(BinaryOp, name="index.floordivs"): "Signed division, rounding down."
-class RemSOp(BinaryOp, name="index.rems"): "The remainder, with the sign of `lhs`."
-class RemUOp(BinaryOp, name="index.remu"): "The unsigned remainder."
+class DivSOp(_Division, name="index.divs"): "Signed division, rounding toward zero."
+class DivUOp(_Division, name="index.divu"): "Unsigned division."
+class CeilDivSOp(_Division, name="index.ceildivs"): "Signed division, rounding up."
+class CeilDivUOp(_Division, name="index.ceildivu"): "Unsigned division, rounding up."
+class FloorDivSOp(_Division, name="index.floordivs"): "Signed division, rounding down."
+class RemSOp(_Division, name="index.rems"): "The remainder, with the sign of `lhs`."
+class RemUOp(_Division, name="index.remu"): "The unsigned remainder."
 class MaxSOp(BinaryOp, name="index.maxs"): "The signed maximum."
 class MaxUOp(BinaryOp, name="index.maxu"): "The unsigned maximum."
 class MinSOp(BinaryOp, name="index.mins"): "The signed minimum."

@@ -1,23 +1,25 @@
 """Gives `index` a width."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from conversion import (
     INDEX,
     Adaptor,
     Builder,
-    ConversionPatternRewriter as Rewriter,
+    ChoiceLike,
+    ConversionPatternRewriter,
     ConversionTarget,
     FunctionLike,
     FunctionType,
     IndexType,
     IntegerAttr,
     IntegerType,
+    LoopLike,
     MatchFailure,
+    MemRefType,
     Op,
     Pass,
-    ReturnLike,
     RetypeOp,
     RewritePatternSet,
     Type,
@@ -30,6 +32,9 @@ from conversion import (
     option,
     populate_structural_patterns,
 )
+from conversion.ir.scoping import ScopeCache
+from conversion.support import post_order
+from dialects.affine.scopes import AppliesMaps, is_valid_dimension
 from dialects.arith import ops as arith
 from dialects.func import ops as func
 from dialects.index import ops
@@ -76,23 +81,31 @@ class ConvertIndexToInteger(Pass, name="convert-index-to-integer"):
         target.add_dynamically_legal_dialect(arith.ARITH, converter.is_legal)
         target.add_dynamically_legal_op(func.ConstantOp, converter.is_legal)
         symbols = _affine_symbols(root)
-        target.add_dynamically_legal_op(Op, lambda op: op in symbols or None)
+        for kind in Op, LoopLike, ChoiceLike:
+            target.add_dynamically_legal_op(kind, lambda op: op in symbols or None)
         target.mark_unknown_op_dynamically_legal(lambda _: True)
         apply_partial_conversion(root, target, patterns)
 
 
 def _affine_symbols(root: Op) -> set[Op]:
-    """The arithmetic inside loops that affine ops rely on, which no cast could stand for."""
-    found: set[Op] = set()
-    users = [op for op in root.walk() if op.dialect == "affine" and not isinstance(op, ReturnLike)]
-    while users:
-        for op in (value.owner for value in users.pop().operands if value.type is INDEX):
-            if not isinstance(op, Op) or op in found or isinstance(op.parent_op, FunctionLike):
-                continue
-            if op.dialect in ("arith", "index"):
-                found.add(op)
-                users.append(op)
-    return found
+    """The ops inside loops that compute an affine op's operands. No cast could stand for those."""
+    cache: ScopeCache = {}
+
+    def is_needed(value: Value) -> bool:
+        op = value.owner
+        if not isinstance(op, Op) or isinstance(op.parent_op, FunctionLike):
+            return False
+        if value.type is not INDEX:
+            return isinstance(value.type, MemRefType) and not op.regions  # a `dim` may measure it
+        return op.dialect in ("arith", "index") or is_valid_dimension(value, cache)
+
+    def definitions(values: Iterable[Value]) -> list[Op]:
+        return [v.owner for v in filter(is_needed, values) if isinstance(v.owner, Op)]
+
+    applied = (
+        v for op in root.find(AppliesMaps) for _, values in op.applications() for v in values
+    )
+    return set(post_order(definitions(applied), lambda op: definitions(op.operands)))
 
 
 def _to_index(builder: Builder, _: IndexType, values: Sequence[Value]) -> Value[IndexType]:
@@ -117,7 +130,9 @@ def _width(type_: Type) -> int:
 
 @conversion_pattern
 def convert_constant(
-    op: arith.ConstantOp | ops.ConstantOp | ops.BoolConstantOp, adaptor: Adaptor, rewriter: Rewriter
+    op: arith.ConstantOp | ops.ConstantOp | ops.BoolConstantOp,
+    adaptor: Adaptor,
+    rewriter: ConversionPatternRewriter,
 ) -> None:
     number, type_ = constant_int(op.result) or 0, adaptor.converter.convert_type(op.result)
     constant = IntegerAttr.wrapping(number, type_)
@@ -127,24 +142,26 @@ def convert_constant(
 
 
 @conversion_pattern
-def convert_sizeof(op: ops.SizeOfOp, adaptor: Adaptor, rewriter: Rewriter) -> None:
+def convert_sizeof(op: ops.SizeOfOp, adaptor: Adaptor, rewriter: ConversionPatternRewriter) -> None:
     type_ = adaptor.converter.convert_type(INDEX)
     rewriter.replace_op(op, arith.ConstantOp.of(_width(type_), type_))
 
 
 @conversion_pattern
-def convert_binary(op: ops.BinaryOp, adaptor: Adaptor, rewriter: Rewriter) -> None:
+def convert_binary(op: ops.BinaryOp, adaptor: Adaptor, rewriter: ConversionPatternRewriter) -> None:
     rewriter.replace_op(op, _COUNTERPARTS[type(op)](adaptor[op.lhs], adaptor[op.rhs]))
 
 
 @conversion_pattern
-def convert_compare(op: ops.CmpOp, adaptor: Adaptor, rewriter: Rewriter) -> None:
+def convert_compare(op: ops.CmpOp, adaptor: Adaptor, rewriter: ConversionPatternRewriter) -> None:
     rewriter.replace_op(op, arith.CmpIOp(op.predicate, adaptor[op.lhs], adaptor[op.rhs]))
 
 
 @conversion_pattern
 def convert_cast(
-    op: ops.CastOp | arith.IndexCastOp | arith.IndexCastUIOp, adaptor: Adaptor, rewriter: Rewriter
+    op: ops.CastOp | arith.IndexCastOp | arith.IndexCastUIOp,
+    adaptor: Adaptor,
+    rewriter: ConversionPatternRewriter,
 ) -> None:
     value, type_ = adaptor[op.input], adaptor.converter.convert_type(op.result)
     if value.type is type_:

@@ -75,6 +75,8 @@ class IndexOp(
 ):
     """The position of the iteration in one loop of the structured op around it."""
 
+    depends_on_parent = True
+
     dim: Attr[int]
     result: Result[IndexType] = always(INDEX)
 

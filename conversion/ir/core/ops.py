@@ -61,8 +61,8 @@ class Op(Printable):
     effects: ClassVar[Effect | None] = None
     has_recursive_effects: ClassVar[bool] = False
     """Whether the op also has the effects of the ops in its regions, and no unknown ones."""
-    is_speculatable: ClassVar[bool] = True
-    """False if the op, even without effects, may trap or be undefined on some operands."""
+    depends_on_parent: ClassVar[bool] = False
+    """Whether its meaning depends on the op around it, so that it must never leave that op."""
     has_graph_regions: ClassVar[bool] = False
     """Whether a region of one block needs no terminator, and may use values in any order."""
     default_dialect: ClassVar[str] = ""
@@ -261,6 +261,11 @@ class Op(Printable):
         for value in self.results:
             key.append(value.type)
         return tuple(key)
+
+    @property
+    def is_speculatable(self) -> bool:
+        """False if the op, even without effects, may trap or be undefined on its operands."""
+        return True
 
     def operand_effects(self) -> Sequence[Effect] | None:
         """What the op does to each operand that is a buffer, or None if that is unknown."""
