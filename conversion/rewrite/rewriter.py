@@ -29,20 +29,26 @@ class Rewriter(Builder):
         self.block, self.anchor, self.origin = op.parent, op, op.origin
         return self
 
+    def _insertion_block(self) -> Block:
+        """An anchor that was moved, as by `split_block`, takes the insertion point with it."""
+        block = self.block if self.anchor is None else self.anchor.parent
+        if block is None:
+            raise ValueError("the rewriter has no insertion point; set one with before or at_end")
+        self.block = block
+        return block
+
     # Ops
 
     def insert(self, op: _Op) -> _Op:
         """Inserts `op` and returns it."""
-        block, anchor = self.block, self.anchor
-        if block is None or (anchor is not None and anchor.parent is not block):
-            raise ValueError("the rewriter has no insertion point")
+        block = self._insertion_block()
         if op.origin is NOWHERE:
             op.origin = self.origin
         if op.regions:
             _check_outside(op, block)
             if op.parent is None and op.regions[0].is_erased != block.is_erased:
                 self.journal.append((set_regions_erased, op, op.regions[0].is_erased))
-        block.insert(op, anchor)
+        block.insert(op, self.anchor)
         self.journal.append((undo_insert, op))
         self.touched.append(op)
         return op
@@ -87,12 +93,11 @@ class Rewriter(Builder):
         if op is self.anchor:
             self.anchor = op.next
             return
-        if self.block is None or (self.anchor is not None and self.anchor.parent is not self.block):
-            raise ValueError("the rewriter has no insertion point")
+        block = self._insertion_block()
         if op.regions:
-            _check_outside(op, self.block)
+            _check_outside(op, block)
         self.journal.append((_move, op, op.block, op.next))
-        _move(op, self.block, self.anchor)
+        _move(op, block, self.anchor)
 
     # Changes in place
 
@@ -172,31 +177,41 @@ class Rewriter(Builder):
 
     def move_block(self, block: Block, region: Region | None, before: Block | None = None) -> None:
         """Moves `block` into `region`, by default to its end."""
-        holder = None if region is None else region.parent
-        if holder is not None and holder.ancestor_in(block) is not None:
-            raise ValueError("a block cannot be moved into itself")
-        if before is not None and before.parent is not region:
-            raise ValueError("the block to go before is not in that region")
         if before is block:
             return
-        source = block.parent
-        index = 0 if source is None else _index(source, block)
-        self.journal.append((_put_back, block, source, index, block.is_erased))
-        _place(block, None, 0)
         if region is not None:
-            _place(block, region, len(region.blocks) if before is None else _index(region, before))
+            _check_destination([block], region, before)
+        if (source := block.parent) is not None:
+            self._remove_blocks(source, source.index(block), 1)
+        if region is not None:
+            self._insert_blocks([block], region, before)
+
+    def _remove_blocks(self, region: Region, index: int, count: int) -> list[Block]:
+        blocks = region.remove(index, count)
+        self.journal.append((_put_back, region, index, blocks))
+        return blocks
+
+    def _insert_blocks(self, blocks: Sequence[Block], region: Region, before: Block | None) -> None:
+        index = len(region.blocks) if before is None else region.index(before)
+        self._keep_erasure(blocks, region.is_erased)
+        self.journal.append((Region.remove, region, index, len(blocks)))
+        region.insert(index, blocks)
+
+    def _keep_erasure(self, blocks: Sequence[Block], becomes_erased: bool) -> None:
+        """Lets a rollback erase or revive the blocks again, where their move changes that."""
+        changing = (block for block in blocks if block.is_erased != becomes_erased)
+        self.journal += [(Block.set_erased, block, block.is_erased) for block in changing]
 
     def split_block(self, at: Op) -> Block:
         """Moves `at` and the ops after it to a new block, which follows theirs."""
-        block = at.block
-        assert block.parent is not None, "the block is in no region"
-        following = block.parent.blocks[_index(block.parent, block) + 1 :][:1]
-        with self.excursion():
-            rest = self.create_block(block.parent, (), *following)
-            op: Op | None = at
-            while op is not None:
-                moved, op = op, op.next
-                self.move(moved)
+        block, rest = at.block, Block()
+        if (region := block.parent) is None:
+            raise ValueError("only a block that is in a region can be split")
+        index = region.index(block) + 1
+        following = region.blocks[index] if index < len(region.blocks) else None
+        self._insert_blocks([rest], region, following)
+        self.journal.append((Block.absorb, block, rest))
+        block.split_off(at, rest)
         if self.anchor is not None:
             self.block = self.anchor.parent
         return rest
@@ -204,13 +219,20 @@ class Rewriter(Builder):
     def inline_block(self, block: Block, arguments: Sequence[Value] = ()) -> None:
         """Moves the ops of `block` to the insertion point, with `arguments` for its own."""
         if len(arguments) != len(block.arguments):
-            raise ValueError(f"the block takes {pluralize(len(block.arguments), 'argument')}")
-        if self.block is not None and _is_within(self.block, block):
+            takes = pluralize(len(block.arguments), "argument")
+            raise ValueError(f"the block takes {takes}, but got {len(arguments)}")
+        destination = self._insertion_block()
+        if _is_within(destination, block):
             raise ValueError("a block cannot be inlined into itself")
         for old, new in zip(block.arguments, arguments, strict=False):
             self.replace_all_uses(old, new)
-        for op in block:
-            self.move(op)
+        if self.anchor is not None:
+            for op in block:
+                self.move(op)
+        elif block.first is not None:
+            self._keep_erasure([block], destination.is_erased)
+            self.journal.append((Block.split_off, destination, block.first, block))
+            destination.absorb(block)
         self.move_block(block, None)
 
     def merge_blocks(self, source: Block, into: Block, arguments: Sequence[Value] = ()) -> None:
@@ -239,19 +261,26 @@ class Rewriter(Builder):
 
     def take_region(self, region: Region) -> Region:
         """A new region with the blocks of `region`, to build another op with."""
-        blocks, region.blocks = region.blocks, []
-        taken = Region(*blocks)
-        self.journal.append((_give_back, region, taken))
+        taken = Region()
+        self.inline_region(region, taken)
         return taken
 
     def inline_region(self, source: Region, into: Region, before: Block | None = None) -> None:
         """Moves all blocks of `source` into another region, by default to its end."""
-        for block in list(source.blocks):
-            self.move_block(block, into, before)
+        if source is into:
+            raise ValueError("a region cannot be inlined into itself")
+        _check_destination(source.blocks, into, before)
+        self._insert_blocks(self._remove_blocks(source, 0, len(source.blocks)), into, before)
 
-    def clone_region(self, source: Region, into: Region, before: Block | None = None) -> None:
-        """Like `inline_region`, with copies of the blocks."""
-        copy = source.clone({})
+    def clone_region(
+        self,
+        source: Region,
+        into: Region,
+        before: Block | None = None,
+        mapping: dict[Value, Value] | None = None,
+    ) -> None:
+        """Like `inline_region`, with copies of the blocks. `mapping` is as for `Op.clone`."""
+        copy = source.clone({} if mapping is None else mapping)
         self.touched += (op for block in copy.blocks for op in block)
         self.inline_region(copy, into, before)
 
@@ -290,32 +319,21 @@ def _move(op: Op, block: Block, before: Op | None) -> None:
     block.insert(op, before)
 
 
-def _index(region: Region, block: Block) -> int:
-    return len(region.blocks) - 1 if region.blocks[-1] is block else region.blocks.index(block)
+def _check_destination(blocks: Sequence[Block], region: Region, before: Block | None) -> None:
+    if before is not None and before.parent is not region:
+        raise ValueError("the block to go before is not in that region")
+    if region.parent is not None and any(op.parent in blocks for op in region.parent.ancestors()):
+        raise ValueError("a block cannot be moved into itself")
 
 
-def _place(block: Block, region: Region | None, index: int) -> None:
-    if block.parent is not None:
-        del block.parent.blocks[_index(block.parent, block)]
-    if region is not None:
-        region.blocks.insert(index, block)
-        block.set_erased(region.is_erased)
-    block.parent = region
-
-
-def _put_back(block: Block, region: Region | None, index: int, was_erased: bool) -> None:
-    _place(block, region, index)
-    block.set_erased(was_erased)
+def _put_back(region: Region, index: int, blocks: Sequence[Block]) -> None:
+    for block in blocks:
+        if block.parent is not None:  # `Region(block)`, which keeps no journal, has taken it
+            block.parent.remove(block.parent.index(block), 1)
+    region.insert(index, blocks)
 
 
 def _set_arguments(block: Block, arguments: tuple[Value, ...]) -> None:
     block.arguments = arguments
     for index, argument in enumerate(arguments):
         argument.index = index
-
-
-def _give_back(region: Region, taken: Region) -> None:
-    region.blocks, taken.blocks = taken.blocks, []
-    for block in region.blocks:
-        block.parent = region
-        block.set_erased(region.is_erased)

@@ -2,15 +2,19 @@
 
 An op is among the users of its operands exactly while it is in a block that is not erased. A block
 or a region is erased with the op around it, and comes back to life when it is moved to live IR.
+
+An op reaches its block through a `Membership`, which all ops of the block share. To split or merge
+blocks, the larger part keeps its membership and only the ops of the smaller part are updated.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 from conversion.ir.base import Type
+from conversion.ir.core.ordering import index_of, number_blocks
 from conversion.ir.core.values import Value
 from conversion.ir.locations import Location
 from conversion.ir.printable import Printable
@@ -22,10 +26,31 @@ ON_NEW_BLOCK: ContextVar[Callable[[Block], None] | None] = ContextVar("watcher",
 """Is told of each block that is made, so that a transaction can undo what is built in it."""
 
 
+class Membership:
+    """Points at the block that holds some ops."""
+
+    __slots__ = ("block",)
+
+    def __init__(self, block: Block | None) -> None:
+        self.block = block
+
+
+IN_NO_BLOCK = Membership(None)
+
+
 class Block(Printable):
     """A list of ops, with arguments."""
 
-    __slots__ = ("arguments", "first", "is_erased", "last", "locations", "parent")
+    __slots__ = (
+        "_membership",
+        "_order",
+        "arguments",
+        "first",
+        "is_erased",
+        "last",
+        "locations",
+        "parent",
+    )
 
     def __init__(self, argument_types: Iterable[Type] = (), ops: Iterable[Op] = ()) -> None:
         self.arguments: tuple[Value, ...] = tuple(
@@ -37,6 +62,8 @@ class Block(Printable):
         self.first: Op | None = None
         self.last: Op | None = None
         self.is_erased = False
+        self._membership = Membership(self)
+        self._order = 0
         if watcher := ON_NEW_BLOCK.get():
             watcher(self)
         for op in ops:
@@ -81,9 +108,9 @@ class Block(Printable):
 
     def insert(self, op: Op, before: Op | None = None) -> None:
         """Puts a new op before another, or at the end."""
-        if op.parent is not None:
+        if op._membership is not IN_NO_BLOCK:
             raise ValueError(f"'{op.name}' is already in a block")
-        op.parent = self
+        op._membership = self._membership
         op.next = before
         if before is None:
             previous, self.last = self.last, op
@@ -110,8 +137,42 @@ class Block(Printable):
             self.last = previous
         else:
             following.previous = previous
-        op.parent = op.previous = op.next = op._order = None
+        op._membership = IN_NO_BLOCK
+        op.previous = op.next = op._order = None
         op.unlink_uses()
+
+    def split_off(self, at: Op, rest: Block) -> None:
+        """Moves `at` and the ops after it to the empty block `rest`."""
+        rest.set_erased(self.is_erased)
+        rest.first, rest.last, self.last = at, self.last, at.previous
+        if at.previous is None:
+            self.first = None
+        else:
+            at.previous.next = None
+        at.previous = None
+        if _is_shorter(self, rest):
+            _swap_memberships(self, rest)
+            _enroll(self, self._membership)
+        else:
+            _enroll(rest, rest._membership)
+
+    def absorb(self, other: Block) -> None:
+        """Moves all ops of `other` to the end of this block."""
+        if other.first is None:
+            return
+        other.set_erased(self.is_erased)
+        if _is_shorter(self, other):
+            _swap_memberships(self, other)
+            _enroll(self, self._membership)
+        else:
+            _enroll(other, self._membership)
+        other.first.previous = self.last
+        if self.last is None:
+            self.first = other.first
+        else:
+            self.last.next = other.first
+        self.last = other.last
+        other.first = other.last = None
 
     def set_erased(self, is_erased: bool) -> None:
         """Takes the ops inside, at any depth, out of their operands' users, or puts them back."""
@@ -127,6 +188,24 @@ class Block(Printable):
             if op.regions:
                 set_regions_erased(op, is_erased)
             op = op.next
+
+
+def _is_shorter(a: Block, b: Block) -> bool:
+    """Takes only as many steps as the shorter one has ops."""
+    x, y = a.first, b.first
+    while x is not None and y is not None:
+        x, y = x.next, y.next
+    return y is not None
+
+
+def _swap_memberships(a: Block, b: Block) -> None:
+    a._membership, b._membership = b._membership, a._membership
+    a._membership.block, b._membership.block = a, b
+
+
+def _enroll(block: Block, membership: Membership) -> None:
+    for op in block:
+        op._membership, op._order = membership, None
 
 
 class Region(Printable):
@@ -149,6 +228,26 @@ class Region(Printable):
     def entry(self) -> Block:
         """The first block, which must exist."""
         return self.blocks[0]
+
+    def index(self, block: Block) -> int:
+        """The position of `block` in `blocks`, found in logarithmic time."""
+        return index_of(block, self.blocks)
+
+    def insert(self, index: int, blocks: Sequence[Block]) -> None:
+        """Puts blocks that are in no region at a position."""
+        self.blocks[index:index] = blocks
+        number_blocks(self.blocks, index, index + len(blocks))
+        for block in blocks:
+            block.parent = self
+            block.set_erased(self.is_erased)
+
+    def remove(self, index: int, count: int) -> list[Block]:
+        """Takes out `count` blocks, from a position on."""
+        removed = self.blocks[index : index + count]
+        del self.blocks[index : index + count]
+        for block in removed:
+            block.parent = None
+        return removed
 
     def clone(self, mapping: dict[Value, Value]) -> Region:
         """A deep copy, as by `Op.clone`."""
@@ -185,4 +284,5 @@ def _relink(blocks: dict[Block, Block], mapping: dict[Value, Value]) -> None:
 
 def home_of(value: Value) -> Block | None:
     """The block that defines `value`, or None if its op is in no block."""
-    return value.owner if isinstance(value.owner, Block) else value.owner.parent
+    owner = value.owner
+    return owner if isinstance(owner, Block) else owner._membership.block

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, cast
 
 from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
 from conversion.ir.base import Attribute, Type
+from conversion.ir.core.blocks import IN_NO_BLOCK, Block, Membership, Region
 from conversion.ir.core.constructors import give_constructor
 from conversion.ir.core.ordering import number_around
 from conversion.ir.core.values import Value
@@ -20,7 +21,6 @@ from conversion.ir.printable import Printable
 from conversion.support.generics import Self, TypeVar, dataclass_transform
 
 if TYPE_CHECKING:
-    from conversion.ir.core.blocks import Block, Region
     from conversion.ir.symbols import Symbols
 
 _Op = TypeVar("_Op", bound="Op")
@@ -42,13 +42,13 @@ class Op(Printable):
     """
 
     __slots__ = (
+        "_membership",
         "_order",
         "attributes",
         "is_live",
         "next",
         "operands",
         "origin",
-        "parent",
         "previous",
         "regions",
         "results",
@@ -85,11 +85,11 @@ class Op(Printable):
     regions: tuple[Region, ...]
     successors: tuple[Block, ...]
     origin: Origin
-    parent: Block | None
     previous: Op | None
     next: Op | None
     is_live: bool
     """Whether the op is among its operands' users: it was inserted, and not erased since."""
+    _membership: Membership
     _order: int | None
 
     def __init_subclass__(
@@ -133,7 +133,8 @@ class Op(Printable):
         self.regions = regions
         self.successors = successors
         self.origin = NOWHERE
-        self.parent = self.previous = self.next = self._order = None
+        self._membership = IN_NO_BLOCK
+        self.previous = self.next = self._order = None
         self.is_live = False
         for region in regions:
             if region.parent is not None:
@@ -200,16 +201,23 @@ class Op(Printable):
         return self.name.partition(".")[0]
 
     @property
+    def parent(self) -> Block | None:
+        """The block that holds the op, if any."""
+        return self._membership.block
+
+    @property
     def block(self) -> Block:
         """The block that holds the op, which must be in one."""
-        if self.parent is None:
-            raise ValueError(f"'{self.name}' is in no block")
-        return self.parent
+        block = self._membership.block
+        if block is None:
+            raise ValueError(f"'{self.name}' is in no block: it was erased, or never inserted")
+        return block
 
     @property
     def parent_op(self) -> Op | None:
         """The op whose region holds this one."""
-        return None if self.parent is None else self.parent.parent_op
+        block = self._membership.block
+        return None if block is None or block.parent is None else block.parent.parent
 
     def ancestors(self) -> Iterator[Op]:
         """The op itself, then each op around it."""
@@ -225,7 +233,7 @@ class Op(Printable):
     def ancestor_in(self, block: Block) -> Op | None:
         """The op of `block` that is or holds this one."""
         op: Op | None = self
-        while op is not None and op.parent is not block:
+        while op is not None and op._membership.block is not block:
             op = op.parent_op
         return op
 
