@@ -1,6 +1,6 @@
 """The structured ops whose body follows from their name."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import ClassVar
 
 from conversion import (
@@ -39,7 +39,7 @@ class NamedOp(SegmentedOp, format=_NAMED):
     function: ClassVar[str] = ""
     """The scalar function that an elementwise op applies, or that a pooling op combines with."""
     indexing: ClassVar[str] = ""
-    """The row of `named_table`, if the op has one."""
+    """The row of `named_classes`, if the op has one."""
 
     def maps(self) -> Sequence[AffineMap]:
         rank = rank_of(self.operands[-1])
@@ -201,26 +201,3 @@ class PoolingOp(ConvolutionOp):
 
     def uses_element(self, index: int) -> bool:
         return index != 1
-
-
-def _named_ops() -> Iterator[tuple[str, type[NamedOp]]]:
-    def row(name: str, family: type[NamedOp], **members: str) -> tuple[str, type[NamedOp]]:
-        title = f"{name.title().replace('_', '')}Op"
-        return name, type(title, (family,), {"name": f"linalg.{name}", **members})
-
-    for name in named_table.ARITIES:
-        yield row(name, NamedOp, function=name)
-    for name, indexing in named_table.MATMULS.items():
-        yield row(name, ContractOp, indexing=indexing)
-    for name, indexing in named_table.CONTRACTIONS.items():
-        yield row(name, FixedContractionOp, indexing=indexing)
-    for name, indexing in named_table.CONVOLUTIONS.items():
-        yield row(name, ConvolutionOp, indexing=indexing)
-    for layout, (indexing, functions) in named_table.POOLINGS.items():
-        for function in functions.split():
-            name = f"pooling_{layout}_{function}"
-            yield row(name, PoolingOp, indexing=indexing, function=function)
-
-
-NAMED_OPS = dict(_named_ops())
-"""The classes of the ops in the table, by their name without the prefix."""

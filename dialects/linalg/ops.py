@@ -41,9 +41,9 @@ from dialects.common.checks import (
 )
 from dialects.common.directives import parse_traits, print_traits
 from dialects.linalg import rules
+from dialects.linalg.named_classes import NAMED_OPS as NAMED_OPS
 from dialects.linalg.named_ops import (
     CASTS as CASTS,
-    NAMED_OPS as NAMED_OPS,
     ContractOp as ContractOp,
     ConvolutionOp as ConvolutionOp,
     CopyOp as CopyOp,
