@@ -2,11 +2,28 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
-from conversion.ir.attributes import StringAttr
+from conversion.ir.attributes import DictAttr, OpaqueAttr, StringAttr, SymbolRefAttr
 from conversion.ir.core import Op
+from conversion.ir.nesting import walk_nested
 from conversion.ir.traits import SymbolTableOp
+from conversion.ir.types import OpaqueType
+
+VISIBILITIES = ("public", "private", "nested")
+_SYMBOL_IN_TEXT = r'@(?:"([^"]*)"|([\w$.-]+))'
+
+
+class FunctionConstant(Op):
+    """Its result is the function that its `value` attribute names."""
+
+    @property
+    def function_name(self) -> str:
+        """The function's symbol."""
+        reference = self.attributes["value"]
+        assert isinstance(reference, SymbolRefAttr)
+        return reference.name
 
 
 class SymbolTable(dict[str, Op]):
@@ -27,13 +44,25 @@ class SymbolTable(dict[str, Op]):
         return name
 
 
+def check_visibility(op: Op, visibility: str | None) -> None:
+    """Checks the `sym_visibility` of a symbol."""
+    if visibility not in (None, *VISIBILITIES):
+        raise op.error(f"visibility must be one of {', '.join(VISIBILITIES)}")
+
+
+def symbol_name(op: Op) -> str | None:
+    """The `sym_name` of any op that has one."""
+    name = op.attributes.get("sym_name")
+    return name.value if isinstance(name, StringAttr) else None
+
+
 def named_ops(owner: Op) -> Iterator[tuple[str, Op]]:
     """The ops directly inside `owner` that have a `sym_name`."""
     for region in owner.regions:
         for block in region.blocks:
             for op in block:
-                if isinstance(name := op.attributes.get("sym_name"), StringAttr):
-                    yield name.value, op
+                if (name := symbol_name(op)) is not None:
+                    yield name, op
 
 
 class Symbols:
@@ -41,6 +70,7 @@ class Symbols:
 
     def __init__(self) -> None:
         self._tables: dict[Op, SymbolTable] = {}
+        self._references: dict[DictAttr, list[SymbolRefAttr]] = {}
 
     def table(self, user: Op) -> SymbolTable:
         """The table in which `user` looks names up."""
@@ -54,3 +84,41 @@ class Symbols:
     def lookup(self, user: Op, name: str) -> Op | None:
         """The op that `@name` means at `user`."""
         return self.table(user).get(name)
+
+    def resolve(self, user: Op, reference: SymbolRefAttr) -> list[Op]:
+        """The op that each part of `@outer::@inner` means at `user`, as far as they exist."""
+        found: list[Op] = []
+        scope = user.parent_op or user
+        for name in reference.name, *reference.nested:
+            symbol = self.lookup(scope, name)
+            if symbol is None:
+                break
+            found.append(scope := symbol)
+            if not isinstance(symbol, SymbolTableOp):
+                break
+        return found
+
+    def named_by(self, user: Op) -> list[Op]:
+        """The symbols that the attributes of `user` refer to, at any depth."""
+        references = self._references.get(user.attributes)
+        if references is None:
+            references = self._references[user.attributes] = list(_references_in(user.attributes))
+        return [symbol for reference in references for symbol in self.resolve(user, reference)]
+
+
+def _references_in(attributes: DictAttr) -> Iterator[SymbolRefAttr]:
+    """In the text of an unknown attribute, whatever looks like a reference counts as one."""
+    for item in walk_nested(attributes):
+        if isinstance(item, SymbolRefAttr):
+            yield item
+        elif isinstance(item, OpaqueAttr | OpaqueType):
+            for path in re.finditer(f"{_SYMBOL_IN_TEXT}(?:::{_SYMBOL_IN_TEXT})*", item.text):
+                first, *nested = map("".join, re.findall(_SYMBOL_IN_TEXT, path[0]))
+                yield SymbolRefAttr(first, tuple(nested))
+
+
+def symbol_users(symbol: Op) -> list[Op]:
+    """The ops that refer to `symbol`. This walks the whole program."""
+    *_, top = symbol.ancestors()
+    symbols = Symbols()
+    return [op for op in top.walk() if symbol in symbols.named_by(op)]
