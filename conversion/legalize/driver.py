@@ -9,10 +9,12 @@ from collections.abc import Sequence
 from typing import Literal
 
 from conversion.ir.core import Op
-from conversion.ir.diagnostics import IRError
+from conversion.ir.diagnostics import IRError, check_argument
 from conversion.ir.dominance import ops_of
 from conversion.legalize.config import TRACE, ConversionConfig
 from conversion.legalize.errors import Attempt, ConversionError, not_legalized
+from conversion.legalize.patterns import OpConversionPattern
+from conversion.legalize.progress import PROGRESS, Progress
 from conversion.legalize.rewriter import ConversionPatternRewriter
 from conversion.legalize.target import ConversionTarget
 from conversion.rewrite.greedy import fold
@@ -82,12 +84,20 @@ class _Driver:
         config: ConversionConfig,
         mode: Literal["partial", "full", "analysis"],
     ) -> None:
+        check_argument("the target", target, ConversionTarget)
+        check_argument("the patterns", patterns, RewritePatternSet)
+        check_argument("the configuration", config, ConversionConfig)
         self.target, self.patterns, self.config, self.mode = target, patterns, config, mode
-        self.rewriter = ConversionPatternRewriter(config, self._convert_nested)
+        self.progress = Progress(self._will_convert)
+        for pattern in patterns:
+            if isinstance(pattern, OpConversionPattern) and pattern.converter.sees_values:
+                self.progress.answers[pattern.converter.apply_value_rules] = {}
+        self.rewriter = ConversionPatternRewriter(config, self.progress, self._convert_nested)
         self.journal = self.rewriter.journal
         self.visited: dict[Op, None] = {}
         self.left: list[Op] = []
         self._original: set[Op] = set()
+        self._around_roots: set[Op] = set()
         self._active: list[Pattern] = []
         self._failures = 0
         self._nested_error: ConversionError | None = None
@@ -96,9 +106,20 @@ class _Driver:
         self._trace, self._level = TRACE.get(), 0
 
     def run(self, root: Op | Sequence[Op]) -> "_Driver":
-        mark, roots = len(self.journal), [root] if isinstance(root, Op) else root
+        given = root if isinstance(root, Sequence) and not isinstance(root, str) else [root]
+        roots = [check_argument("the root", op, Op) for op in given]
+        token = PROGRESS.set(self.progress)
+        try:
+            self._run(roots)
+        finally:
+            PROGRESS.reset(token)
+        return self
+
+    def _run(self, roots: Sequence[Op]) -> None:
+        mark = len(self.journal)
         for op in roots:
             op.link_uses()  # the outermost op is in no block, but is no less alive
+        self._around_roots = {around for op in roots for around in op.ancestors()} - set(roots)
         self._convert(roots)
         if self.mode != "analysis":
             self.left = [op for op in dict.fromkeys(self.left) if op.is_live and op in self.visited]
@@ -106,13 +127,23 @@ class _Driver:
             if self.config.listener is not None:
                 self.journal.tell(self.config.listener, mark)
             self._drop_tables(mark)
-        return self
 
     def _drop_tables(self, mark: int) -> None:
         """The journal outlives the conversion, and would keep a few hundred bytes an op alive."""
         tables = dict.pop, _truncate
         self.journal[mark:] = [entry for entry in self.journal[mark:] if entry[0] not in tables]
-        del self.rewriter, self.visited, self._original
+        del self.rewriter, self.progress, self.visited, self._original
+
+    def _will_convert(self, op: Op) -> bool:
+        has_patterns = bool(self.patterns.matching(type(op)))
+        return has_patterns and not self.target.legality(op) and not self._is_shielded(op)
+
+    def _is_shielded(self, op: Op) -> bool:
+        """Whether an op around `op` is recursively legal, as a pattern may just have made it."""
+        if not self.target.has_recursive_rules:
+            return False
+        around = (each for each in op.ancestors() if each not in self._around_roots)
+        return any(each is not op and self.target.is_recursively_legal(each) for each in around)
 
     def _inside(self, op: Op) -> list[Op]:
         if self.target.is_recursively_legal(op):
@@ -127,7 +158,7 @@ class _Driver:
                 continue
             visited[op] = None
             inside = self._inside(op) if op.regions else None
-            if op.is_live and not legality(op):
+            if op.is_live and not legality(op) and not self._is_shielded(op):
                 self._original.update(inside or ())
                 self._failures, self._nested_error = 0, None
                 if (attempts := self._legalize(op)) is not None:
@@ -152,6 +183,9 @@ class _Driver:
         """Makes `op`, which is not legal, go or become so. If it cannot, returns what was tried."""
         if self._trace:
             self._log(f"legalizing '{op.name}'{_place(op)}")
+        if self.progress.answers:
+            blocks = (block for region in op.regions for block in region.blocks)
+            self.progress.remember([*op.results, *(a for b in blocks for a in b.arguments)])
         folding = self.config.folding
         if folding == "before" and self._fold(op):
             return None
@@ -172,10 +206,16 @@ class _Driver:
         return None if folding == "after" and self._fold(op) else attempts
 
     def _fold(self, op: Op) -> bool:
-        self.rewriter.converter = None
-        if folded := fold(op, self.rewriter):
-            self._log("  folded")
-        return folded
+        """Folds `op`, if the constants that this makes can be legalized."""
+        rewriter, mark = self.rewriter, len(self.journal)
+        rewriter.matched, rewriter.converter = op, None
+        touched = rewriter.touched = []
+        if not fold(op, rewriter):
+            return False
+        if reason := self._legalize_products(op, touched):
+            self.journal.roll_back(mark)
+        self._log(f"  folding {reason}; rolled back" if reason else "  folded")
+        return not reason
 
     def _try(self, pattern: Pattern, op: Op) -> str | None:
         """Applies `pattern` and legalizes what it makes. If it cannot, undoes it and says why."""
@@ -217,7 +257,7 @@ class _Driver:
         for op in touched:
             if op.regions:  # what the pattern built inside is new too; what it moved there is not
                 touched += [inner for inner in self._inside(op) if inner not in self._original]
-            if op.is_live and not self.target.legality(op):
+            if op.is_live and not self.target.legality(op) and not self._is_shielded(op):
                 attempts = self._legalize(op)
                 if attempts is not None:
                     return self._blame(op, attempts, root)

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import Any
 
 from conversion.ir.core import Op
+from conversion.ir.diagnostics import check_argument
 from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.converter import TypeConverter
 from conversion.legalize.rewriter import ConversionPatternRewriter
-from conversion.rewrite.patterns import Pattern, describe_function
+from conversion.rewrite.patterns import Pattern, check_parameters, describe_function
 from conversion.support.generics import Generic, TypeVar
 
 _Op = TypeVar("_Op", bound=Op)
@@ -20,6 +21,8 @@ class OpConversionPattern(Pattern, Generic[_Op, _A]):
 
     To match by name instead, as for an unregistered op, pass `root="dialect.op"` to the class.
     """
+
+    needs_conversion = True
 
     converter: TypeConverter[_A]
 
@@ -53,8 +56,10 @@ class PatternFactory(Generic[_A]):
         return self.function.__name__
 
     def __call__(self, converter: TypeConverter[_A], benefit: int = 1) -> Pattern:
+        check_argument(f"the argument of {self!r}", converter, TypeConverter)
         pattern = _FunctionPattern(converter, self.function)
         describe_function(pattern, self.function, benefit)
+        check_parameters(self.function, "op", "adaptor", "rewriter")
         return pattern
 
 

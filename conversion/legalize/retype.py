@@ -1,50 +1,97 @@
 """Rebuilding an op, or a function's signature, with converted types."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice, repeat
 
 from conversion.ir.attributes import NO_ATTRIBUTES, ArrayAttr, TypeAttr
 from conversion.ir.base import Attribute, Type
-from conversion.ir.core import Op, Region, Value
-from conversion.ir.declaration import Declaration, Declared
-from conversion.ir.interfaces import CallLike, FunctionLike, LoopLike
+from conversion.ir.core import Op, Value
+from conversion.ir.interfaces import CallLike, FunctionLike
+from conversion.ir.symbols import FunctionConstant
 from conversion.ir.types import FunctionType
 from conversion.legalize.adaptor import Adaptor
-from conversion.legalize.converter import TypeConverter
+from conversion.legalize.converter import SignatureConversion
 from conversion.legalize.patterns import OpConversionPattern
+from conversion.legalize.progress import Groups
+from conversion.legalize.retyping import (
+    Converter,
+    Retyping,
+    block_signatures,
+    converted_signature,
+    flatten,
+    is_unchanged,
+    keys_of_types,
+    unchanged,
+)
 from conversion.legalize.rewriter import ConversionPatternRewriter
 from conversion.rewrite.patterns import MatchFailure
 from conversion.rewrite.rewriter import Rewriter
 
-Converter = TypeConverter[Adaptor]
-
 
 def retype_op(op: Op, adaptor: Adaptor, rewriter: ConversionPatternRewriter) -> Op:
-    """Replaces `op` by the same op on converted operands, results and block arguments.
+    """Replaces `op` by the same op on converted operands, results, block arguments and attributes.
 
     An operand stays as it is if the op's declaration rules out what it would become: a condition
-    remains an `i1`, and the index of a load an `index`.
+    remains an `i1`, and the index of a load an `index`. A function is changed in place.
     """
-    converter = adaptor.converter
-    fixed = _fixed_operands(op, converter)
-    operands = [(v,) if i in fixed else adaptor.all(v) for i, v in enumerate(op.operands)]
-    groups = [converter.convert(value) for value in op.results]
-    attributes = _call_attributes(op, operands, groups) if isinstance(op, CallLike) else None
-    counters = _fixed_counters(op, fixed)
+    if isinstance(op, FunctionLike):
+        retype_function(op, adaptor.converter, rewriter)
+        return op
+    planned = Retyping(op, adaptor.converter)
+    operands = converted_to(op.operands, planned.operands, adaptor)
+    for block, groups in planned.arguments.items():
+        rewriter.apply_signature_conversion(block, SignatureConversion.to(groups))
     regions = [rewriter.take_region(region) for region in op.regions]
-    for region in regions:
-        entry = None
-        if counters:
-            entry = converter.convert_block_signature(region.entry)
-            entry.types[:counters] = [(v.type,) for v in region.entry.arguments[:counters]]
-        rewriter.convert_region_types(region, converter, entry)
-    result_types = [type_ for types in groups for type_ in types]
-    new = op.rebuilt(operands, result_types, regions, list(map(len, groups)))
-    if attributes:
-        new.attributes = new.attributes.updated(attributes)
+    new = op.rebuilt(operands, flatten(planned.results), regions, [*map(len, planned.results)])
+    changes: dict[str, Attribute | None] = {**planned.attributes}
+    if isinstance(op, CallLike):
+        arguments = operands[len(operands) - len(op.call_arguments) :]
+        changes |= _spread_attributes(op, arguments, planned.results)
+    if changes:
+        new.attributes = new.attributes.updated(changes)
+    if regions:
+        rewriter.progress.results[new] = planned.results
     results = iter(rewriter.insert(new).results)
-    rewriter.replace_op_with_multiple(op, [list(islice(results, len(types))) for types in groups])
+    rewriter.replace_op_with_multiple(op, [list(islice(results, len(g))) for g in planned.results])
     return new
+
+
+def retype_function(
+    function: FunctionLike,
+    converter: Converter,
+    rewriter: ConversionPatternRewriter,
+    entry: SignatureConversion | None = None,
+) -> None:
+    """Converts the signature of a function and the arguments of its blocks, in place.
+
+    With `entry`, the inputs become what that says, and changing the calls is up to you.
+    """
+    inputs, results = converted_signature(function, converter)
+    body, progress = function.regions[0], rewriter.progress
+    blocks = {b: SignatureConversion.to(g) for b, g in block_signatures(body, converter).items()}
+    if entry is None:
+        progress.signatures[function, function.signature_type, converter] = inputs, results
+    else:
+        inputs = [*entry.types, entry.added]
+        blocks |= dict.fromkeys(body.blocks[:1], entry)
+    progress.results[function] = results
+    set_signature(function, inputs, results, rewriter)
+    for block, signature in blocks.items():
+        rewriter.apply_signature_conversion(block, signature)
+
+
+def converted_to(
+    values: Sequence[Value], groups: Groups, adaptor: Adaptor
+) -> list[Sequence[Value]]:
+    """Each operand as values of the types in its group, which need not be what the rules say."""
+    converter, remap = adaptor.converter, adaptor.rewriter.remap
+
+    def converted(value: Value, types: tuple[Type, ...]) -> Sequence[Value]:
+        if types == converter.convert(value):
+            return adaptor.all(value)
+        return (value,) if types == (value.type,) else remap(value, converter, types)
+
+    return [converted(value, tuple(types)) for value, types in zip(values, groups, strict=True)]
 
 
 class RetypeOp(OpConversionPattern[Op]):
@@ -58,54 +105,23 @@ class RetypeOp(OpConversionPattern[Op]):
 
 def is_retyped(op: Op, converter: Converter) -> bool:
     """Whether `retype_op` would leave every type of `op` as it is."""
-    if converter.is_legal(op) and all(map(converter.is_legal, op.regions)):
-        return True
     try:
-        fixed = _fixed_operands(op, converter)
+        if isinstance(op, FunctionLike):
+            return _is_retyped_function(op, converter)
+        has_ties = converter.sees_values or isinstance(op, FunctionConstant)
+        is_plain = not has_ties and not keys_of_types(op.attributes)
+        if is_plain and converter.is_legal(op) and all(map(converter.is_legal, op.regions)):
+            return True
+        return Retyping(op, converter).changes_nothing
     except MatchFailure:
         return False
-    values = [value for index, value in enumerate(op.operands) if index not in fixed]
-    counters = _fixed_counters(op, fixed)
-    arguments = (value for region in op.regions for value in _arguments(region)[counters:])
-    return all(map(converter.is_legal, (*values, *op.results, *arguments)))
 
 
-def _arguments(region: Region) -> list[Value]:
-    return [argument for block in region.blocks for argument in block.arguments]
-
-
-def _fixed_operands(op: Op, converter: Converter) -> set[int]:
-    declaration = op.declaration
-    if not declaration.operands:
-        return set()
-    positions = declaration.groups(op, "operand", range(len(op.operands)))
-    return {
-        index
-        for field, group in zip(declaration.operands, positions, strict=True)
-        for index in group
-        if not _can_hold(declaration, field, converter.convert(op.operands[index]))
-    }
-
-
-def _can_hold(declaration: Declaration, field: Declared, types: Sequence[Type]) -> bool:
-    if len(types) != 1 and field.arity != "many":
-        return False
-    if field.spec.like and not field.spec.derive:
-        field = declaration.fields[field.spec.like]
-    where = field.spec.where
-    return all(
-        isinstance(type_, field.kinds)
-        and (type_ is where if isinstance(where, Type) else where is None or where.holds(type_))
-        for type_ in types
-    )
-
-
-def _fixed_counters(op: Op, fixed_operands: set[int]) -> int:
-    """How many induction variables keep their type, as they do if the bounds keep theirs."""
-    if not isinstance(op, LoopLike):
-        return 0
-    has_bounds = len(op.operands) > len(op.initial_values)
-    return 0 if has_bounds and 0 not in fixed_operands else op.induction_variables
+def _is_retyped_function(function: FunctionLike, converter: Converter) -> bool:
+    old, (inputs, results) = function.signature_type, converted_signature(function, converter)
+    blocks = block_signatures(function.regions[0], converter).items()
+    is_kept = (inputs, results) == (unchanged(old.inputs), unchanged(old.results))
+    return is_kept and all(is_unchanged(block.arguments, groups) for block, groups in blocks)
 
 
 def _spread_attributes(
@@ -115,15 +131,10 @@ def _spread_attributes(
     changes: dict[str, Attribute | None] = {}
     for key, groups in ("arg_attrs", inputs), ("res_attrs", results):
         if isinstance(old := op.attributes.get(key), ArrayAttr):
-            new = [a for a, group in zip(old.elements, groups, strict=False) for _ in group]
+            given = chain(old.elements, repeat(NO_ATTRIBUTES))
+            new = [a for a, group in zip(given, groups, strict=False) for _ in group]
             changes[key] = ArrayAttr(tuple(new)) if set(new) - {NO_ATTRIBUTES} else None
     return changes
-
-
-def _call_attributes(
-    call: CallLike, operands: Sequence[Sequence[Value]], results: Sequence[Sequence[Type]]
-) -> dict[str, Attribute | None]:
-    return _spread_attributes(call, operands[len(operands) - len(call.call_arguments) :], results)
 
 
 def set_signature(
@@ -133,6 +144,6 @@ def set_signature(
     rewriter: Rewriter,
 ) -> None:
     """Gives a function the types that each of its inputs and results became."""
-    flat = (tuple(type_ for types in groups for type_ in types) for groups in (inputs, results))
+    signature = TypeAttr(FunctionType(flatten(inputs), flatten(results)))
     changes = _spread_attributes(function, inputs, results)
-    rewriter.set_attributes(function, {"function_type": TypeAttr(FunctionType(*flat)), **changes})
+    rewriter.set_attributes(function, {"function_type": signature, **changes})

@@ -9,14 +9,17 @@ from conversion.ir.attributes import StringAttr
 from conversion.ir.base import Type
 from conversion.ir.builtin import UnrealizedConversionCastOp
 from conversion.ir.core import Block, Op, Region, Value, home_of, types_of
-from conversion.ir.diagnostics import Diagnostic, IRError
+from conversion.ir.core.values import as_values
+from conversion.ir.diagnostics import Diagnostic, IRError, describe, pluralize
 from conversion.ir.dominance import common_anchor, insertion_anchor, ops_of, ordered_blocks
 from conversion.ir.locations import Location
 from conversion.ir.traits import ConstantLike
 from conversion.legalize.adaptor import Adaptor
+from conversion.legalize.branches import check_unknown_branches
 from conversion.legalize.config import ConversionConfig
 from conversion.legalize.converter import SignatureConversion, TypeConverter
 from conversion.legalize.errors import ConversionError
+from conversion.legalize.progress import Progress
 from conversion.legalize.scopes import repair_scopes
 from conversion.rewrite.patterns import MatchFailure
 from conversion.rewrite.rewriter import Rewriter
@@ -38,12 +41,15 @@ class ConversionPatternRewriter(Rewriter):
     operands of an op that is yet to be converted still have their old types.
     """
 
-    def __init__(self, config: ConversionConfig, legalize: Callable[[Sequence[Op]], None]) -> None:
+    def __init__(
+        self, config: ConversionConfig, progress: Progress, legalize: Callable[[Sequence[Op]], None]
+    ) -> None:
         super().__init__()
+        self.progress = progress
         self.converter: Converter | None = None
         """That of the pattern that is running."""
         self.matched: Op | None = None
-        self.mapping: dict[Value, Sequence[Value]] = {}
+        self.mapping = progress.mapping
         self._config = config
         self._legalize = legalize
         self._replaced_by: dict[Value, Converter | None] = {}
@@ -52,14 +58,17 @@ class ConversionPatternRewriter(Rewriter):
         self._built: list[Op] = []
         """The ops of all materializations."""
         self._constants: dict[Value, Op] = {}
+        self._ranks: dict[Block, tuple[int, int]] = {}
 
     def replace_all_uses(self, old: Value, new: Value | Sequence[Value]) -> None:
         """Replaces `old` by one value, several or none, of any type."""
-        values = (new,) if isinstance(new, Value) else tuple(new)
+        values = (new,) if isinstance(new, Value) else as_values(new, "a replacement")
         if old in values:
             if len(values) > 1:
                 raise ValueError("a value cannot be among several that replace it")
             return
+        if self.progress.answers:
+            self.progress.remember([old])
         if len(values) == 1 and values[0].type is old.type:
             super().replace_all_uses(old, values[0])
         if old in self.mapping:
@@ -85,27 +94,32 @@ class ConversionPatternRewriter(Rewriter):
 
     def lookup(self, old: Value) -> Sequence[Value]:
         """What `old` has been replaced by so far; itself if it has not been."""
-        mapping = self.mapping
-        values = mapping.get(old, (old,))
-        while len(values) == 1:
-            if values[0] not in mapping:
-                return values
-            values = mapping[values[0]]
-        return [new for value in values for new in self.lookup(value)]
+        return self.progress.lookup(old)
 
-    def remap(self, old: Value, converter: Converter | None = None) -> Sequence[Value]:
-        """`old` as values of the types that the converter wants, materialized if need be."""
+    def remap(
+        self, old: Value, converter: Converter | None = None, types: Sequence[Type] | None = None
+    ) -> Sequence[Value]:
+        """`old` as values of `types`, by default the converter's, materialized if need be."""
         converter = converter or self.converter
-        values = self.lookup(old)
-        if converter is None:
+        values = self.progress.lookup(old)
+        if converter is None and types is None:
             return values
-        wanted = converter.convert(old)
+        converter = converter or TypeConverter()
+        wanted = converter.convert(old) if types is None else tuple(types)
         if converter.accepts(values, wanted):
             return values
         return self._target(old, wanted, converter)
 
     def apply_signature_conversion(self, block: Block, signature: SignatureConversion) -> Block:
         """Gives `block` new arguments, which replace the old. Returns the block."""
+        if len(signature.types) != len(block.arguments):
+            count = pluralize(len(signature.types), "argument")
+            raise ValueError(
+                f"the signature is for {count}, but the block has {len(block.arguments)}"
+            )
+        if self.progress.answers:
+            self.progress.remember(block.arguments)
+        self.progress.arguments[block] = types_of(block.arguments), signature.types
         arguments: list[Value] = []
         locations: dict[int, Location] = {}
         for index, (old, types) in enumerate(zip(block.arguments, signature.types, strict=True)):
@@ -160,7 +174,11 @@ class ConversionPatternRewriter(Rewriter):
             return known.values
 
         def build() -> Sequence[Value] | None:
-            return converter.materialize_target(self, old, wanted)
+            built = converter.materialize_target(self, old, wanted)
+            is_list = isinstance(built, Sequence) and all(isinstance(v, Value) for v in built)
+            if built is not None and not is_list:
+                raise _not_values("target", built, "a list of values", user)
+            return built
 
         ops, values = self._materialize(user, build, [old], wanted, "target")
         if not converter.accepts(values, wanted):
@@ -200,6 +218,9 @@ class ConversionPatternRewriter(Rewriter):
                     if self._config.mark_materializations:
                         cast.attributes = cast.attributes.updated({"__kind__": StringAttr(kind)})
                     values = self.insert(cast).results
+            if any(home_of(v) is None and v not in self.mapping for v in values):
+                problem = f"a {kind} materialization did not insert the op that it made"
+                raise IRError(problem, anchor.origin, help="pass it to builder.insert")
             self._built += self.touched
             return [op for op in self.touched if op.parent is anchor.parent], values
         finally:
@@ -222,13 +243,14 @@ class ConversionPatternRewriter(Rewriter):
                 note = Diagnostic("note", "it is used here", next(iter(value.users)).origin)
                 problem = f"'{erased.name}' was erased, but its result is still used"
                 raise ConversionError(problem, erased, notes=[note])
+        check_unknown_branches(self.progress)
         built = {op for op in self._built if op.is_live}
         repair_scopes(roots, built, self._constants, self)
 
     def _restore(self, old: Value) -> None:
         values, converter = self.lookup(old), self._replaced_by[old]
         if len(values) != 1 or values[0].type is not old.type:
-            home = _latest_home(values)
+            home = self._latest_home(values)
             users: Iterable[Op] = map(insertion_anchor, old.users)
             anchor = reduce(lambda a, b: common_anchor(a, b, home), users)
 
@@ -238,6 +260,8 @@ class ConversionPatternRewriter(Rewriter):
                 except MatchFailure as failure:
                     problem = f"'{anchor.name}' needs a {old.type} that cannot be materialized"
                     raise ConversionError(f"{problem}: {failure.reason}", anchor) from None
+                if built is not None and not isinstance(built, Value):
+                    raise _not_values("source", built, "one value", anchor)
                 return None if built is None else (built,)
 
             _, values = self._materialize(anchor, build, values, [old.type], "source")
@@ -247,20 +271,24 @@ class ConversionPatternRewriter(Rewriter):
                 raise _mistyped("source", values, [old.type], anchor)
         Rewriter.replace_all_uses(self, old, values[0])
 
+    def _latest_home(self, values: Sequence[Value]) -> Block | None:
+        """The block, of those that define `values`, that all the others dominate."""
+        homes = dict.fromkeys(filter(None, map(home_of, values)))
+        return max(homes, key=self._rank) if len(homes) > 1 else next(iter(homes), None)
+
+    def _rank(self, block: Block) -> tuple[int, int]:
+        if block not in self._ranks:
+            assert block.parent is not None and block.parent_op is not None
+            depth = len(list(block.parent_op.ancestors()))
+            self._ranks |= {b: (depth, rank) for rank, b in enumerate(ordered_blocks(block.parent))}
+        return self._ranks[block]
+
 
 def _mistyped(kind: str, values: Sequence[Value], wanted: Sequence[Type], user: Op) -> IRError:
     given, asked = (", ".join(map(str, types)) for types in (types_of(values), wanted))
     return IRError(f"a {kind} materialization gave ({given}) for ({asked})", user.origin)
 
 
-def _latest_home(values: Sequence[Value]) -> Block | None:
-    """The block, of those that define `values`, that all the others dominate."""
-    homes = dict.fromkeys(filter(None, map(home_of, values)))
-    if len(homes) <= 1:
-        return next(iter(homes), None)
-
-    def rank(block: Block) -> tuple[int, int]:
-        assert block.parent is not None and block.parent_op is not None
-        return len(list(block.parent_op.ancestors())), ordered_blocks(block.parent).index(block)
-
-    return max(homes, key=rank)
+def _not_values(kind: str, given: object, wanted: str, user: Op) -> IRError:
+    problem = f"a {kind} materialization must return {wanted}, but returned {describe(given)}"
+    return IRError(problem, user.origin)

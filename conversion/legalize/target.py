@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Any, overload
 
 from conversion.ir.core import Op
+from conversion.ir.diagnostics import describe
 from conversion.ir.dialect import Dialect
+from conversion.rewrite.patterns import checked_op_kind
 from conversion.support.generics import TypeVar
 
 _Op = TypeVar("_Op", bound=Op)
@@ -19,6 +21,16 @@ def _illegal(op: Op) -> bool:
     return False
 
 
+def _key(kind: type[Op] | str) -> type[Op] | str:
+    return kind if isinstance(kind, str) else vars(kind).get("name") or kind
+
+
+def _checked_rule(rule: _Rule) -> _Rule:
+    if not callable(rule):
+        raise TypeError(f"expected a function that judges an op, but got {describe(rule)}")
+    return rule
+
+
 class ConversionTarget:
     """Says whether an op is legal, illegal or, where no rule speaks of it, unknown.
 
@@ -30,18 +42,20 @@ class ConversionTarget:
         self._ops: dict[type[Op] | str, list[_Rule]] = {}
         self._dialects: list[tuple[Dialect | str, _Rule]] = []
         self._unknown: list[_Rule] = []
-        self._recursive: dict[type[Op], list[_Rule]] = {}
+        self._recursive: dict[type[Op] | str, list[_Rule]] = {}
+        self.has_recursive_rules = False
         self._rules: dict[type[Op], list[_Rule]] = {}
 
     def _add_op(self, kind: type[Op] | str, rule: _Rule) -> None:
-        key = kind if isinstance(kind, str) else vars(kind).get("name") or kind
-        self._ops.setdefault(key, []).insert(0, rule)
+        self._ops.setdefault(_key(checked_op_kind(kind)), []).insert(0, _checked_rule(rule))
         self._rules.clear()
 
     def _add_dialect(self, dialect: Dialect | str, rule: _Rule) -> None:
         if not isinstance(dialect, Dialect | str):
             raise TypeError(f"expected a Dialect, such as arith.ARITH, or a name; got {dialect!r}")
-        self._dialects.insert(0, (dialect, rule))
+        if isinstance(dialect, str) and "." in dialect:
+            raise ValueError(f"'{dialect}' names an op, not a dialect")
+        self._dialects.insert(0, (dialect, _checked_rule(rule)))
         self._rules.clear()
 
     def add_legal_op(self, *kinds: type[Op] | str) -> None:
@@ -84,14 +98,15 @@ class ConversionTarget:
 
     def mark_unknown_op_dynamically_legal(self, is_legal: Callable[[Op], bool | None]) -> None:
         """Lets a callback judge the ops that no other rule decides."""
-        self._unknown.insert(0, is_legal)
+        self._unknown.insert(0, _checked_rule(is_legal))
         self._rules.clear()
 
     def mark_op_recursively_legal(
-        self, kind: type[_Op], applies: Callable[[_Op], bool | None] = _legal
+        self, kind: type[_Op] | str, applies: Callable[[_Op], bool | None] = _legal
     ) -> None:
-        """Makes everything inside a legal op of this class legal too, where `applies` says so."""
-        self._recursive.setdefault(kind, []).insert(0, applies)
+        """Makes everything inside a legal op of this kind legal too, where `applies` says so."""
+        self._recursive.setdefault(_key(checked_op_kind(kind)), []).insert(0, applies)
+        self.has_recursive_rules = True
 
     def legality(self, op: Op) -> bool | None:
         """True if `op` is legal, False if it is illegal, None if it is unknown."""
@@ -118,12 +133,14 @@ class ConversionTarget:
         """Whether the ops inside `op` need no look."""
         if not self._recursive:
             return False
-        verdicts = (rule(op) for kind in type(op).__mro__ for rule in self._recursive.get(kind, ()))
+        verdicts = (
+            rule(op) for kind in type(op).__mro__ for rule in self._recursive.get(_key(kind), ())
+        )
         applies = next((verdict for verdict in verdicts if verdict is not None), False)
         return applies and self.is_legal(op)
 
     def _rules_for(self, kind: type[Op]) -> list[_Rule]:
-        keys = [vars(base).get("name") or base for base in kind.__mro__]
+        keys = map(_key, kind.__mro__)
         rules = [rule for key in keys for rule in self._ops.get(key, ())]
         prefix = kind.name.partition(".")[0]
         for dialect, rule in self._dialects:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from conversion.ir.core import Op, Value
-from conversion.ir.diagnostics import IRError
+from conversion.ir.base import Attribute, Type
+from conversion.ir.core import Op, Value, types_of
+from conversion.ir.diagnostics import IRError, check_argument, describe
 from conversion.ir.effects import Effect
 from conversion.ir.interfaces import effects_of
-from conversion.ir.traits import SealedRegion, SymbolOp, Terminator
+from conversion.ir.traits import ConstantLike, SealedRegion, SymbolOp, Terminator
+from conversion.registry import REGISTRY
 from conversion.rewrite.journal import Listener, transaction
 from conversion.rewrite.patterns import (
     MatchFailure,
@@ -54,6 +56,10 @@ def apply_patterns_greedily(root: Op, patterns: RewritePatternSet) -> bool:
 
     Patterns that undo each other end in an `IRError`, with the IR as it was.
     """
+    check_argument("the root", root, Op)
+    for pattern in check_argument("the patterns", patterns, RewritePatternSet):
+        if pattern.needs_conversion:
+            raise TypeError(f"{pattern.name} is a conversion pattern; use apply_partial_conversion")
     with transaction() as journal:
         start, rewriter, worklist = len(journal), Rewriter(), _Worklist(root)
         budget = _REWRITES_PER_OP * (len(worklist.pending) + 10)
@@ -78,14 +84,37 @@ def apply_patterns_greedily(root: Op, patterns: RewritePatternSet) -> bool:
 
 
 def fold(op: Op, rewriter: Rewriter) -> bool:
-    """Replaces `op` by what it folds to, if anything."""
-    values = op.fold()
-    if values is None or any(value.owner is op for value in values):
+    """Replaces `op` by what it folds to, if anything. Its dialect materializes any constants."""
+    folded = op.fold()
+    if folded is None or isinstance(op, ConstantLike):
         return False
     if isinstance(op.parent_op, SealedRegion):
         return False  # the op around it changes its meaning, as a mask does
+    if not isinstance(folded, Sequence) or len(folded) != len(op.results):
+        raise op.error(f"must fold to a list with an item for each result, not {describe(folded)}")
+    replacements: list[Value | Op] = []
+    for item, result in zip(folded, op.results, strict=True):
+        new = item if isinstance(item, Value) else _materialize(op, item, result.type)
+        if new is None or (isinstance(new, Value) and new.owner is op):
+            return False
+        replacements.append(new)
+    with rewriter.excursion():
+        insert = rewriter.at(op).insert
+        values = [new if isinstance(new, Value) else insert(new).results[0] for new in replacements]
     rewriter.replace_op(op, values)
     return True
+
+
+def _materialize(op: Op, value: Attribute, type_: Type) -> Op | None:
+    if not isinstance(value, Attribute):
+        raise op.error(f"folds to {describe(value)}, which is neither a value nor an attribute")
+    dialect = REGISTRY.dialect(op.dialect)
+    if dialect is None or dialect.materialize_constant is None:
+        raise op.error("folds to a constant, but its dialect has no materialize_constant")
+    constant = dialect.materialize_constant(value, type_)
+    if constant is not None and types_of(constant.results) != (type_,):
+        raise op.error(f"folds to {value}, which its dialect does not materialize as a {type_}")
+    return constant
 
 
 def _rewrite(op: Op, patterns: RewritePatternSet, rewriter: Rewriter) -> str:

@@ -1,16 +1,22 @@
 """Patterns, and sets of them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import FunctionType
 from typing import Any, ClassVar, get_args, get_origin
+from warnings import warn
 
 from conversion.ir.core import Op
-from conversion.ir.diagnostics import IRError
+from conversion.ir.diagnostics import IRError, describe, did_you_mean
+from conversion.registry import REGISTRY
 from conversion.rewrite.rewriter import Rewriter
 from conversion.support.generics import Generic, Self, TypeVar
 from conversion.support.records import Record, alternatives
 
 _Op = TypeVar("_Op", bound=Op)
+
+_VARARGS = 4
+"""The flag of a function that takes `*args`, which `inspect` is too slow to import for."""
 
 
 class MatchFailure(Exception):
@@ -43,6 +49,8 @@ class Pattern(Record, ABC):
     """Whether it may be applied to the ops that it makes."""
     labels: ClassVar[Sequence[str]] = ()
     """Names by which `RewritePatternSet.without` finds it, besides its own."""
+    needs_conversion: ClassVar[bool] = False
+    """Whether only the conversion driver can run it."""
 
     def __init_subclass__(cls, *, root: str = "") -> None:
         super().__init_subclass__()
@@ -50,7 +58,7 @@ class Pattern(Record, ABC):
             if issubclass(get_origin(base) or base, Pattern) and get_args(base):
                 cls.root = op_classes(get_args(base)[0]) or cls.root
         if root:
-            cls.root = (root,)
+            cls.root = (checked_op_kind(root),)
 
     @property
     def name(self) -> str:
@@ -60,7 +68,7 @@ class Pattern(Record, ABC):
     def only(self, *kinds: type[Op]) -> Self:
         """A copy of the pattern that matches only these ops."""
         narrowed = object.__new__(type(self))
-        vars(narrowed).update(vars(self), root=kinds)
+        vars(narrowed).update(vars(self), root=tuple(map(checked_op_kind, kinds)))
         return narrowed
 
     def matches(self, kind: type[Op]) -> bool:
@@ -70,6 +78,22 @@ class Pattern(Record, ABC):
     @abstractmethod
     def apply(self, op: Any, rewriter: Any) -> None:  # Any: each kind of pattern narrows them
         """Runs the pattern for a driver."""
+
+
+def checked_op_kind(kind: type[Op] | str) -> type[Op] | str:
+    """`kind`, if it is an op class or name. Warns of a name that a built-in dialect lacks."""
+    if not isinstance(kind, str):
+        if not (isinstance(kind, type) and issubclass(kind, Op)):
+            raise TypeError(f"expected an op class or an op's name, but got {describe(kind)}")
+        return kind
+    prefix, dot, _ = kind.partition(".")
+    if not dot:
+        raise ValueError(f"'{kind}' is no op's name, which has the form 'dialect.op'")
+    dialect = REGISTRY.known_dialect(prefix) if REGISTRY.is_built_in(prefix) else None
+    if dialect is not None and kind not in dialect.ops:
+        problem = f"the dialect '{prefix}' has no op '{kind}'"
+        warn("; ".join(filter(None, [problem, did_you_mean(kind, dialect.ops)])), stacklevel=4)
+    return kind
 
 
 def op_classes(hint: object) -> tuple[type[Op], ...]:
@@ -108,6 +132,14 @@ def first_parameter_classes(function: Callable[..., object]) -> tuple[type[Op], 
     return kinds
 
 
+def check_parameters(function: Callable[..., None], *names: str) -> None:
+    """Refuses a function that cannot be called with one argument for each of the `names`."""
+    code = function.__code__
+    required = code.co_argcount - len(function.__defaults__ or ())
+    if required > len(names) or (code.co_argcount < len(names) and not code.co_flags & _VARARGS):
+        raise TypeError(f"{function.__name__} must take ({', '.join(names)})")
+
+
 def describe_function(pattern: Pattern, function: Callable[..., None], benefit: int) -> None:
     """Gives a pattern the name of a function, and as its root the type of the first parameter."""
     root = first_parameter_classes(function)
@@ -125,7 +157,22 @@ def rewrite_pattern(function: Callable[[_Op, Rewriter], None], benefit: int = 1)
     """Makes a pattern of a function. It matches the class that its first parameter has."""
     pattern = _FunctionPattern(function)
     describe_function(pattern, function, benefit)
+    check_parameters(function, "op", "rewriter")
     return pattern
+
+
+def _not_a_pattern(given: object) -> str:
+    name = getattr(given, "__name__", None) or repr(given)
+    if isinstance(given, type):
+        takes = (
+            "with a converter" if getattr(given, "needs_conversion", False) else "without arguments"
+        )
+        return f"{given!r} is no pattern; call it {takes} first"
+    if isinstance(given, FunctionType):
+        return f"{name} is no pattern; decorate it with @rewrite_pattern or @conversion_pattern"
+    if isinstance(given, Iterable):
+        return "add patterns one by one, as in RewritePatternSet(*patterns)"
+    return f"{name} is no pattern; call it with a converter first"
 
 
 class RewritePatternSet:
@@ -140,7 +187,7 @@ class RewritePatternSet:
         """Adds patterns."""
         for pattern in patterns:
             if not isinstance(pattern, Pattern):
-                raise TypeError(f"{pattern!r} is no pattern; call it with a converter first")
+                raise TypeError(_not_a_pattern(pattern))
             if not pattern.root and not isinstance(pattern, Sweep):
                 raise TypeError(f"{pattern.name} matches no op; subscript its base with one")
         self._patterns += patterns

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from conversion.ir.base import Attribute, Type
-from conversion.ir.builder import Builder
+from conversion.ir.builder import Builder, not_an_op
 from conversion.ir.core import Block, Op, Region, Value, home_of
 from conversion.ir.core.blocks import set_regions_erased
+from conversion.ir.core.values import as_values, describe_non_value
 from conversion.ir.declaration import SEGMENTS, flatten_groups, segment_sizes
 from conversion.ir.diagnostics import pluralize
 from conversion.ir.locations import NOWHERE
@@ -42,6 +43,8 @@ class Rewriter(Builder):
     def insert(self, op: _Op) -> _Op:
         """Inserts `op` and returns it."""
         block = self._insertion_block()
+        if not isinstance(op, Op):
+            raise not_an_op(op)
         if op.origin is NOWHERE:
             op.origin = self.origin
         if op.regions:
@@ -61,6 +64,8 @@ class Rewriter(Builder):
             new = new.results
         elif isinstance(new, Value):
             new = (new,)
+        else:
+            new = as_values(new, "a replacement")
         if len(new) != len(op.results):
             raise self._miscounted(op, len(new))
         for old, value in zip(op.results, new, strict=False):
@@ -107,7 +112,7 @@ class Rewriter(Builder):
 
     def set_operands(self, op: Op, operands: Iterable[Value]) -> None:
         """Gives `op` other operands."""
-        self._set(op, "operands", tuple(operands))
+        self._set(op, "operands", as_values(operands, "an operand"))
         self.touched.append(op)
 
     def set_operand(self, op: Op, index: int, value: Value) -> None:
@@ -144,7 +149,7 @@ class Rewriter(Builder):
             elif field is not None and field.sizes_key and isinstance(value, Iterable):
                 groups[name], changes[field.sizes_key] = flatten_groups(value)
             elif name in groups:
-                groups[name] = [value] if isinstance(value, Value) else _values(value)
+                groups[name] = as_values(() if value is None else value, f"operand '{name}'")
             else:
                 raise TypeError(f"'{op.name}' has no operand or attribute called '{name}'")
         if declaration.has_segments:
@@ -155,6 +160,8 @@ class Rewriter(Builder):
 
     def replace_all_uses(self, old: Value, new: Value) -> None:
         """Makes every user of `old` use `new`."""
+        if not isinstance(new, Value):
+            raise TypeError(f"a replacement must be a value, but is {describe_non_value(new)}")
         if old is not new:
             for user in _users(old):
                 self._set(user, "operands", tuple([new if v is old else v for v in user.operands]))
@@ -285,19 +292,13 @@ class Rewriter(Builder):
         self.inline_region(copy, into, before)
 
 
-def _values(given: object) -> Sequence[Value]:
-    if given is not None and not isinstance(given, Sequence):
-        raise TypeError(f"expected values for an operand, got {given!r}")
-    return given or ()
-
-
 def _users(value: Value) -> list[Op]:
     """The users, with those that were erased along with `value`: their region may yet be moved."""
     home = home_of(value)
     if home is None or not home.is_erased:
         return list(value.users)
     blocks = [home] if home.parent is None else home.parent.blocks
-    erased = (inner for block in blocks for op in block for inner in op.walk())
+    erased = (op for block in blocks for op in block.walk())
     return [*value.users, *(op for op in erased if value in op.operands)]
 
 

@@ -13,7 +13,6 @@ from conversion import (
     Op,
     OpConversionPattern,
     Pass,
-    RetypeOp,
     RewritePatternSet,
     Type,
     TypeConverter,
@@ -24,7 +23,6 @@ from conversion import (
 from dialects.arith import ops as arith
 from dialects.complex import ops
 from dialects.complex.formulas import FORMULAS, Real
-from dialects.func import ops as func
 
 
 class ConvertComplexToPairs(Pass, name="convert-complex-to-pairs"):
@@ -43,8 +41,7 @@ class ConvertComplexToPairs(Pass, name="convert-complex-to-pairs"):
         patterns, target = RewritePatternSet(), ConversionTarget()
         populate_structural_patterns(converter, patterns, target)
         patterns.add(SplitConstant(converter), ExpandFormula(converter).only(*FORMULAS))
-        patterns.add(RetypeOp(converter).only(func.ConstantOp))
-        for kind in *FORMULAS, ops.ConstantOp, func.ConstantOp:
+        for kind in *FORMULAS, ops.ConstantOp:
             target.add_dynamically_legal_op(kind, converter.is_legal)
         target.mark_unknown_op_dynamically_legal(lambda _: True)
         apply_partial_conversion(root, target, patterns)

@@ -22,6 +22,7 @@ from conversion import (
     Pass,
     RetypeOp,
     RewritePatternSet,
+    ScopeCache,
     Type,
     TypeConverter,
     Value,
@@ -32,11 +33,9 @@ from conversion import (
     option,
     populate_structural_patterns,
 )
-from conversion.ir.scoping import ScopeCache
 from conversion.support import post_order
 from dialects.affine.scopes import AppliesMaps, is_valid_dimension
 from dialects.arith import ops as arith
-from dialects.func import ops as func
 from dialects.index import ops
 
 # fmt: off
@@ -52,7 +51,7 @@ _COUNTERPARTS: dict[type[Op], type[arith.IntegerBinaryOp]] = {
 }
 _RETYPED = (
     arith.IntegerBinaryOp, arith.CmpIOp, arith.AddUIExtendedOp, arith.MulSIExtendedOp,
-    arith.MulUIExtendedOp, func.ConstantOp,
+    arith.MulUIExtendedOp,
 )
 # fmt: on
 
@@ -79,7 +78,6 @@ class ConvertIndexToInteger(Pass, name="convert-index-to-integer"):
         patterns.add(RetypeOp(converter).only(*_RETYPED))
         target.add_illegal_dialect(ops.INDEX)
         target.add_dynamically_legal_dialect(arith.ARITH, converter.is_legal)
-        target.add_dynamically_legal_op(func.ConstantOp, converter.is_legal)
         symbols = _affine_symbols(root)
         for kind in Op, LoopLike, ChoiceLike:
             target.add_dynamically_legal_op(kind, lambda op: op in symbols or None)
