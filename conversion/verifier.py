@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from operator import attrgetter
 
-from conversion.ir.attributes import ArrayAttr, DictAttr
+from conversion.ir.attributes import NO_ATTRIBUTES, ArrayAttr, DictAttr
 from conversion.ir.base import Type
 from conversion.ir.builtin import UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.declaration import STORAGE, Declared, Layout
-from conversion.ir.diagnostics import Diagnostic, VerifyError, pluralize
+from conversion.ir.diagnostics import Diagnostic, VerifyError, check_argument, pluralize
 from conversion.ir.dominance import DominatorTree
 from conversion.ir.fields import Constraint
 from conversion.ir.interfaces import BranchLike, FunctionLike
 from conversion.ir.scoping import ScopeCache, ScopedOperands
 from conversion.ir.symbols import Symbols, named_ops
 from conversion.ir.traits import IsolatedFromAbove, SingleBlock, SymbolTableOp, Terminator
+from conversion.ir.well_formed import Malformed, WellFormed
 from conversion.registry import REGISTRY
 from conversion.support.limits import room_for_ir
 
@@ -24,6 +25,7 @@ _users_of = attrgetter("users")
 
 def verify(root: Op, check_symbols: bool = True) -> None:
     """Raises a `VerifyError` at the first op in `root` that breaks a rule."""
+    check_argument("what is verified", root, Op)
     with room_for_ir():
         verifier = _Verifier()
         if root.parent is not None and not isinstance(root, IsolatedFromAbove):
@@ -46,6 +48,7 @@ class _Verifier:
     def __init__(self) -> None:
         self.visible: set[Value] = set()
         self.symbol_users: list[Op] = []
+        self.well_formed = WellFormed()
         self.scoped_ops: list[ScopedOperands] = []
         self.uses = self.listed_uses = 0
         """Each use is found in its value's `users`, so equal counts mean that none is stale."""
@@ -64,10 +67,14 @@ class _Verifier:
                     raise _broken_use_list(op, "is missing from the users of its operand")
             uses += len(operands) if len(operands) < 2 else len(set(operands))
             signature = op.signature()
-            has_more = checked.get(signature)
+            try:
+                has_more = checked.get(signature)
+            except TypeError:  # something that is no type stands for one, as the checks will say
+                has_more = None
             if has_more is None:
                 if len(checked) > _REMEMBERED_SIGNATURES:
                     checked.clear()
+                self._check_well_formed(op, op.results, op.attributes)
                 has_more = checked[signature] = _check_signature(op)
             if has_more or op.regions or op.successors:
                 self._check_individually(op)
@@ -75,6 +82,14 @@ class _Verifier:
                 visible.update(op.results)
                 defined += op.results
         self.uses += uses
+
+    def _check_well_formed(self, op: Op, values: Sequence[Value], attributes: DictAttr) -> None:
+        try:
+            self.well_formed.attribute(attributes)
+            for value in values:
+                self.well_formed.type(value.type)
+        except Malformed as problem:
+            raise op.error(f"has a malformed type or attribute: {problem}") from None
 
     def _check_individually(self, op: Op) -> None:
         kind = type(op)
@@ -132,6 +147,8 @@ class _Verifier:
         is_lone = block.parent is not None and len(block.parent.blocks) == 1
         is_graph = is_lone and op.has_graph_regions
         defined = _defined_by(block) if is_graph else list(block.arguments)
+        if block.arguments:
+            self._check_well_formed(op, block.arguments, NO_ATTRIBUTES)
         self.visible.update(defined)
         self.check(block, defined)
         last = block.last
@@ -237,6 +254,8 @@ def check_declared(op: Op) -> None:
 
 def _check_signature(op: Op) -> bool:
     """Checks all that follows from the signature; returns whether the op needs more."""
+    if "." not in op.name and not isinstance(op, UnregisteredOp):
+        raise VerifyError(f'{type(op).__name__} needs a name="dialect.op"', op.origin)
     check_declared(op)
     op.verify_signature()
     _check_dialect_attributes(op)

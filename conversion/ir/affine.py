@@ -8,20 +8,69 @@ from typing import Protocol
 from conversion.ir.base import Attribute
 from conversion.support.generics import Self, TypeVar
 
+_X = TypeVar("_X")
+
+AffineConstraint = tuple["AffineExpr", bool]
+"""An expression, and whether it must be zero rather than not negative."""
+
 
 class AffineExpr(Attribute):
-    """An expression over dimensions and symbols."""
+    """An expression over dimensions and symbols. Build one with `+`, `-`, `*`, `//` and `%`."""
 
-    def __add__(self, other: "AffineExpr") -> "AffineExpr":
-        return AffineSum((*(self.terms if isinstance(self, AffineSum) else (self,)), other))
+    def __add__(self, other: "AffineExpr | int") -> "AffineExpr":
+        terms = self.terms if isinstance(self, AffineSum) else (self,)
+        return AffineSum((*terms, _expression(other)))
 
-    def __mul__(self, other: "AffineExpr") -> "AffineExpr":
-        return self if other is AffineConstant(1) else AffineBinary("*", self, other)
+    def __sub__(self, other: "AffineExpr | int") -> "AffineExpr":
+        return self + -_expression(other)
+
+    def __rsub__(self, other: int) -> "AffineExpr":
+        return -self + other
+
+    def __mul__(self, other: "AffineExpr | int") -> "AffineExpr":
+        return self if _expression(other) is AffineConstant(1) else _binary("*", self, other)
+
+    def __radd__(self, other: int) -> "AffineExpr":
+        return self + other if other else self  # so that `sum` leaves no zero
+
+    def __rmul__(self, other: int) -> "AffineExpr":
+        return self * other
+
+    def __floordiv__(self, other: "AffineExpr | int") -> "AffineExpr":
+        return _binary("floordiv", self, other)
+
+    def __mod__(self, other: "AffineExpr | int") -> "AffineExpr":
+        return _binary("mod", self, other)
+
+    def ceildiv(self, other: "AffineExpr | int") -> "AffineExpr":
+        """The quotient, rounded up."""
+        return _binary("ceildiv", self, other)
 
     def __neg__(self) -> "AffineExpr":
         if isinstance(self, AffineConstant):
             return AffineConstant(-self.value)
         return self * AffineConstant(-1)
+
+    def __ge__(self, other: "AffineExpr | int") -> AffineConstraint:
+        return self if _expression(other) is AffineConstant(0) else self - other, False
+
+    def __le__(self, other: "AffineExpr | int") -> AffineConstraint:
+        return _expression(other) >= self
+
+    def __gt__(self, other: "AffineExpr | int") -> AffineConstraint:
+        return self >= other + 1
+
+    def __lt__(self, other: "AffineExpr | int") -> AffineConstraint:
+        return _expression(other) >= self + 1
+
+    def equals(self, other: "AffineExpr | int") -> AffineConstraint:
+        """The constraint that both are equal. `==` compares the expressions themselves."""
+        return (self >= other)[0], True
+
+    @property
+    def has_dims(self) -> bool:
+        """Whether the expression depends on a dimension."""
+        return any(isinstance(leaf, AffineDim) for leaf in self.leaves())
 
     def leaves(self) -> Iterator["AffineExpr"]:
         """The dimensions, symbols and constants in the expression."""
@@ -71,6 +120,33 @@ class AffineBinary(AffineExpr):
     lhs: AffineExpr
     rhs: AffineExpr
 
+    @property
+    def is_affine(self) -> bool:
+        """False for a product of dimensions, or a division by one."""
+        is_scaling = self.operator == "*" and not self.lhs.has_dims
+        return self.operator in _OPERATORS and (is_scaling or not self.rhs.has_dims)
+
+
+def _expression(given: AffineExpr | int) -> AffineExpr:
+    if isinstance(given, AffineExpr):
+        return given
+    if not hasattr(given, "__index__"):
+        raise TypeError(f"expected an affine expression or an int, but got {given!r}")
+    return AffineConstant(operator.index(given))
+
+
+def _binary(name: str, lhs: AffineExpr, rhs: AffineExpr | int) -> AffineExpr:
+    expr = AffineBinary(name, lhs, _expression(rhs))
+    if not expr.is_affine:
+        raise ValueError(f"{expr} is not affine: the right of '{name}' depends on a dimension")
+    return expr
+
+
+def _trace(function: Callable[..., _X], dims: int | None, symbols: int) -> tuple[int, _X]:
+    """The number of dimensions, and what `function` makes of those and of the symbols."""
+    dims = function.__code__.co_argcount - symbols if dims is None else dims
+    return dims, function(*map(AffineDim, range(dims)), *map(AffineSymbol, range(symbols)))
+
 
 class _Arithmetic(Protocol):
     def __add__(self, other: Self, /) -> Self: ...
@@ -108,6 +184,18 @@ class AffineMap(Attribute):
     results: tuple[AffineExpr, ...]
 
     @staticmethod
+    def of(
+        function: Callable[..., AffineExpr | int | Sequence[AffineExpr | int]],
+        symbols: int = 0,
+        *,
+        dims: int | None = None,
+    ) -> "AffineMap":
+        """The map that `lambda i, j: (j, i + 1)` spells. Its last parameters are the `symbols`."""
+        dims, results = _trace(function, dims, symbols)
+        listed = results if isinstance(results, Sequence) else [results]
+        return AffineMap(dims, symbols, tuple(map(_expression, listed)))
+
+    @staticmethod
     def projection(dims: int, positions: Sequence[int]) -> "AffineMap":
         """The map whose results are the dimensions at `positions`."""
         return AffineMap(dims, 0, tuple(AffineDim(position) for position in positions))
@@ -117,6 +205,37 @@ class AffineMap(Attribute):
     def identity(dims: int) -> "AffineMap":
         """`(d0, d1, ...) -> (d0, d1, ...)`."""
         return AffineMap.projection(dims, range(dims))
+
+    def evaluate(self, *values: int) -> tuple[int, ...]:
+        """The results for these values of the dimensions and then the symbols."""
+        if len(values) != self.dims + self.symbols:
+            raise ValueError(f"{self} takes {self.dims + self.symbols} values, not {len(values)}")
+        dims, symbols = values[: self.dims], values[self.dims :]
+        return tuple(evaluate_affine(result, dims, symbols) for result in self.results)
+
+    def compose(self, inner: "AffineMap") -> "AffineMap":
+        """The map that applies `inner` and then this one. This one's symbols come first."""
+        if len(inner.results) != self.dims:
+            raise ValueError(f"{inner} needs a result for each dimension of {self}")
+
+        def shifted(leaf: AffineExpr) -> AffineExpr:
+            if isinstance(leaf, AffineSymbol):
+                return AffineSymbol(self.symbols + leaf.position)
+            return leaf
+
+        def applied(leaf: AffineExpr) -> AffineExpr:
+            if isinstance(leaf, AffineDim):
+                return inner.results[leaf.position].substitute(shifted)
+            return leaf
+
+        results = tuple(result.substitute(applied) for result in self.results)
+        return AffineMap(inner.dims, self.symbols + inner.symbols, results)
+
+    def inverse_permutation(self) -> "AffineMap":
+        """The map that undoes this one, which must be a permutation."""
+        if not self.is_permutation:
+            raise ValueError(f"{self} is no permutation")
+        return AffineMap.projection(self.dims, [*map(self.positions.index, range(self.dims))])
 
     @cached_property
     def positions(self) -> tuple[int | None, ...]:
@@ -145,3 +264,16 @@ class IntegerSet(Attribute):
     dims: int
     symbols: int
     constraints: tuple[tuple[AffineExpr, bool], ...]
+
+    @staticmethod
+    def of(
+        function: Callable[..., Sequence[AffineConstraint]],
+        symbols: int = 0,
+        *,
+        dims: int | None = None,
+    ) -> "IntegerSet":
+        """The set that `lambda i, n: [i >= 0, i < n]` spells, as for `AffineMap.of`."""
+        dims, constraints = _trace(function, dims, symbols)
+        if not all(isinstance(constraint, tuple) for constraint in constraints):
+            raise TypeError("expected a list of comparisons; for equality, write a.equals(b)")
+        return IntegerSet(dims, symbols, tuple(constraints))

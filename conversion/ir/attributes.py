@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from conversion.ir.base import Attribute, Type
 from conversion.ir.floats import literal_value, to_literal
-from conversion.ir.types import F64, I1, I64, FloatType, IntegerType, width_of
+from conversion.ir.types import F64, I1, I64, INDEX, FloatType, IntegerType, width_of
 
 
 class UnitAttr(Attribute):
@@ -30,6 +30,14 @@ def wrap(value: int, type_: Type) -> int:
     unsigned = type_ is I1 or (isinstance(type_, IntegerType) and type_.signedness == "u")
     lowest = 0 if unsigned or not width else -(1 << (width - 1))
     return (value - lowest) % (1 << width) + lowest
+
+
+def fits(value: int, type_: Type) -> bool:
+    """Whether the type can hold `value`. A signless one holds signed and unsigned numbers."""
+    width = width_of(type_)
+    signedness = type_.signedness if isinstance(type_, IntegerType) else ""
+    lowest = 0 if signedness == "u" or not width else -(1 << (width - 1))
+    return lowest <= value < (1 << width) + (lowest if signedness or type_ is INDEX else 0)
 
 
 class FloatAttr(Attribute):
@@ -132,7 +140,7 @@ class DictAttr(Attribute, _Entries):
             return DictAttr, (dict(self),)
 
         def _refuse(self, *_, **__) -> NoReturn:
-            raise TypeError("attributes are immutable; use rewriter.set_attribute")
+            raise TypeError("attributes are immutable; use rewriter.set_attributes")
 
         __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
         __hash__, __eq__, __ne__ = object.__hash__, object.__eq__, object.__ne__

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from conversion.ir.core import Block, Op
+from conversion.ir.diagnostics import describe
 from conversion.ir.locations import NOWHERE, Origin
 from conversion.support.generics import Self, TypeVar
 
 _Op = TypeVar("_Op", bound=Op)
+
+
+def not_an_op(given: object) -> TypeError:
+    """The error for inserting something else than an op."""
+    return TypeError(f"insert takes one op, but got {describe(given)}")
 
 
 class Builder:
@@ -22,6 +28,8 @@ class Builder:
         """Inserts `op` and returns it."""
         if self.block is None:
             raise ValueError("the builder has no insertion point")
+        if not isinstance(op, Op):
+            raise not_an_op(op)
         if op.origin is NOWHERE:
             op.origin = self.origin
         self.block.insert(op, self.anchor)

@@ -2,9 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
+from conversion.ir.base import Attribute, Type
 from conversion.ir.locations import NOWHERE, Origin
+from conversion.support.generics import TypeVar
 from conversion.support.records import Record
 
+_X = TypeVar("_X")
+
+_LONGEST_QUOTE = 60
 _COLORS = {"error": "1;31", "warning": "1;35", "remark": "1;34", "note": "1;36", "help": "1;32"}
 
 
@@ -78,3 +83,22 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 def pluralize(number: int, noun: str) -> str:
     """`1 operand`, `2 operands`."""
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def describe(thing: object) -> str:
+    """What a message calls something that was passed by mistake: `the class IndexType`."""
+    if isinstance(thing, type):
+        return f"the class {thing.__name__}"
+    if isinstance(thing, Type | Attribute):
+        return f"the {'type' if isinstance(thing, Type) else 'attribute'} {thing}"
+    text = repr(thing)
+    is_plain = len(text) <= _LONGEST_QUOTE and " at 0x" not in text
+    return text if is_plain else f"a {type(thing).__name__}"
+
+
+def check_argument(role: str, given: object, kind: type[_X]) -> _X:
+    """`given`, once it is known to be a `kind`. `role` says which argument it is."""
+    if not isinstance(given, kind):
+        article = "an" if kind.__name__[0] in "AEIOU" else "a"
+        raise TypeError(f"{role} must be {article} {kind.__name__}, but got {describe(given)}")
+    return given

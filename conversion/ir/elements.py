@@ -4,15 +4,30 @@ Their literals stay text until someone asks for the values, so weights cost no m
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
+from operator import index
+from typing import TYPE_CHECKING, Any, SupportsFloat, SupportsIndex
 
-from conversion.ir.attributes import wrap
+from conversion.ir.attributes import FloatAttr, IntegerAttr, fits, wrap
 from conversion.ir.base import Attribute, Type
-from conversion.ir.diagnostics import IRError
+from conversion.ir.diagnostics import IRError, describe, pluralize
 from conversion.ir.floats import from_bits, literal_value, to_literal
-from conversion.ir.types import I1, INDEX, ComplexType, FloatType, IntegerType, ShapedType
+from conversion.ir.types import (
+    I1,
+    INDEX,
+    ComplexType,
+    FloatType,
+    IntegerType,
+    ShapedType,
+    TensorType,
+    VectorType,
+)
 from conversion.ir.weights import hex_size
+from conversion.support.lazy import load
 from conversion.support.limits import MAX_LISTED_SPLAT
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
 
 Scalar = int | float | complex
 
@@ -36,10 +51,25 @@ class DenseElementsAttr(ElementsAttr):
     literal: str
 
     @staticmethod
-    def of(type_: ShapedType, values: Sequence[int | float]) -> "DenseElementsAttr":
+    def of(type_: ShapedType, values: Sequence[Scalar]) -> "DenseElementsAttr":
         """The attribute with `values` in row-major order, or with one value everywhere."""
-        literals = [scalar_literal(value, type_.element) for value in values]
+        check_holds_elements(type_)
+        if not isinstance(values, Sized) or len(values) not in (1, type_.count):
+            given = pluralize(len(values), "value") if isinstance(values, Sized) else repr(values)
+            raise ValueError(f"{type_} takes a list of 1 or {type_.count} values, but got {given}")
+        literals = [_checked_literal(value, type_.element) for value in values]
         return DenseElementsAttr(type_, nest(literals, type_))
+
+    @staticmethod
+    def from_array(array: "ArrayLike", type_: ShapedType | None = None) -> "DenseElementsAttr":
+        """The elements of a NumPy array; by default, as the tensor of its shape and dtype."""
+        attribute: DenseElementsAttr = load("conversion.ir.arrays:from_array")(array, type_)
+        return attribute
+
+    def to_array(self) -> "NDArray[Any]":  # Any: the dtype follows from the type
+        """The elements as a NumPy array."""
+        array: NDArray[Any] = load("conversion.ir.arrays:to_array")(self)
+        return array
 
     @property
     def is_hex(self) -> bool:
@@ -142,6 +172,48 @@ def scalar_literal(value: int | float, element: Type) -> str:
     if isinstance(element, FloatType):
         return to_literal(value, element)
     return ("true" if value else "false") if element is I1 else str(wrap(int(value), element))
+
+
+def check_holds_elements(type_: object) -> None:
+    """Raises a `TypeError` unless an `ElementsAttr` may have that type."""
+    if not isinstance(type_, TensorType | VectorType) or type_.count is None:
+        raise TypeError(f"elements need a tensor or vector of static shape, not {describe(type_)}")
+
+
+def number_attribute(number: object, type_: Type) -> IntegerAttr | FloatAttr:
+    """The number as a `type_`. A float is rounded, but an integer must be whole and fit."""
+    if isinstance(type_, FloatType):
+        return FloatAttr.of(_as_float(number, type_), type_)
+    return IntegerAttr.wrapping(_as_integer(number, type_), type_)
+
+
+def _as_float(number: object, type_: Type) -> float:
+    if not isinstance(number, (float, int, SupportsFloat)) or isinstance(number, complex):
+        raise TypeError(f"a constant of type {type_} needs a float, but got {describe(number)}")
+    return float(number)
+
+
+def _as_integer(number: object, type_: Type) -> int:
+    if type_ is not INDEX and not isinstance(type_, IntegerType):
+        raise TypeError(f"a number needs an integer, index or float type, not {describe(type_)}")
+    if isinstance(number, (int, SupportsIndex)):  # a protocol is slow to test for
+        whole = index(number)
+    elif isinstance(number, SupportsFloat) and float(number).is_integer():
+        whole = int(float(number))
+    else:
+        raise TypeError(f"a constant of type {type_} needs an int, but got {describe(number)}")
+    if not fits(whole, type_):
+        raise ValueError(f"{whole} does not fit in {type_}")
+    return whole
+
+
+def _checked_literal(value: Scalar, element: Type) -> str:
+    if isinstance(element, ComplexType):
+        return (
+            f"({','.join(_checked_literal(x, element.element) for x in (value.real, value.imag))})"
+        )
+    as_number = _as_float if isinstance(element, FloatType) else _as_integer
+    return scalar_literal(as_number(value, element), element)
 
 
 def nest(literals: Iterable[str], type_: ShapedType) -> str:

@@ -86,6 +86,15 @@ class Origin:
         """The same origin with a note."""
         return Origin(self.source, self.offset, self.stated, note)
 
+    def stating(self, location: Location) -> "Origin":
+        """The same origin with another `loc(...)`."""
+        return Origin(self.source, self.offset, self.lines_below, self.column, location, self.note)
+
+    @staticmethod
+    def of(location: Location) -> "Origin":
+        """The origin of an op that was not read from text, such as one that a frontend builds."""
+        return Origin(stated=location)
+
     def _line_and_column(self, source: Source) -> tuple[int, int]:
         line = bisect_right(source.line_starts, self.offset) - 1
         return line, self.offset - source.line_starts[line]

@@ -14,6 +14,7 @@ from conversion import (
     Dialect,
     Effect,
     IndexType,
+    IntegerAttr,
     IntegerCodec,
     IntegerSet,
     LoopLike,
@@ -26,17 +27,19 @@ from conversion import (
     Result,
     Results,
     ReturnLike,
+    ScopeCache,
     SingleBlock,
     Type,
     Value,
     always,
     attr,
+    constant_int,
     ops_in,
     segment_sizes,
 )
-from conversion.ir.scoping import ScopeCache
-from conversion.support import Self
+from conversion.support import Self, deferred
 from dialects.affine.scopes import SYMBOL, Application, AppliesMaps, varies_with_a_loop
+from dialects.arith.ops import materialize_constant
 from dialects.common.checks import check_branches, check_carried, check_yield
 from dialects.common.directives import VALUES_FORMAT, HasResultList, parse_carried, print_carried
 
@@ -78,6 +81,16 @@ class _MapOp(AppliesMaps, effects=Effect.NONE, format="custom<applied>($map, $in
     def roles(self) -> Iterator[tuple[Value, str]]:
         """None: the operands matter only where the result is used as a symbol or a dimension."""
         return iter(())
+
+    def fold(self) -> Sequence[Value | Attribute] | None:
+        values = [number for number in map(constant_int, self.operands) if number is not None]
+        if len(values) != len(self.operands):
+            return None
+        try:
+            results = self.map.evaluate(*values)
+        except ZeroDivisionError:
+            return None
+        return [IntegerAttr.wrapping((max if isinstance(self, MaxOp) else min)(results), INDEX)]
 
     @classmethod
     def parse_applied(cls, parser: Parser, state: OpState) -> None:
@@ -236,5 +249,7 @@ AFFINE = Dialect(
     "affine",
     ops=ops_in(globals(), "affine"),
     on_demand=[f"dialects.affine.{name}" for name in ("memory", "parallel", "linearize")],
+    canonicalize=deferred("dialects.affine.canonicalize:populate"),
+    materialize_constant=materialize_constant,
     interpret="dialects.affine.interpret",
 )

@@ -15,6 +15,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from conversion import (
     INDEX,
     AffineMap,
+    AffineScope,
     Block,
     ConstantLike,
     Effect,
@@ -23,13 +24,14 @@ from conversion import (
     LoopLike,
     MemRefType,
     Op,
+    ScopeCache,
+    ScopedOperands,
     UnregisteredOp,
     Value,
     constant_int,
     effects_of,
     predates,
 )
-from conversion.ir.scoping import AffineScope, ScopeCache, ScopedOperands
 from conversion.support import post_order
 from dialects.arith import ops as arith
 from dialects.memref import ops as memref

@@ -1,7 +1,7 @@
 """Integer and float arithmetic, on scalars, vectors and tensors."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from conversion import (
     BOOL_LIKE,
@@ -12,8 +12,10 @@ from conversion import (
     INDEX,
     INTEGER_LIKE,
     Attr,
+    Attribute,
     ConstantLike,
     Constraint,
+    DenseElementsAttr,
     Dialect,
     DialectFlagsCodec,
     Effect,
@@ -30,6 +32,7 @@ from conversion import (
     Printer,
     Result,
     SelectLike,
+    ShapedType,
     Type,
     Value,
     attr,
@@ -40,6 +43,7 @@ from conversion import (
     element_of,
     flag,
     is_signless,
+    number_attribute,
     numbered_keywords,
     operand,
     ops_in,
@@ -49,6 +53,9 @@ from conversion import (
 )
 from conversion.support import deferred
 from dialects.common.checks import check_elementwise, check_same_shape, check_type
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 FASTMATH = DialectFlagsCodec("arith.fastmath", "none reassoc nnan ninf nsz arcp contract afn fast")
 FASTMATH_FORMAT = "(`fastmath` `` $fastmath^)?"
@@ -82,12 +89,19 @@ class ConstantOp(
 
     @staticmethod
     def of(value: float, type_: Type = INDEX) -> "ConstantOp":
-        """An integer or float constant; by default, an index."""
-        if isinstance(type_, FloatType):
-            return ConstantOp(FloatAttr.of(value, type_))
-        if not isinstance(value, int):
-            raise TypeError(f"a constant of type {type_} needs an int, but got {value!r}")
-        return ConstantOp(IntegerAttr(value, type_))
+        """An integer or float constant; by default, an index. A tensor or vector is a splat."""
+        if isinstance(type_, ShapedType):
+            return ConstantOp(DenseElementsAttr.of(type_, [value]))
+        return ConstantOp(number_attribute(value, type_))
+
+    @staticmethod
+    def from_array(array: "ArrayLike", type_: ShapedType | None = None) -> "ConstantOp":
+        """A constant with the elements of a NumPy array. Unsigned integers become signless."""
+        dense = DenseElementsAttr.from_array(array, type_)
+        if type_ is None and isinstance(element := dense.type.element, IntegerType):
+            signless = dense.type.replace(element=IntegerType(element.width))
+            dense = DenseElementsAttr.from_array(array, signless) if element.signedness else dense
+        return ConstantOp(dense)
 
     @property
     def name_hint(self) -> str:
@@ -410,9 +424,17 @@ class SelectOp(
         return f" {printer.types_of(shown)}"
 
 
+def materialize_constant(value: Attribute, type_: Type) -> ConstantOp | None:
+    """An `arith.constant`, if one can hold `value`. Any dialect may fold with it."""
+    if not isinstance(value, IntegerAttr | FloatAttr | ElementsAttr) or value.type is not type_:
+        return None
+    return None if isinstance(type_, IntegerType) and type_.signedness else ConstantOp(value)
+
+
 ARITH = Dialect(
     "arith",
     ops=ops_in(globals(), "arith"),
     canonicalize=deferred("dialects.arith.canonicalize:populate"),
+    materialize_constant=materialize_constant,
     interpret="dialects.arith.interpret",
 )

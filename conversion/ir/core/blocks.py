@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from conversion.ir.base import Type
 from conversion.ir.core.ordering import index_of, number_blocks
 from conversion.ir.core.values import Value
+from conversion.ir.diagnostics import describe
 from conversion.ir.locations import Location
 from conversion.ir.printable import Printable
 
@@ -106,10 +107,16 @@ class Block(Printable):
         """The blocks that this one may branch to."""
         return () if self.last is None else self.last.successors
 
+    def walk(self) -> list[Op]:
+        """All ops inside the block, as by `Op.walk`."""
+        return [inner for op in self for inner in op.walk()]
+
     def insert(self, op: Op, before: Op | None = None) -> None:
         """Puts a new op before another, or at the end."""
         if op._membership is not IN_NO_BLOCK:
-            raise ValueError(f"'{op.name}' is already in a block")
+            raise ValueError(f"'{op.name}' is already in a block; move it, or insert a clone")
+        if not self.is_erased:
+            op.link_uses()
         op._membership = self._membership
         op.next = before
         if before is None:
@@ -121,8 +128,6 @@ class Block(Printable):
             self.first = op
         else:
             previous.next = op
-        if not self.is_erased:
-            op.link_uses()
         if op.regions:
             set_regions_erased(op, self.is_erased)
 
@@ -218,6 +223,8 @@ class Region(Printable):
         self.parent: Op | None = None
         self.is_erased = False
         for block in blocks:
+            if not isinstance(block, Block):
+                raise TypeError(f"a Region takes blocks, one by one, but got {describe(block)}")
             if block.parent is not None and block in block.parent.blocks:
                 raise ValueError("that block is in a region; use rewriter.take_region(region)")
             block.parent = self
@@ -228,6 +235,10 @@ class Region(Printable):
     def entry(self) -> Block:
         """The first block, which must exist."""
         return self.blocks[0]
+
+    def walk(self) -> list[Op]:
+        """All ops inside the region, as by `Op.walk`."""
+        return [op for block in self.blocks for op in block.walk()]
 
     def index(self, block: Block) -> int:
         """The position of `block` in `blocks`, found in logarithmic time."""

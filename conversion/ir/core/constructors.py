@@ -9,7 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
-from conversion.ir.declaration import STORAGE, Declaration, Declared, flatten_groups, segment_sizes
+from conversion.ir.declaration import (
+    STORAGE,
+    Declaration,
+    Declared,
+    flatten_groups,
+    segment_sizes,
+)
+from conversion.support.lazy import deferred
 from conversion.support.records import REQUIRED
 
 if TYPE_CHECKING:
@@ -33,11 +40,14 @@ def constructor_of(declaration: Declaration) -> Callable[..., None]:
         "NO_ATTRIBUTES": NO_ATTRIBUTES,
         "segments_": segment_sizes,
         "flatten_groups_": flatten_groups,
+        "explain_": deferred("conversion.ir.core.mistakes:check_arguments"),
     }
     for name, field in declaration.fields.items():
         scope |= {f"{name}_default": field.spec.default, f"{name}_field": field}
     head = f"def __init__({_parameters(declaration)}):"
-    exec("\n    ".join([head, *_statements(declaration)]), scope)
+    body = (f"    {statement}" for statement in _statements(declaration))
+    handler = ["except Exception:", "    explain_(self, locals())", "    raise"]
+    exec("\n    ".join([head, "try:", *body, *handler]), scope)
     return scope["__init__"]  # type: ignore[return-value]  # defined just above
 
 

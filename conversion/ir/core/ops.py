@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, ClassVar, NoReturn, cast
 
 from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
 from conversion.ir.base import Attribute, Type
 from conversion.ir.core.blocks import IN_NO_BLOCK, Block, Membership, Region
 from conversion.ir.core.constructors import give_constructor
 from conversion.ir.core.ordering import number_around
-from conversion.ir.core.values import Value
+from conversion.ir.core.values import Value, describe_non_value
 from conversion.ir.declaration import Declaration
-from conversion.ir.diagnostics import VerifyError
+from conversion.ir.diagnostics import VerifyError, describe
 from conversion.ir.effects import Effect
 from conversion.ir.fields import always, attr, flag, operand, result, same_type_as
 from conversion.ir.format import Format, parse_format
@@ -137,6 +137,8 @@ class Op(Printable):
         self.previous = self.next = self._order = None
         self.is_live = False
         for region in regions:
+            if not isinstance(region, Region):
+                raise TypeError(f"'{self.name}' takes a Region, but got {describe(region)}")
             if region.parent is not None:
                 raise ValueError("that region belongs to an op; pass rewriter.take_region(region)")
             region.parent = self
@@ -243,6 +245,11 @@ class Op(Printable):
         _collect(self, ops)
         return ops
 
+    def walk_post_order(self) -> list[Op]:
+        """Like `walk`, but each op comes after those inside it."""
+        inside = (op for region in self.regions for block in region.blocks for op in block)
+        return [*(inner for op in inside for inner in op.walk_post_order()), self]
+
     def find(self, kind: type[_Op]) -> list[_Op]:
         """The ops of class `kind` in `walk()`."""
         return [op for op in self.walk() if isinstance(op, kind)]
@@ -312,9 +319,13 @@ class Op(Printable):
     def from_generic(self) -> None:
         """Undoes `to_generic` on an op that was just read."""
 
-    def fold(self) -> Sequence[Value] | None:
-        """Override to return existing values that can stand for the results."""
+    def fold(self) -> Sequence[Value | Attribute] | None:
+        """Override to return, for each result, an existing value or the constant that it is."""
         return None
+
+    def can_be_inlined(self, call: Op) -> bool:
+        """Override to keep the function around the op from being inlined in the place of `call`."""
+        return True
 
     def error(self, message: str) -> VerifyError:
         """An error about this op, for its verifier to raise."""
@@ -329,7 +340,10 @@ class Op(Printable):
         """Adds the op to the users of its operands."""
         self.is_live = True
         for value in self.operands:
-            users = value.users
+            try:
+                users = value.users
+            except AttributeError:
+                self._refuse_operand(value)
             if not users:
                 value.users = (self,)
             elif isinstance(users, dict):
@@ -337,6 +351,13 @@ class Op(Printable):
             elif self not in users:
                 users += (self,)
                 value.users = users if len(users) <= _FEW_USERS else dict.fromkeys(users)
+
+    def _refuse_operand(self, operand: object) -> NoReturn:
+        self.is_live, index = False, self.operands.index(operand)
+        for value in self.operands[:index]:
+            value.drop_user(self)
+        problem = f"must be a value, but is {describe_non_value(operand)}"
+        raise TypeError(f"operand #{index} of '{self.name}' {problem}") from None
 
     def unlink_uses(self) -> None:
         """Removes the op from the users of its operands."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Final, cast
 
 from conversion.ir.base import Type
+from conversion.ir.diagnostics import describe
 from conversion.support.generics import Generic, TypeVar
 
 if TYPE_CHECKING:
@@ -58,3 +59,18 @@ def expect(value: Value, kind: type[_T]) -> Value[_T]:
 def types_of(values: Iterable[Value]) -> tuple[Type, ...]:
     """The type of each value."""
     return tuple([value.type for value in values])
+
+
+def as_values(given: object, role: str) -> tuple[Value, ...]:
+    """`given` as a tuple, once it is known to be a list of values. `role` is for the message."""
+    values = tuple(given) if isinstance(given, Iterable) else (given,)
+    for value in values:
+        if not isinstance(value, Value):
+            raise TypeError(f"{role} must be a value, but is {describe_non_value(value)}")
+    return values
+
+
+def describe_non_value(thing: object) -> str:
+    """`describe`, with a hint for the commonest mistake."""
+    is_op = isinstance(getattr(thing, "results", None), tuple) and hasattr(thing, "operands")
+    return describe(thing) + ("; pass its result" if is_op else "")
