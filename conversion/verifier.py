@@ -65,7 +65,7 @@ class _Verifier:
                     raise _undominated(op, visible)
                 if op not in value.users and not op.block.is_erased:
                     raise _broken_use_list(op, "is missing from the users of its operand")
-            uses += len(operands) if len(operands) < 2 else len(set(operands))
+            uses += len({*operands})
             signature = op.signature()
             try:
                 has_more = checked.get(signature)
@@ -147,8 +147,9 @@ class _Verifier:
         is_lone = block.parent is not None and len(block.parent.blocks) == 1
         is_graph = is_lone and op.has_graph_regions
         defined = _defined_by(block) if is_graph else list(block.arguments)
-        if block.arguments:
-            self._check_well_formed(op, block.arguments, NO_ATTRIBUTES)
+        for argument in block.arguments:
+            if argument.type not in self.well_formed.known:
+                self._check_well_formed(op, [argument], NO_ATTRIBUTES)
         self.visible.update(defined)
         self.check(block, defined)
         last = block.last

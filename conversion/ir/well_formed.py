@@ -166,7 +166,8 @@ class WellFormed:
     def _dictionary(self, entries: attrs.DictAttr) -> None:
         for name, value in entries.items():
             _check_string(name)
-            self.attribute(value)
+            if value not in self.known:
+                self.attribute(value)
 
     def _dense_array(self, array: attrs.DenseArrayAttr) -> None:
         element = array.element
@@ -181,7 +182,8 @@ class WellFormed:
         self.type(item.type)
         is_static = isinstance(item.type, types.ShapedType) and item.type.count is not None
         _require(is_static, "elements need a static shape, unlike {}", item.type)
-        self._children(item)
+        if isinstance(item, elements.SparseElementsAttr):
+            self._children(item)
 
     def _dense_elements(self, dense: elements.DenseElementsAttr) -> None:
         self._elements(dense)
@@ -224,7 +226,8 @@ class WellFormed:
 
 
 def _check_string(text: object) -> None:
-    _require(isinstance(text, str), "expected a string, but got {}", text)
+    if not isinstance(text, str):
+        raise Malformed(f"expected a string, but got {describe(text)}")
 
 
 def _check_integer(value: Any, type_: Type) -> None:  # Any: whatever was passed

@@ -165,7 +165,7 @@ class TypeConverter(Generic[_A_co]):
 
     def convert_type(self, subject: Type | Value) -> Type:
         """`convert`, for what becomes exactly one type."""
-        return _only(self.convert(subject), subject.type if isinstance(subject, Value) else subject)
+        return _only(self.convert(subject), subject)
 
     def convert_types(self, subjects: Iterable[Type | Value]) -> list[Type]:
         """All that the subjects become, in one list."""
@@ -259,8 +259,9 @@ def convert_constant(constant: Attribute, type_: Type) -> Attribute:
         raise MatchFailure(str(error)) from None
 
 
-def _only(converted: Sequence[_Holder], old: Type | Attribute) -> _Holder:
+def _only(converted: Sequence[_Holder], old: Type | Attribute | Value) -> _Holder:
     if len(converted) != 1:
+        old = old.type if isinstance(old, Value) else old
         raise MatchFailure(f"{old} converts to {pluralize(len(converted), 'type')}, not to one")
     return converted[0]
 

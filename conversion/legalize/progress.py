@@ -28,7 +28,7 @@ class Progress:
         """For each block whose arguments were converted, their old types and their new."""
         self.results: dict[Op, Groups] = {}
         """For each retyped op or function, what its results became."""
-        self.signatures: dict[tuple[Op, FunctionType, object], tuple[Groups, Groups]] = {}
+        self.signatures: dict[tuple[Op, FunctionType, object], tuple[Groups, Groups] | None] = {}
         """What becomes of a function's inputs and results, by its old type and the converter."""
         self.answers: dict[ValueRules, dict[Value, tuple[Type, ...] | MatchFailure]] = {}
         """What the value rules of each converter said of a value before it left the IR."""

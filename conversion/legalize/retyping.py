@@ -61,13 +61,14 @@ class Retyping:
         pairs += [(block.arguments, groups) for block, groups in self.arguments.items()]
         return not self.attributes and all(is_unchanged(*pair) for pair in pairs)
 
-    def _convert(self, values: Iterable[Value]) -> list[Sequence[Type]]:
-        return [self.converter.convert(value) for value in values]
+    def _convert(self, subjects: Iterable[Value | Type]) -> list[Sequence[Type]]:
+        return [self.converter.convert(subject) for subject in subjects]
 
     def _follow_callee(self, call: CallLike) -> None:
         old = FunctionType(types_of(call.call_arguments), types_of(call.results))
         if call.callee_name is not None:
-            inputs, results = _signature_for(call, call.callee_name, old, self.converter)
+            known = _known_signature(call, call.callee_name, old, self.converter)
+            inputs, results = known or (self._convert(old.inputs), self._convert(old.results))
         else:
             progress, callee = PROGRESS.get(), call.operands[0]
             if progress is not None and callee in progress.mapping:
@@ -77,10 +78,14 @@ class Retyping:
         self.results = list(results)
 
     def _follow_function(self, constant: FunctionConstant) -> None:
+        """Where nothing more is known of the function, a rule for function types has its way."""
         old = constant.results[0].type
-        if isinstance(old, FunctionType):
-            inputs, results = _signature_for(constant, constant.function_name, old, self.converter)
-            self.results = [(FunctionType(flatten(inputs), flatten(results)),)]
+        if not isinstance(old, FunctionType):
+            return
+        if known := _known_signature(constant, constant.function_name, old, self.converter):
+            self.results = [(FunctionType(*map(flatten, known)),)]
+        elif is_unchanged(constant.results, self.results):
+            self.results = [(self.converter.convert_signature(old),)]
 
     def _follow_regions(self, loop: LoopLike) -> None:
         first, last = (self.arguments[loop.regions[end].entry] for end in (0, -1))
@@ -186,23 +191,23 @@ def converted_signature(function: FunctionLike, converter: Converter) -> tuple[G
     return [*map(converter.convert, inputs)], [*map(converter.convert, signature.results)]
 
 
-def _signature_for(
+def _known_signature(
     user: Op, name: str, old: FunctionType, converter: Converter
-) -> tuple[Groups, Groups]:
-    """What becomes of the function called `name`, which `user` knows to be an `old`."""
+) -> tuple[Groups, Groups] | None:
+    """What becomes of the function `name`, which was an `old`; None if its types alone say that."""
     progress = PROGRESS.get()
     function = progress and progress.symbols.lookup(user, name)
-    if progress and isinstance(function, FunctionLike):
-        key = function, old, converter
-        if key not in progress.signatures and function.is_live and function.signature_type is old:
-            progress.signatures[key] = (
-                converted_signature(function, converter)
-                if progress.will_convert(function)
-                else (unchanged(old.inputs), unchanged(old.results))
-            )
-        if key in progress.signatures:
-            return progress.signatures[key]
-    return [*map(converter.convert, old.inputs)], [*map(converter.convert, old.results)]
+    if progress is None or not isinstance(function, FunctionLike):
+        return None
+    key, signatures = (function, old, converter), progress.signatures
+    if key not in signatures and function.is_live and function.signature_type is old:
+        if not progress.will_convert(function):
+            signatures[key] = unchanged(old.inputs), unchanged(old.results)
+        elif converter.sees_values:
+            signatures[key] = converted_signature(function, converter)
+        else:
+            signatures[key] = None
+    return signatures.get(key)
 
 
 def _groups_for(

@@ -20,7 +20,6 @@ from conversion.legalize.config import ConversionConfig
 from conversion.legalize.converter import SignatureConversion, TypeConverter
 from conversion.legalize.errors import ConversionError
 from conversion.legalize.progress import Progress
-from conversion.legalize.scopes import repair_scopes
 from conversion.rewrite.patterns import MatchFailure
 from conversion.rewrite.rewriter import Rewriter
 
@@ -244,8 +243,10 @@ class ConversionPatternRewriter(Rewriter):
                 problem = f"'{erased.name}' was erased, but its result is still used"
                 raise ConversionError(problem, erased, notes=[note])
         check_unknown_branches(self.progress)
-        built = {op for op in self._built if op.is_live}
-        repair_scopes(roots, built, self._constants, self)
+        if built := {op for op in self._built if op.is_live}:
+            from conversion.legalize.scopes import repair_scopes  # most conversions leave none
+
+            repair_scopes(roots, built, self._constants, self)
 
     def _restore(self, old: Value) -> None:
         values, converter = self.lookup(old), self._replaced_by[old]

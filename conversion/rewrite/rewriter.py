@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builder import Builder, not_an_op
-from conversion.ir.core import Block, Op, Region, Value, home_of
+from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.core.blocks import set_regions_erased
 from conversion.ir.core.values import as_values, describe_non_value
 from conversion.ir.declaration import SEGMENTS, flatten_groups, segment_sizes
@@ -268,9 +268,7 @@ class Rewriter(Builder):
 
     def take_region(self, region: Region) -> Region:
         """A new region with the blocks of `region`, to build another op with."""
-        taken = Region()
-        self.inline_region(region, taken)
-        return taken
+        return Region(*self._remove_blocks(region, 0, len(region.blocks)))
 
     def inline_region(self, source: Region, into: Region, before: Block | None = None) -> None:
         """Moves all blocks of `source` into another region, by default to its end."""
@@ -294,7 +292,8 @@ class Rewriter(Builder):
 
 def _users(value: Value) -> list[Op]:
     """The users, with those that were erased along with `value`: their region may yet be moved."""
-    home = home_of(value)
+    owner = value.owner
+    home = owner if isinstance(owner, Block) else None if owner.is_live else owner.parent
     if home is None or not home.is_erased:
         return list(value.users)
     blocks = [home] if home.parent is None else home.parent.blocks

@@ -165,18 +165,17 @@ class _MaybeExact(
     exact: Attr[bool] = flag(default=False, key="isExact")
 
 
-class _Division(IntegerBinaryOp):
-    is_signed: ClassVar[bool] = False
-
+class _Division(Op):
     @property
     def is_speculatable(self) -> bool:
         """Dividing by 0 traps, and so does dividing the lowest signed number by -1."""
-        divisor = constant_int(self.rhs)
-        return divisor not in (None, 0) and not (self.is_signed and divisor == -1)
+        divisor = constant_int(self.operands[1])
+        is_signed = self.name.endswith("si")
+        return divisor not in (None, 0) and not (is_signed and divisor == -1)
 
 
-class _SignedDivision(_Division):
-    is_signed = True
+class _Quotient(IntegerBinaryOp, _Division):
+    pass
 
 
 class _WideProduct(
@@ -244,13 +243,13 @@ class MulIOp(_Wrapping, name="arith.muli"): "Multiplies integers."
 class ShLIOp(_Wrapping, name="arith.shli"): "Shifts left."
 class ShRSIOp(_MaybeExact, name="arith.shrsi"): "Shifts right, keeping the sign."
 class ShRUIOp(_MaybeExact, name="arith.shrui"): "Shifts right, filling with zeros."
-class DivSIOp(_MaybeExact, _SignedDivision, name="arith.divsi"): "Signed division, toward zero."
+class DivSIOp(_MaybeExact, _Division, name="arith.divsi"): "Signed division, toward zero."
 class DivUIOp(_MaybeExact, _Division, name="arith.divui"): "Unsigned division."
-class CeilDivSIOp(_SignedDivision, name="arith.ceildivsi"): "Signed division, rounding up."
-class CeilDivUIOp(_Division, name="arith.ceildivui"): "Unsigned division, rounding up."
-class FloorDivSIOp(_SignedDivision, name="arith.floordivsi"): "Signed division, rounding down."
-class RemSIOp(_SignedDivision, name="arith.remsi"): "The remainder, with the sign of `lhs`."
-class RemUIOp(_Division, name="arith.remui"): "The unsigned remainder."
+class CeilDivSIOp(_Quotient, name="arith.ceildivsi"): "Signed division, rounding up."
+class CeilDivUIOp(_Quotient, name="arith.ceildivui"): "Unsigned division, rounding up."
+class FloorDivSIOp(_Quotient, name="arith.floordivsi"): "Signed division, rounding down."
+class RemSIOp(_Quotient, name="arith.remsi"): "The remainder, with the sign of `lhs`."
+class RemUIOp(_Quotient, name="arith.remui"): "The unsigned remainder."
 class AndIOp(IntegerBinaryOp, name="arith.andi"): "Bitwise and."
 class OrIOp(IntegerBinaryOp, name="arith.ori"): "Bitwise or."
 class XOrIOp(IntegerBinaryOp, name="arith.xori"): "Bitwise exclusive or."

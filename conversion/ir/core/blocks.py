@@ -128,7 +128,7 @@ class Block(Printable):
             self.first = op
         else:
             previous.next = op
-        if op.regions:
+        if op.regions and op.regions[0].is_erased != self.is_erased:
             set_regions_erased(op, self.is_erased)
 
     def remove(self, op: Op) -> None:

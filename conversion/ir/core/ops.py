@@ -189,7 +189,8 @@ class Op(Printable):
             self.successors,
         )
         copy.origin = self.origin
-        mapping.update(zip(self.results, copy.results, strict=False))
+        for value in copy.results:
+            mapping[self.results[value.index]] = value
         return copy
 
     @property

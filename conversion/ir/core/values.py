@@ -39,6 +39,8 @@ class Value(Generic[_T_co]):
         users = self.users
         if isinstance(users, dict):
             users.pop(op, None)
+        elif users == (op,):
+            self.users = ()
         elif op in users:
             index = users.index(op)
             self.users = users[:index] + users[index + 1 :]
@@ -63,11 +65,11 @@ def types_of(values: Iterable[Value]) -> tuple[Type, ...]:
 
 def as_values(given: object, role: str) -> tuple[Value, ...]:
     """`given` as a tuple, once it is known to be a list of values. `role` is for the message."""
-    values = tuple(given) if isinstance(given, Iterable) else (given,)
+    values: tuple[object, ...] = tuple(given) if hasattr(given, "__iter__") else (given,)
     for value in values:
         if not isinstance(value, Value):
             raise TypeError(f"{role} must be a value, but is {describe_non_value(value)}")
-    return values
+    return cast("tuple[Value, ...]", values)
 
 
 def describe_non_value(thing: object) -> str:
