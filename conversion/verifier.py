@@ -85,7 +85,7 @@ class _Verifier:
 
     def _check_well_formed(self, op: Op, values: Sequence[Value], attributes: DictAttr) -> None:
         try:
-            self.well_formed.attribute(attributes)
+            self.well_formed.entries(attributes)
             for value in values:
                 self.well_formed.type(value.type)
         except Malformed as problem:
@@ -255,7 +255,7 @@ def check_declared(op: Op) -> None:
 
 def _check_signature(op: Op) -> bool:
     """Checks all that follows from the signature; returns whether the op needs more."""
-    if "." not in op.name and not isinstance(op, UnregisteredOp):
+    if not op.name:
         raise VerifyError(f'{type(op).__name__} needs a name="dialect.op"', op.origin)
     check_declared(op)
     op.verify_signature()

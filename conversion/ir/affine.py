@@ -3,15 +3,22 @@
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 from conversion.ir.base import Attribute
 from conversion.support.generics import Self, TypeVar
 
 _X = TypeVar("_X")
 
-AffineConstraint = tuple["AffineExpr", bool]
-"""An expression, and whether it must be zero rather than not negative."""
+
+class AffineConstraint:
+    """What comparing expressions gives: that `expr` is zero, or that it is not negative."""
+
+    def __init__(self, expr: "AffineExpr", is_equality: bool = False) -> None:
+        self.expr, self.is_equality = expr, is_equality
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a constraint is neither true nor false; list `a <= b < c` as two")
 
 
 class AffineExpr(Attribute):
@@ -39,6 +46,9 @@ class AffineExpr(Attribute):
     def __floordiv__(self, other: "AffineExpr | int") -> "AffineExpr":
         return _binary("floordiv", self, other)
 
+    def __truediv__(self, other: NoReturn) -> NoReturn:
+        raise TypeError("an affine expression is divided with // or ceildiv")
+
     def __mod__(self, other: "AffineExpr | int") -> "AffineExpr":
         return _binary("mod", self, other)
 
@@ -52,7 +62,7 @@ class AffineExpr(Attribute):
         return self * AffineConstant(-1)
 
     def __ge__(self, other: "AffineExpr | int") -> AffineConstraint:
-        return self if _expression(other) is AffineConstant(0) else self - other, False
+        return AffineConstraint(self if _expression(other) is AffineConstant(0) else self - other)
 
     def __le__(self, other: "AffineExpr | int") -> AffineConstraint:
         return _expression(other) >= self
@@ -65,7 +75,7 @@ class AffineExpr(Attribute):
 
     def equals(self, other: "AffineExpr | int") -> AffineConstraint:
         """The constraint that both are equal. `==` compares the expressions themselves."""
-        return (self >= other)[0], True
+        return AffineConstraint((self >= other).expr, is_equality=True)
 
     @property
     def has_dims(self) -> bool:
@@ -274,6 +284,6 @@ class IntegerSet(Attribute):
     ) -> "IntegerSet":
         """The set that `lambda i, n: [i >= 0, i < n]` spells, as for `AffineMap.of`."""
         dims, constraints = _trace(function, dims, symbols)
-        if not all(isinstance(constraint, tuple) for constraint in constraints):
+        if not all(isinstance(constraint, AffineConstraint) for constraint in constraints):
             raise TypeError("expected a list of comparisons; for equality, write a.equals(b)")
-        return IntegerSet(dims, symbols, tuple(constraints))
+        return IntegerSet(dims, symbols, tuple((c.expr, c.is_equality) for c in constraints))

@@ -129,7 +129,10 @@ class DictAttr(Attribute, _Entries):
 
         def __new__(cls, entries, /):
             key = tuple(sorted(entries.items()))
-            known = cls._instances.get(key)
+            try:
+                known = cls._instances.get(key)
+            except TypeError:
+                raise TypeError("a list is no attribute; wrap it with ArrayAttr") from None
             if known is not None:
                 return known
             new = dict.__new__(cls)

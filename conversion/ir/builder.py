@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from conversion.ir.core import Block, Op
+from conversion.ir.core import Block, Op, Region
 from conversion.ir.diagnostics import describe
 from conversion.ir.locations import NOWHERE, Origin
 from conversion.support.generics import Self, TypeVar
@@ -15,11 +15,18 @@ def not_an_op(given: object) -> TypeError:
     return TypeError(f"insert takes one op, but got {describe(given)}")
 
 
+def _checked(block: Block) -> Block:
+    if not isinstance(block, Block):
+        hint = "; pass its entry" if isinstance(block, Region) else ""
+        raise TypeError(f"ops are inserted in a Block, not in {describe(block)}{hint}")
+    return block
+
+
 class Builder:
     """Inserts ops at a point in a block, and gives them the origin of what they are made for."""
 
     def __init__(self, block: Block | None = None, origin: Origin = NOWHERE) -> None:
-        self.block = block
+        self.block = block if block is None else _checked(block)
         self.anchor: Op | None = None
         """New ops go before this one, or at the end of `block` if it is None."""
         self.origin = origin
@@ -47,12 +54,12 @@ class Builder:
 
     def at_start(self, block: Block) -> Self:
         """Moves the insertion point to the start of `block`."""
-        self.block, self.anchor = block, block.first
+        self.block, self.anchor = _checked(block), block.first
         return self
 
     def at_end(self, block: Block) -> Self:
         """Moves the insertion point to the end of `block`."""
-        self.block, self.anchor = block, None
+        self.block, self.anchor = _checked(block), None
         return self
 
     def excursion(self) -> _Excursion:

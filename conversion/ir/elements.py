@@ -56,7 +56,8 @@ class DenseElementsAttr(ElementsAttr):
         check_holds_elements(type_)
         if not isinstance(values, Sized) or len(values) not in (1, type_.count):
             given = pluralize(len(values), "value") if isinstance(values, Sized) else repr(values)
-            raise ValueError(f"{type_} takes a list of 1 or {type_.count} values, but got {given}")
+            problem = f"{type_} takes a flat list of 1 or {type_.count} values, but got {given}"
+            raise ValueError(f"{problem}; from_array takes nested ones")
         literals = [_checked_literal(value, type_.element) for value in values]
         return DenseElementsAttr(type_, nest(literals, type_))
 

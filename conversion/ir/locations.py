@@ -93,6 +93,8 @@ class Origin:
     @staticmethod
     def of(location: Location) -> "Origin":
         """The origin of an op that was not read from text, such as one that a frontend builds."""
+        if not isinstance(location, Location):
+            raise TypeError(f"an origin is made of a Location, not of {location!r}")
         return Origin(stated=location)
 
     def _line_and_column(self, source: Source) -> tuple[int, int]:

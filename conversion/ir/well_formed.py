@@ -1,23 +1,22 @@
 """Which types and attributes MLIR can read. Their constructors check nothing, to be fast."""
 
-import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from conversion.ir import affine, attributes as attrs, elements, types
+from conversion.ir import affine, attributes as attrs, elements, locations, types
 from conversion.ir.base import Attribute, Type
 from conversion.ir.diagnostics import describe
 from conversion.ir.floats import FLOAT_FORMATS
 from conversion.ir.layouts import StridedLayout
-from conversion.ir.locations import Location
 from conversion.ir.nesting import children_of
 from conversion.ir.weights import has_shape
 
 _WIDEST_INTEGER = (1 << 24) - 1
-_LONGEST_CHECKED_LITERAL = 1 << 12
+_LONGEST_CHECKED_LITERAL = 1 << 9
 """Longer ones are weights, which the parser or `DenseElementsAttr.of` has checked."""
 
-_FLOAT_LITERAL = r"-?\d+\.\d*(?:[eE][-+]?\d+)?|0x[0-9a-fA-F]+"
+_NO_BRACKETS = str.maketrans("[](),", "     ")
+_NO_ENCODINGS = (StridedLayout, attrs.DenseArrayAttr, attrs.DistinctAttr)
 _NO_ELEMENTS = (types.FunctionType, types.TupleType, types.NoneType, types.TensorLike)
 _MEMREFS = (types.MemRefType, types.UnrankedMemRefType)
 _FORBIDDEN_ELEMENTS: dict[type, tuple[type, ...]] = {
@@ -25,6 +24,7 @@ _FORBIDDEN_ELEMENTS: dict[type, tuple[type, ...]] = {
     types.TensorType: (*_NO_ELEMENTS, *_MEMREFS),
     types.UnrankedTensorType: (*_NO_ELEMENTS, *_MEMREFS),
 }
+_WRAPPERS = {Type: "TypeAttr", int: "IntegerAttr", float: "FloatAttr.of", str: "StringAttr"}
 _MEMORY_SPACES = (attrs.IntegerAttr, attrs.StringAttr, attrs.DictAttr, attrs.OpaqueAttr)
 
 
@@ -62,7 +62,8 @@ class WellFormed:
     def attribute(self, item: object) -> None:
         """Checks that `item` is an attribute that MLIR can read."""
         if not isinstance(item, Attribute):
-            hint = "; wrap it in a TypeAttr" if isinstance(item, Type) else ""
+            wrappers = (name for kind, name in _WRAPPERS.items() if isinstance(item, kind))
+            hint = next((f"; wrap it with {name}" for name in wrappers), "")
             raise Malformed(f"expected an attribute, but got {describe(item)}{hint}")
         if item not in self.known:
             self._check(item)
@@ -110,13 +111,13 @@ class WellFormed:
         self._each(self.type, type_.results)
 
     def _container(self, type_: types.Container) -> None:
-        self.type(type_.element)
-        is_forbidden = isinstance(type_.element, _FORBIDDEN_ELEMENTS.get(type(type_), _NO_ELEMENTS))
-        _require(not is_forbidden, f"a {type(type_).__name__} cannot hold {{}}", type_.element)
         if isinstance(type_, types.ShapedType):
             _require(isinstance(type_.shape, tuple), "a shape is a tuple, not {}", type_.shape)
             for size in type_.shape:
                 _require(_is_size(size, 0), "{} is no size; a dynamic size is None", size)
+        self.type(type_.element)
+        is_forbidden = isinstance(type_.element, _FORBIDDEN_ELEMENTS.get(type(type_), _NO_ELEMENTS))
+        _require(not is_forbidden, f"a {type(type_).__name__} cannot hold {{}}", type_.element)
 
     def _vector(self, type_: types.VectorType) -> None:
         self._container(type_)
@@ -130,6 +131,9 @@ class WellFormed:
         self._container(type_)
         if type_.encoding is not None:
             self.attribute(type_.encoding)
+            _require(
+                not isinstance(type_.encoding, _NO_ENCODINGS), "{} is no encoding", type_.encoding
+            )
 
     def _memref(self, type_: types.AnyMemRef) -> None:
         self._container(type_)
@@ -159,11 +163,19 @@ class WellFormed:
         _check_float(number.literal, number.type)
 
     def _text(self, item: attrs.StringAttr | attrs.OpaqueAttr) -> None:
-        _check_string(item.value if isinstance(item, attrs.StringAttr) else item.text)
+        if isinstance(item, attrs.StringAttr):
+            _check_string(item.value)
+        else:
+            _check_opaque(item.text)
         if item.type is not None:
             self.type(item.type)
 
     def _dictionary(self, entries: attrs.DictAttr) -> None:
+        _require("" not in entries, "an entry of a dictionary needs a name")
+        self.entries(entries)
+
+    def entries(self, entries: attrs.DictAttr) -> None:
+        """Checks the attributes of an op, among which properties have the empty name."""
         for name, value in entries.items():
             _check_string(name)
             if value not in self.known:
@@ -199,10 +211,33 @@ class WellFormed:
             else:
                 fits = bool(literal) and has_shape(literal, shape, is_complex)
             _require(fits, "{} does not list the elements of {}", literal, type_)
+            part = (
+                type_.element.element
+                if isinstance(type_.element, types.ComplexType)
+                else type_.element
+            )
+            for text in () if dense.is_hex else set(literal.translate(_NO_BRACKETS).split()):
+                _check_element(text, part)
 
     def _symbol_reference(self, reference: attrs.SymbolRefAttr) -> None:
         _check_string(reference.name)
         self._each(_check_string, reference.nested)
+
+    def _location(self, location: locations.Location) -> None:
+        for name, field in location.field_values().items():
+            if field is None and location.field_defaults[name] is None:
+                continue
+            if name in ("file", "name"):
+                _check_string(field)
+            elif name == "metadata":
+                self.attribute(field)
+            elif isinstance(location, locations.FileLocation):
+                is_position = _is_integer(field) and field in range(1 << 32)
+                _require(is_position, f"{{}} is no {name} of a location", field)
+            else:
+                for inner in field if isinstance(field, tuple) and name == "locations" else [field]:
+                    _require(isinstance(inner, locations.Location), "{} is no location", inner)
+                    self.attribute(inner)
 
     def _strided(self, layout: StridedLayout) -> None:
         def check(size: object) -> None:
@@ -230,6 +265,13 @@ def _check_string(text: object) -> None:
         raise Malformed(f"expected a string, but got {describe(text)}")
 
 
+def _check_opaque(text: str) -> None:
+    _check_string(text)
+    name, bracket, _ = text.partition("<")
+    is_qualified = name and " " not in name and (text.endswith(">") if bracket else "." in name)
+    _require(is_qualified, "expected `dialect.name` or `dialect<...>`, but got {}", text)
+
+
 def _check_integer(value: Any, type_: Type) -> None:  # Any: whatever was passed
     is_integral = type_ is types.INDEX or isinstance(type_, types.IntegerType)
     _require(is_integral, "an integer cannot have {}", type_)
@@ -240,10 +282,25 @@ def _check_integer(value: Any, type_: Type) -> None:  # Any: whatever was passed
 
 def _check_float(literal: Any, type_: Type) -> None:  # Any: whatever was passed
     _require(isinstance(type_, types.FloatType), "a float cannot have {}", type_)
-    is_literal = isinstance(literal, str) and re.fullmatch(_FLOAT_LITERAL, literal)
-    _require(is_literal, "{} is no literal of a float; build it with FloatAttr.of", literal)
-    is_too_wide = literal.startswith("0x") and int(literal, 16) >> types.width_of(type_)
-    _require(not is_too_wide, "{} has too many bits for {}", literal, type_)
+    try:
+        if literal.startswith("0x"):
+            is_literal = not int(literal, 16) >> types.width_of(type_)
+        else:
+            is_literal = literal.removeprefix("-").partition(".")[0].isdigit() and "." in literal
+            float(literal)
+    except (AttributeError, ValueError):
+        is_literal = False
+    _require(is_literal, "{} is no literal of {}; build it with FloatAttr.of", literal, type_)
+
+
+def _check_element(literal: str, type_: Type) -> None:
+    if isinstance(type_, types.FloatType):
+        _check_float(literal, type_)
+    elif type_ is not types.I1 or literal not in ("true", "false"):
+        try:
+            _check_integer(int(literal, 16 if "x" in literal else 10), type_)
+        except ValueError:
+            raise Malformed(f"{literal!r} is no literal of the type {type_}") from None
 
 
 def _check_affine(expr: object, dims: int, symbols: int) -> None:
@@ -279,7 +336,7 @@ _RULES: dict[type, Callable[[WellFormed, Any], None]] = {  # Any: the key's clas
     types.UnrankedTensorType: WellFormed._container,
     types.MemRefType: WellFormed._memref,
     types.UnrankedMemRefType: WellFormed._memref,
-    types.OpaqueType: lambda _, type_: _check_string(type_.text),
+    types.OpaqueType: lambda _, type_: _check_opaque(type_.text),
     attrs.IntegerAttr: WellFormed._integer,
     attrs.FloatAttr: WellFormed._float,
     attrs.StringAttr: WellFormed._text,
@@ -292,11 +349,10 @@ _RULES: dict[type, Callable[[WellFormed, Any], None]] = {  # Any: the key's clas
     attrs.DistinctAttr: lambda checker, distinct: checker.attribute(distinct.value),
     elements.ElementsAttr: WellFormed._elements,
     elements.DenseElementsAttr: WellFormed._dense_elements,
+    locations.Location: WellFormed._location,
     StridedLayout: WellFormed._strided,
     affine.AffineMap: WellFormed._affine,
     affine.IntegerSet: WellFormed._affine,
     affine.AffineExpr: _is_no_attribute,
-    **dict.fromkeys(
-        (types.IndexType, types.NoneType, attrs.UnitAttr, Location), WellFormed._children
-    ),
+    **dict.fromkeys((types.IndexType, types.NoneType, attrs.UnitAttr), WellFormed._children),
 }

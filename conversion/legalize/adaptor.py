@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from conversion.ir.base import Type
 from conversion.ir.core import Op, Value
-from conversion.ir.diagnostics import pluralize
+from conversion.ir.diagnostics import describe, pluralize
 from conversion.rewrite.patterns import MatchFailure
 from conversion.support.generics import TypeVar
 
@@ -33,6 +33,9 @@ class Adaptor:
     def all(self, old: Value, /) -> Sequence[Value]:
         """The values, however many, that an operand has become."""
         op = self.op
+        if not isinstance(old, Value):
+            problem = f"an adaptor takes an operand of the op, not {describe(old)}"
+            raise TypeError(f"{problem}; for several, there are adaptor.each and adaptor.flat")
         if op not in old.users and not any(op in user.ancestors() for user in old.users):
             why = " after the op was replaced or erased"
             if op.is_live:

@@ -12,6 +12,7 @@ from conversion.ir.core import Op
 from conversion.ir.diagnostics import IRError, check_argument
 from conversion.ir.dominance import ops_of
 from conversion.legalize.config import TRACE, ConversionConfig
+from conversion.legalize.converter import TypeConverter
 from conversion.legalize.errors import Attempt, ConversionError, not_legalized
 from conversion.legalize.patterns import OpConversionPattern
 from conversion.legalize.progress import PROGRESS, Progress
@@ -90,8 +91,10 @@ class _Driver:
         self.target, self.patterns, self.config, self.mode = target, patterns, config, mode
         self.progress = Progress(self._will_convert)
         for pattern in patterns:
-            if isinstance(pattern, OpConversionPattern) and pattern.converter.sees_values:
-                self.progress.answers[pattern.converter.apply_value_rules] = {}
+            if isinstance(pattern, OpConversionPattern):
+                check_argument(f"the converter of {pattern.name}", pattern.converter, TypeConverter)
+                if pattern.converter.sees_values:
+                    self.progress.answers[pattern.converter.apply_value_rules] = {}
         self.rewriter = ConversionPatternRewriter(config, self.progress, self._convert_nested)
         self.journal = self.rewriter.journal
         self.visited: dict[Op, None] = {}

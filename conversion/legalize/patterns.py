@@ -9,7 +9,12 @@ from conversion.ir.diagnostics import check_argument
 from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.converter import TypeConverter
 from conversion.legalize.rewriter import ConversionPatternRewriter
-from conversion.rewrite.patterns import Pattern, check_parameters, describe_function
+from conversion.rewrite.patterns import (
+    Pattern,
+    check_not_returned,
+    check_parameters,
+    describe_function,
+)
 from conversion.support.generics import Generic, TypeVar
 
 _Op = TypeVar("_Op", bound=Op)
@@ -38,12 +43,13 @@ class OpConversionPattern(Pattern, Generic[_Op, _A]):
 
 
 class _FunctionPattern(OpConversionPattern[Op]):
-    function: Callable[[Any, Any, ConversionPatternRewriter], None]  # Any: its root and adaptor
+    function: Callable[[Any, Any, ConversionPatternRewriter], object]  # Any: its root and adaptor
 
     def match_and_rewrite(
         self, op: Op, adaptor: Adaptor, rewriter: ConversionPatternRewriter, /
     ) -> None:
-        self.function(op, adaptor, rewriter)
+        if (returned := self.function(op, adaptor, rewriter)) is not None:
+            check_not_returned(returned)
 
 
 class PatternFactory(Generic[_A]):

@@ -73,7 +73,10 @@ class Retyping:
             progress, callee = PROGRESS.get(), call.operands[0]
             if progress is not None and callee in progress.mapping:
                 self.operands[0] = types_of(progress.lookup(callee))
-            inputs, results = _groups_for(old, self.operands[0], self.converter)
+            known = None
+            if isinstance(constant := callee.owner, FunctionConstant):
+                known = _known_signature(call, constant.function_name, old, self.converter)
+            inputs, results = _groups_for(old, self.operands[0], known, self.converter)
         self.operands[len(self.operands) - len(inputs) :] = inputs
         self.results = list(results)
 
@@ -211,10 +214,15 @@ def _known_signature(
 
 
 def _groups_for(
-    old: FunctionType, callee: Sequence[Type], converter: Converter
+    old: FunctionType,
+    callee: Sequence[Type],
+    known: tuple[Groups, Groups] | None,
+    converter: Converter,
 ) -> tuple[Groups, Groups]:
     """What each input and result becomes, given what has become of the function value."""
     new = callee[0] if len(callee) == 1 else None
+    if known and new is FunctionType(*map(flatten, known)):
+        return known
     if not isinstance(new, FunctionType):
         new = converter.convert_signature(old)
     return _regroup(old.inputs, new.inputs, converter), _regroup(

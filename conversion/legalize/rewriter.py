@@ -61,6 +61,8 @@ class ConversionPatternRewriter(Rewriter):
 
     def replace_all_uses(self, old: Value, new: Value | Sequence[Value]) -> None:
         """Replaces `old` by one value, several or none, of any type."""
+        if not isinstance(old, Value):
+            as_values([old], "what is replaced")
         values = (new,) if isinstance(new, Value) else as_values(new, "a replacement")
         if old in values:
             if len(values) > 1:

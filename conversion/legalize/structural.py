@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from conversion.ir.base import Type
 from conversion.ir.core import Block, Op, Value, types_of
-from conversion.ir.diagnostics import pluralize
+from conversion.ir.diagnostics import check_argument, pluralize
 from conversion.ir.interfaces import (
     BranchLike,
     CallLike,
@@ -53,6 +53,7 @@ def populate_structural_patterns(
             return converter.is_legal(op.results[0])
         return is_retyped(op, converter)
 
+    check_argument("the second argument", patterns, RewritePatternSet)
     for kind in only:
         if issubclass(kind, FunctionLike):
             patterns.add(convert_function(converter).only(kind))

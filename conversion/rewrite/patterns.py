@@ -32,7 +32,11 @@ class PatternError(IRError):
 
     def __init__(self, pattern: "Pattern", op: Op, cause: Exception) -> None:
         problem = f"{type(cause).__name__}: {cause}"
-        super().__init__(f"pattern '{pattern.name}' failed on '{op.name}': {problem}", op.origin)
+        field = cause.name if isinstance(cause, AttributeError) else None
+        is_operand = any(operand.name == field for operand in op.declaration.operands)
+        help = f"write adaptor[op.{field}]" if is_operand and pattern.needs_conversion else ""
+        message = f"pattern '{pattern.name}' failed on '{op.name}': {problem}"
+        super().__init__(message, op.origin, help=help)
         self.pattern, self.op = pattern, op
 
 
@@ -146,11 +150,18 @@ def describe_function(pattern: Pattern, function: Callable[..., None], benefit: 
     vars(pattern).update(root=root, benefit=benefit, __name__=function.__name__)
 
 
+def check_not_returned(returned: object) -> None:
+    """Refuses a pattern that returns its replacement, which nothing would insert."""
+    if isinstance(returned, Op) and returned.parent is None:
+        raise TypeError(f"it returned a new '{returned.name}'; pass that to rewriter.replace_op")
+
+
 class _FunctionPattern(RewritePattern[Op]):
-    function: Callable[[Any, Rewriter], None]  # Any: its root
+    function: Callable[[Any, Rewriter], object]  # Any: its root
 
     def match_and_rewrite(self, op: Op, rewriter: Rewriter, /) -> None:
-        self.function(op, rewriter)
+        if (returned := self.function(op, rewriter)) is not None:
+            check_not_returned(returned)
 
 
 def rewrite_pattern(function: Callable[[_Op, Rewriter], None], benefit: int = 1) -> Pattern:

@@ -6,9 +6,9 @@ from conversion.ir.base import Attribute, Type
 from conversion.ir.builder import Builder, not_an_op
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.core.blocks import set_regions_erased
-from conversion.ir.core.values import as_values, describe_non_value
+from conversion.ir.core.values import as_values
 from conversion.ir.declaration import SEGMENTS, flatten_groups, segment_sizes
-from conversion.ir.diagnostics import pluralize
+from conversion.ir.diagnostics import describe, pluralize
 from conversion.ir.locations import NOWHERE
 from conversion.rewrite.journal import current_journal, undo_erase, undo_insert, undo_modify
 from conversion.support.generics import Self, TypeVar
@@ -58,6 +58,10 @@ class Rewriter(Builder):
 
     def replace_op(self, op: Op, new: Op | Value | Sequence[Value]) -> None:
         """Erases `op`; its uses get `new`, or the results of `new`, inserted if need be."""
+        if not isinstance(op, Op):
+            raise TypeError(f"replace_op takes an op, not {describe(op)}; see replace_all_uses")
+        if new is op:
+            raise ValueError(f"'{op.name}' cannot replace itself; change it in place with modify")
         if isinstance(new, Op):
             if new.parent is None:
                 self.insert(new)
@@ -117,6 +121,8 @@ class Rewriter(Builder):
 
     def set_operand(self, op: Op, index: int, value: Value) -> None:
         """Changes one operand of `op`."""
+        if not 0 <= index < len(op.operands):
+            raise IndexError(f"'{op.name}' has no operand #{index}")
         self.set_operands(op, (*op.operands[:index], value, *op.operands[index + 1 :]))
 
     def set_attributes(self, op: Op, changes: Mapping[str, Attribute | None]) -> None:
@@ -160,8 +166,8 @@ class Rewriter(Builder):
 
     def replace_all_uses(self, old: Value, new: Value) -> None:
         """Makes every user of `old` use `new`."""
-        if not isinstance(new, Value):
-            raise TypeError(f"a replacement must be a value, but is {describe_non_value(new)}")
+        if not isinstance(old, Value) or not isinstance(new, Value):
+            as_values([old, new], "each argument of replace_all_uses")
         if old is not new:
             for user in _users(old):
                 self._set(user, "operands", tuple([new if v is old else v for v in user.operands]))

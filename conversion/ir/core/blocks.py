@@ -68,6 +68,8 @@ class Block(Printable):
         if watcher := ON_NEW_BLOCK.get():
             watcher(self)
         for op in ops:
+            if not hasattr(op, "_membership"):
+                raise TypeError(f"a Block takes argument types and then ops, not {describe(op)}")
             self.insert(op)
 
     def __iter__(self) -> Iterator[Op]:
@@ -234,6 +236,8 @@ class Region(Printable):
     @property
     def entry(self) -> Block:
         """The first block, which must exist."""
+        if not self.blocks:
+            raise IndexError("the region has no block")
         return self.blocks[0]
 
     def walk(self) -> list[Op]:

@@ -253,6 +253,8 @@ class Op(Printable):
 
     def find(self, kind: type[_Op]) -> list[_Op]:
         """The ops of class `kind` in `walk()`."""
+        if isinstance(kind, str):
+            raise TypeError("find takes an op class; to find a name, filter walk() by op.name")
         return [op for op in self.walk() if isinstance(op, kind)]
 
     @property
