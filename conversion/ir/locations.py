@@ -88,7 +88,7 @@ class Origin:
 
     def stating(self, location: Location) -> "Origin":
         """The same origin with another `loc(...)`."""
-        return Origin(self.source, self.offset, self.lines_below, self.column, location, self.note)
+        return Origin(self.source, self.offset, location, self.note)
 
     @staticmethod
     def of(location: Location) -> "Origin":

@@ -12,8 +12,15 @@ from conversion.ir.base import Type
 from conversion.ir.builtin import UnregisteredOp
 from conversion.ir.core import Block, Op, Value, types_of
 from conversion.ir.diagnostics import VerifyError
+from conversion.ir.effects import MemoryResource
 from conversion.ir.inlining import InlinableCall
-from conversion.ir.interfaces import ChoiceLike, FunctionLike, ReturnLike
+from conversion.ir.interfaces import (
+    AllocationScope,
+    BufferSource,
+    ChoiceLike,
+    FunctionLike,
+    ReturnLike,
+)
 from conversion.ir.locations import CallSiteLocation
 from conversion.ir.scoping import ScopeCache, ScopedOperands
 from conversion.ir.symbols import Symbols
@@ -58,6 +65,12 @@ class _Body:
         self.size = len(ops)
         self.calls = [op for op in ops if isinstance(op, InlinableCall)]
         self.opinionated = [op for op in ops if type(op).can_be_inlined is not Op.can_be_inlined]
+        self.uses_stack = any(
+            isinstance(op, BufferSource)
+            and op.resource is MemoryResource.STACK
+            and op.enclosing(AllocationScope) in (None, *function.ancestors())
+            for op in ops
+        )
         depths = {function: 0}
         for op in ops:
             depths[op] = depths[op.parent_op or function] + 1
@@ -121,8 +134,15 @@ class _Inliner:
             raise MatchFailure("the callee is not to be inlined")
         if body.depth + len(list(call.ancestors())) > MAX_NESTING:
             raise MatchFailure("regions would nest too deep")
+        if body.uses_stack and not _runs_once(call):
+            raise MatchFailure("the stack could grow with each iteration of a loop")
         if not all(op.can_be_inlined(call) for op in body.opinionated):
             raise MatchFailure("an op of the callee refuses")
+
+
+def _runs_once(op: Op) -> bool:
+    region = op.block.parent
+    return isinstance(op.parent_op, FunctionLike) and region is not None and len(region.blocks) == 1
 
 
 def _is_public(function: Op) -> bool:

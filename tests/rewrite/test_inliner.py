@@ -48,12 +48,17 @@ class ApplyOp(
         return tensor.CastOp(value, type_)
 
 
+class FrameOp(Op, name="lang.frame", effects=Effect.WRITE, format="attr-dict"):
+    def can_be_inlined(self, call):
+        return "lang.force" in call.attributes
+
+
 class PrologueOp(Op, name="lang.prologue", effects=Effect.WRITE, format="attr-dict"):
     def verify(self):
         self.require(isinstance(self.parent_op, func.FuncOp), "must be directly in a function")
 
 
-lang = registered(Dialect("lang", ops=[DefOp, RetOp, ApplyOp, PrologueOp]))
+lang = registered(Dialect("lang", ops=[DefOp, RetOp, ApplyOp, FrameOp, PrologueOp]))
 
 
 def inlined(text, options=""):
@@ -85,6 +90,17 @@ def test_an_op_is_not_put_where_its_verifier_refuses_it():
         }
         func.func private @g() { lang.prologue return }""")
     assert names(module) == "prologue if call yield"
+
+
+def test_an_op_may_refuse():
+    module = inlined("""
+        func.func @f() {
+          call @g() : () -> ()
+          call @g() {lang.force} : () -> ()
+          return
+        }
+        func.func private @g() { lang.frame return }""")
+    assert names(module) == "call frame"
 
 
 def tower(height, body):
