@@ -53,7 +53,7 @@ class _Verifier:
         self.uses = self.listed_uses = 0
         """Each use is found in its value's `users`, so equal counts mean that none is stale."""
         self.checked: dict[tuple[object, ...], bool] = {}
-        """The signatures that hold, and whether such an op needs a look of its own as well."""
+        """The signatures that were verified, and whether each such op has checks of its own too."""
 
     def check(self, ops: Block | list[Op], defined: list[Value]) -> None:
         visible, checked = self.visible, self.checked

@@ -121,7 +121,7 @@ class _Driver:
     def _run(self, roots: Sequence[Op]) -> None:
         mark = len(self.journal)
         for op in roots:
-            op.link_uses()  # the outermost op is in no block, but is no less alive
+            op.link_uses()  # marks it live, though a top-level op is in no block
         self._around_roots = {around for op in roots for around in op.ancestors()} - set(roots)
         self._convert(roots)
         if self.mode != "analysis":
@@ -132,7 +132,7 @@ class _Driver:
             self._drop_tables(mark)
 
     def _drop_tables(self, mark: int) -> None:
-        """The journal outlives the conversion, and would keep a few hundred bytes an op alive."""
+        """Frees the driver's tables, which the journal would keep alive after the conversion."""
         tables = dict.pop, _truncate
         self.journal[mark:] = [entry for entry in self.journal[mark:] if entry[0] not in tables]
         del self.rewriter, self.progress, self.visited, self._original
@@ -171,7 +171,7 @@ class _Driver:
                 self._convert(inside)
 
     def _convert_nested(self, ops: Sequence[Op]) -> None:
-        """Converts ops for a pattern that asks. Each op is at the top of its own chain."""
+        """Serves `rewriter.legalize`. The running patterns may apply to these ops again."""
         active, self._active = self._active, []
         self.journal.append((_truncate, self.visited, len(self.visited)))
         try:
@@ -182,7 +182,7 @@ class _Driver:
             self._active = active
 
     def _legalize(self, op: Op) -> list[Attempt] | None:
-        """Makes `op`, which is not legal, go or become so. If it cannot, returns what was tried."""
+        """Folds `op` or applies a pattern to it. If nothing legalizes it, returns the attempts."""
         if self._trace:
             self._log(f"legalizing '{op.name}'{_place(op)}")
         if self.progress.answers:

@@ -37,7 +37,7 @@ class ConversionError(IRError):
 def not_legalized(
     op: Op, attempts: Sequence[Attempt], is_illegal: bool, pass_name: str
 ) -> ConversionError:
-    """The error that says why `op` had to go, what was tried, and what to do."""
+    """The error that says why `op` is not legal, what was tried, and what to do."""
     who = f"pass '{pass_name}'" if pass_name else "the target"
     verdict = f"marks '{op.name}' illegal" if is_illegal else f"does not mark '{op.name}' legal"
     few = {0: "no pattern matches it", 1: "1 pattern was tried:"}

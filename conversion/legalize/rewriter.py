@@ -149,7 +149,7 @@ class ConversionPatternRewriter(Rewriter):
     def legalize(self, subject: Op | Sequence[Op] | Region) -> None:
         """Converts ops, or those of a region, and all inside them, before the pattern goes on.
 
-        If one of them must go and cannot, this raises a `MatchFailure`.
+        If an illegal one cannot be converted, this raises a `MatchFailure`.
         """
         state = self.converter, self.matched, self.touched
         with self.excursion():

@@ -32,10 +32,10 @@ def _checked_rule(rule: _Rule) -> _Rule:
 
 
 class ConversionTarget:
-    """Says whether an op is legal, illegal or, where no rule speaks of it, unknown.
+    """Says whether an op is legal, illegal or, if no rule applies to it, unknown.
 
     A rule for an op beats one for its traits, then its dialect, then unknown ops. Among rules for
-    the same thing the newest speaks first. A callback may return None to leave it to the next.
+    the same thing the newest is asked first. A callback may return None to leave it to the next.
     """
 
     def __init__(self) -> None:
@@ -130,7 +130,7 @@ class ConversionTarget:
         return self._rules_for(kind)[:1] == [_legal]
 
     def is_recursively_legal(self, op: Op) -> bool:
-        """Whether the ops inside `op` need no look."""
+        """Whether all ops inside `op` count as legal."""
         if not self._recursive:
             return False
         verdicts = (

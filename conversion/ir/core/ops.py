@@ -259,7 +259,7 @@ class Op(Printable):
 
     @property
     def order(self) -> int:
-        """A number that grows along the block. It holds until the next op is inserted there."""
+        """A number that grows along the block. It is valid until the block changes."""
         if self._order is None:
             number_around(self)
         return cast(int, self._order)
@@ -312,7 +312,7 @@ class Op(Printable):
         return ()
 
     def has_custom_form(self) -> bool:
-        """Override where the assembly format cannot say every op of the class."""
+        """Override where the assembly format cannot express every op of the class."""
         return self.assembly_format is not None
 
     def to_generic(self) -> Op:
