@@ -34,6 +34,7 @@ nav:
       - debugging.md
   - Extending:
       - tutorial.md
+      - ir.md
       - conversion.md
       - plugins.md
       - formats.md

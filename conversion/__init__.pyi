@@ -12,6 +12,7 @@ from conversion.interpret import (
 from conversion.ir.affine import (
     AffineBinary as AffineBinary,
     AffineConstant as AffineConstant,
+    AffineConstraint as AffineConstraint,
     AffineDim as AffineDim,
     AffineExpr as AffineExpr,
     AffineMap as AffineMap,
@@ -67,6 +68,7 @@ from conversion.ir.codecs import (
     SymbolRefCodec as SymbolRefCodec,
     TypeCodec as TypeCodec,
 )
+from conversion.ir.constants import constant_value as constant_value
 from conversion.ir.constraints import (
     BOOL_LIKE as BOOL_LIKE,
     FIXED_WIDTH_LIKE as FIXED_WIDTH_LIKE,
@@ -114,7 +116,9 @@ from conversion.ir.elements import (
     DenseResourceAttr as DenseResourceAttr,
     ElementsAttr as ElementsAttr,
     SparseElementsAttr as SparseElementsAttr,
+    number_attribute as number_attribute,
 )
+from conversion.ir.equivalence import structurally_equal as structurally_equal
 from conversion.ir.fields import (
     Attr as Attr,
     Constraint as Constraint,
@@ -141,6 +145,7 @@ from conversion.ir.file_info import (
     OLDEST_RELEASE as OLDEST_RELEASE,
 )
 from conversion.ir.floats import FLOAT_FORMATS as FLOAT_FORMATS
+from conversion.ir.inlining import InlinableCall as InlinableCall
 from conversion.ir.interfaces import (
     AllocationScope as AllocationScope,
     BarrierLike as BarrierLike,
@@ -174,10 +179,15 @@ from conversion.ir.layouts import (
     product_of_sizes as product_of_sizes,
 )
 from conversion.ir.locations import (
+    CallSiteLocation as CallSiteLocation,
     FileLocation as FileLocation,
+    FusedLocation as FusedLocation,
     Location as Location,
+    NameLocation as NameLocation,
     Origin as Origin,
+    UnknownLocation as UnknownLocation,
 )
+from conversion.ir.nesting import walk_nested as walk_nested
 from conversion.ir.ods_codecs import (
     AffineMapCodec as AffineMapCodec,
     BitEnumCodec as BitEnumCodec,
@@ -185,7 +195,18 @@ from conversion.ir.ods_codecs import (
     EnumAttrCodec as EnumAttrCodec,
     EnumCodec as EnumCodec,
 )
-from conversion.ir.symbols import Symbols as Symbols
+from conversion.ir.scoping import (
+    AffineScope as AffineScope,
+    ScopeCache as ScopeCache,
+    ScopedOperands as ScopedOperands,
+)
+from conversion.ir.symbols import (
+    FunctionConstant as FunctionConstant,
+    Symbols as Symbols,
+    SymbolTable as SymbolTable,
+    check_visibility as check_visibility,
+    symbol_users as symbol_users,
+)
 from conversion.ir.traits import (
     AnyLayout as AnyLayout,
     ConstantLike as ConstantLike,
@@ -258,6 +279,7 @@ from conversion.legalize.patterns import (
 from conversion.legalize.retype import (
     RetypeOp as RetypeOp,
     is_retyped as is_retyped,
+    retype_function as retype_function,
     retype_op as retype_op,
     set_signature as set_signature,
 )
@@ -277,12 +299,14 @@ from conversion.passes.cleanup import (
     Canonicalize as Canonicalize,
     ReconcileUnrealizedCasts as ReconcileUnrealizedCasts,
 )
+from conversion.passes.inliner import Inline as Inline, inline_call as inline_call
 from conversion.passes.manager import (
     PassManager as PassManager,
     make_pass as make_pass,
     run_passes as run_passes,
 )
 from conversion.passes.options import OptionError as OptionError, option as option
+from conversion.passes.symbol_dce import SymbolDCE as SymbolDCE
 from conversion.registry import (
     REGISTRY as REGISTRY,
     Lazy as Lazy,
@@ -306,6 +330,10 @@ from conversion.rewrite.patterns import (
     rewrite_pattern as rewrite_pattern,
 )
 from conversion.rewrite.rewriter import Rewriter as Rewriter
+from conversion.rewrite.symbols import (
+    insert_symbol as insert_symbol,
+    rename_symbol as rename_symbol,
+)
 from conversion.text.affine_syntax import (
     parse_affine_expr as parse_affine_expr,
     parse_affine_map as parse_affine_map,
@@ -319,6 +347,7 @@ from conversion.text.attribute_printer import (
     quote as quote,
 )
 from conversion.text.fragments import parse_attribute as parse_attribute, parse_type as parse_type
+from conversion.text.functions import FunctionOp as FunctionOp
 from conversion.text.names import ValueNames as ValueNames
 from conversion.text.parser import Parser as Parser, parse as parse
 from conversion.text.printer import Printer as Printer, to_text as to_text, write as write

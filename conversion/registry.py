@@ -52,6 +52,10 @@ class Plugin:
         for pass_ in passes:
             if not pass_.name:
                 raise TypeError(f'{pass_!r} needs a name, as in class X(Pass, name="x")')
+        for dialect in dialects:
+            if isinstance(dialect, Dialect) and dialect.strangers:
+                problem = f"the dialect '{dialect.name}' lists '{dialect.strangers[0]}'"
+                raise ValueError(f"{problem}, whose name must start with '{dialect.name}.'")
         self.dialects, self.passes, self.spellings = dialects, passes, spellings
 
 

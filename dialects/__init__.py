@@ -57,16 +57,18 @@ _PASSES = """
 """
 
 _CLEANUPS = {
-    "canonicalize": "Canonicalize",
-    "cse": "CSE",
-    "reconcile-unrealized-casts": "ReconcileUnrealizedCasts",
+    "canonicalize": "cleanup:Canonicalize",
+    "cse": "cleanup:CSE",
+    "inline": "inliner:Inline",
+    "reconcile-unrealized-casts": "cleanup:ReconcileUnrealizedCasts",
+    "symbol-dce": "symbol_dce:SymbolDCE",
 }
 
 PLUGIN = Plugin(
     dialects=[Lazy(name, f"dialects.{name}.ops:{name.upper()}") for name in _DIALECTS.split()],
     passes=[
         *(Lazy(n, f"dialects.{path}") for n, path in map(str.split, _PASSES.strip().splitlines())),
-        *(Lazy(name, f"conversion.passes.cleanup:{cls}") for name, cls in _CLEANUPS.items()),
+        *(Lazy(name, f"conversion.passes.{path}") for name, path in _CLEANUPS.items()),
     ],
     spellings="dialects.releases:SPELLINGS",
 )

@@ -18,6 +18,7 @@ class Dialect:
 
     `on_demand` names modules with more of its ops, which are imported when one is asked for.
     `canonicalize` adds the patterns that `--canonicalize` applies to the dialect's ops.
+    `materialize_constant` makes the op for a constant that an op folds to, or returns None.
     `interpret` names the module that gives them their meanings; only running one imports it.
     `bufferize` names the pass that bufferizes them.
     `verify_attribute` checks each attribute with the dialect's prefix, on an op of any dialect.
@@ -33,6 +34,7 @@ class Dialect:
         types: Sequence[type[Type]] = (),
         attributes: Sequence[type[Attribute]] = (),
         canonicalize: Callable[[RewritePatternSet], None] | None = None,
+        materialize_constant: Callable[[Attribute, Type], Op | None] | None = None,
         interpret: str = "",
         bufferize: str = "",
         verify_attribute: Callable[[Op, str, Attribute], None] | None = None,
@@ -42,7 +44,11 @@ class Dialect:
         self.ops: Mapping[str, type[Op]] = _OpTable(name, ops, on_demand)
         self.types = {kind.mnemonic: kind for kind in types}
         self.attributes = {kind.mnemonic: kind for kind in attributes}
+        names = (*(op.name or op.__name__ for op in ops), *self.types, *self.attributes)
+        self.strangers = [each for each in names if not each.startswith(f"{name}.")]
+        """What it lists under another prefix. Such a dialect can serve a target, but no parser."""
         self.canonicalize = canonicalize
+        self.materialize_constant = materialize_constant
         self.interpret = interpret
         self.bufferize = bufferize
         self.verify_attribute = verify_attribute

@@ -5,7 +5,7 @@ This is what `dataclasses` does, without its import time and its code generation
 
 import sys
 from _thread import allocate_lock
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from types import UnionType
 from typing import TYPE_CHECKING, ClassVar, Union, get_args, get_origin
 from weakref import WeakValueDictionary
@@ -102,6 +102,15 @@ class Record(Frozen):
 _creating = allocate_lock()
 
 
+def _hashable(field: object) -> object:
+    """A list stands for the tuple."""
+    if isinstance(field, list | tuple):
+        return tuple(map(_hashable, field))
+    if not isinstance(field, Hashable):
+        raise TypeError(f"a type or an attribute cannot hold a {type(field).__name__}; use a tuple")
+    return field
+
+
 class Interned(Frozen):
     """Equal fields give the same object, so `is` compares and hashing costs nothing."""
 
@@ -123,7 +132,11 @@ class Interned(Frozen):
         def __new__(cls, *args, **named):
             if named or len(args) != len(cls.field_defaults):
                 args = cls._bind(args, named)
-            if (reference := cls._instances.data.get(args)) and (known := reference()) is not None:
+            try:
+                reference = cls._instances.data.get(args)
+            except TypeError:
+                return cls(*map(_hashable, args))
+            if reference and (known := reference()) is not None:
                 return known
             new = object.__new__(cls)
             new.__dict__.update(zip(cls.field_defaults, args, strict=False))

@@ -30,3 +30,7 @@ from dialects.affine.ops import (
     YieldOp as YieldOp,
 )
 from dialects.affine.parallel import ParallelOp as ParallelOp
+from dialects.affine.scopes import (
+    is_valid_dimension as is_valid_dimension,
+    is_valid_symbol as is_valid_symbol,
+)

@@ -61,4 +61,5 @@ from dialects.arith.ops import (
     TruncIOp as TruncIOp,
     UIToFPOp as UIToFPOp,
     XOrIOp as XOrIOp,
+    materialize_constant as materialize_constant,
 )

@@ -17,8 +17,6 @@ from conversion import (
     with_element,
 )
 
-VISIBILITIES = ("public", "private", "nested")
-
 
 def check_type(op: Op, what: str, given: Type, wanted: Type) -> None:
     """Checks a type that follows from the op's other types."""
@@ -103,12 +101,6 @@ def check_has_dimensions(op: Op, type_: Type) -> None:
     """Checks that a tensor or buffer may have a dimension."""
     if isinstance(type_, ShapedType) and not type_.rank:
         raise op.error(f"needs a dimension to measure, but {type_} has none")
-
-
-def check_visibility(op: Op, visibility: str | None) -> None:
-    """Checks the `sym_visibility` of a symbol."""
-    if visibility not in (None, *VISIBILITIES):
-        raise op.error(f"visibility must be one of {', '.join(VISIBILITIES)}")
 
 
 def check_branches(op: Op, then_region: Region, else_region: Region) -> None:

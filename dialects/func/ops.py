@@ -3,136 +3,48 @@
 from collections.abc import Sequence
 
 from conversion import (
-    NO_ATTRIBUTES,
-    OLDEST_RELEASE,
     Attr,
+    Block,
     CallLike,
     Dialect,
     DictAttr,
     Effect,
-    FunctionLike,
+    FunctionConstant,
+    FunctionOp,
     FunctionType,
+    InlinableCall,
     Op,
     Operand,
     Operands,
     OpState,
-    OwnedRegion,
     Parser,
     Printer,
-    RegionArgument,
     Result,
     Results,
     ReturnLike,
-    SymbolNameCodec,
     SymbolRefCodec,
     Symbols,
     Type,
+    Value,
     attr,
     check_types,
     flag,
     ops_in,
 )
-from dialects.common.checks import VISIBILITIES, check_visibility
 from dialects.common.directives import VALUES_FORMAT
 
-_IN_SIGNATURE = ("sym_name", "function_type", "arg_attrs", "res_attrs")
 
-
-class FuncOp(FunctionLike, name="func.func", format="custom<function>($body)"):
+class FuncOp(FunctionOp, name="func.func"):
     """A function. One without a body is declared here and defined elsewhere."""
 
     default_dialect = "func"
 
-    sym_name: Attr[str] = attr(codec=SymbolNameCodec())
-    function_type: Attr[FunctionType]
-    body: OwnedRegion
-    sym_visibility: Attr[str | None] = attr(default=None)
-    arg_attrs: Attr[tuple[DictAttr, ...] | None] = attr(default=None)
-    res_attrs: Attr[tuple[DictAttr, ...] | None] = attr(default=None)
     no_inline: Attr[bool] = flag(default=False)
 
     def is_argument_writable(self, index: int) -> bool | None:
         from dialects.bufferization.attributes import marked_writable
 
         return marked_writable(self, index)
-
-    def verify(self) -> None:
-        signature = self.function_type
-        check_visibility(self, self.sym_visibility)
-        for given, types in (self.arg_attrs, signature.inputs), (self.res_attrs, signature.results):
-            if given is not None and len(given) != len(types):
-                raise self.error("needs one attribute dictionary for each argument and result")
-            for key in (key for attributes in given or () for key in attributes if "." not in key):
-                raise self.error(f"has the attribute '{key}', which lacks a dialect's prefix")
-        if self.is_declaration:
-            self.require(not self.is_public, "has no body, so it must be private")
-        else:
-            check_types(self, "body takes", self.body.entry.arguments, signature.inputs, "it takes")
-
-    @classmethod
-    def parse_function(cls, parser: Parser, state: OpState) -> None:
-        if parser.next_word() in VISIBILITIES:
-            state.set_attribute("sym_visibility", parser.word())
-        state.set_attribute("sym_name", parser.symbol())
-        arguments: list[RegionArgument] = []
-
-        def attributed_type() -> tuple[Type, DictAttr]:
-            return parser.type(), parser.dictionary() if parser.peek("{") else NO_ATTRIBUTES
-
-        def parameter() -> tuple[Type, DictAttr]:
-            name = parser.argument_name() if parser.peek("%") else None
-            if name is not None:
-                parser.expect(":")
-            type_, attributes = attributed_type()
-            location = parser.optional_location()
-            if name is not None:
-                arguments.append((name, type_, location))
-            return type_, attributes
-
-        inputs = parser.delimited("(", parameter, ")")
-        results: list[tuple[Type, DictAttr]] = []
-        if parser.accept("->"):
-            if parser.peek("("):
-                results = parser.delimited("(", attributed_type, ")")
-            else:
-                results = [(parser.type(), NO_ATTRIBUTES)]
-        signature = FunctionType(tuple(t for t, _ in inputs), tuple(t for t, _ in results))
-        state.set_attribute("function_type", signature)
-        for field, items in ("arg_attrs", inputs), ("res_attrs", results):
-            if any(attributes for _, attributes in items):
-                state.set_attribute(field, tuple(attributes for _, attributes in items))
-        parser.attribute_dict(state, keyword=True)
-        if parser.peek("{") and not parser.peek("{-#"):
-            start, body = parser.position, parser.region(state, arguments)
-            if not body.blocks:
-                raise parser.error("expected a function body that is not empty", start)
-            state.regions["body"] = [body]
-
-    def print_function(self, printer: Printer) -> str:
-        def suffixes(given: Sequence[DictAttr] | None, types: Sequence[Type]) -> list[str]:
-            given = given or [NO_ATTRIBUTES] * len(types)
-            return [f" {printer.dictionary(entries)}" if entries else "" for entries in given]
-
-        inputs, results = self.function_type.inputs, self.function_type.results
-        after_inputs = suffixes(self.arg_attrs, inputs)
-        after_results = suffixes(self.res_attrs, results)
-        if self.is_declaration:
-            parameters = [printer.type(t) + s for t, s in zip(inputs, after_inputs, strict=True)]
-        else:
-            parameters = list(map(printer.argument, self.body.entry.arguments, after_inputs))
-        has_keyword = self.sym_visibility and printer.release > OLDEST_RELEASE
-        text = f" {self.sym_visibility}" if has_keyword else ""
-        text += f" {printer.symbol(self.sym_name)}({', '.join(parameters)})"
-        if any(after_results):
-            listed = (printer.type(t) + s for t, s in zip(results, after_results, strict=True))
-            text += f" -> ({', '.join(listed)})"
-        elif results:
-            text += f" -> {printer.result_types(results)}"
-        elided = [*_IN_SIGNATURE, *(["sym_visibility"] if has_keyword else [])]
-        text += printer.attribute_dict(self, elided, keyword=True)
-        if self.is_declaration:
-            return text
-        return f"{text} {printer.region(self.body, arguments=False)}"
 
 
 class ReturnOp(ReturnLike, name="func.return", effects=Effect.NONE, format=VALUES_FORMAT):
@@ -161,7 +73,7 @@ def _check_call(call: CallLike, signature: FunctionType) -> None:
 
 
 class CallOp(
-    CallLike,
+    InlinableCall,
     name="func.call",
     format="$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $outputs)",
 ):
@@ -177,6 +89,11 @@ class CallOp(
     @property
     def callee_name(self) -> str:
         return self.callee
+
+    def make_branch(self, block: Block, values: Sequence[Value]) -> Op:
+        from dialects.cf.ops import BranchOp  # only the inliner needs it
+
+        return BranchOp(block, values)
 
     def verify_symbols(self, symbols: Symbols) -> None:
         _check_call(self, _function_named(self, self.callee, symbols))
@@ -210,7 +127,10 @@ class CallIndirectOp(
 
 
 class ConstantOp(
-    Op, name="func.constant", effects=Effect.NONE, format="attr-dict $value `:` type($result)"
+    FunctionConstant,
+    name="func.constant",
+    effects=Effect.NONE,
+    format="attr-dict $value `:` type($result)",
 ):
     """A function, as a value."""
 

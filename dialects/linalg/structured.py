@@ -203,7 +203,7 @@ def scalar_type(type_: Type) -> Type:
 def maps_from_letters(
     indexing: str, strides: tuple[int, ...] = (), dilations: tuple[int, ...] = ()
 ) -> tuple[AffineMap, ...]:
-    """The maps that a row of `named_table` spells."""
+    """The maps that a row of `named_classes` spells."""
     order, _, indexing = indexing.rpartition(":")
     inputs, _, output = indexing.rpartition("->")
     operands = [*inputs.replace("-", "").split(","), output]

@@ -16,6 +16,7 @@ from conversion import (
     Op,
     Shape,
     StridedLayout,
+    check_visibility,
     compatible_shapes,
     predates,
 )
@@ -24,7 +25,6 @@ from dialects.common.checks import (
     check_dynamic,
     check_same_element,
     check_type,
-    check_visibility,
 )
 from dialects.common.reshapes import check_groups, check_output_shape, check_reshape
 from dialects.memref.view_types import collapsed_type, expanded_type, permuted_type, subview_type

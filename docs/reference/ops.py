@@ -8,7 +8,6 @@ import conversion
 from conversion import Op, Type
 from conversion.ir.core.constructors import constructor_of
 from conversion.registry import REGISTRY
-from dialects.linalg import NAMED_OPS
 from docs.reference.markup import about, code, table
 
 _ARITIES = {"one": "", "optional": "optional ", "many": "variadic "}
@@ -56,8 +55,6 @@ def _description(kind):
 
 
 def _import_path(kind):
-    if kind in NAMED_OPS.values():
-        return f'dialects.linalg.NAMED_OPS["{kind.name.removeprefix("linalg.")}"]'
     package = conversion if kind.name.startswith("builtin.") else None
     package = package or import_module(".".join(kind.__module__.split(".")[:2]))
     module = package.__name__ if kind.__name__ in package.__all__ else kind.__module__

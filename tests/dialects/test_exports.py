@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from conversion import Op, parse
-from dialects import PLUGIN, bufferization, linalg, memref, std, tensor
+from dialects import PLUGIN, bufferization, memref, std, tensor
 
 NAMES = [dialect.name for dialect in PLUGIN.dialects]
 ONLY_IN_OLDER_RELEASES = {"linalg.tiled_loop", "bufferization.wait_for_bufferization"}
@@ -21,7 +21,7 @@ def exports(name):
 def test_the_package_exports_the_dialect_and_each_op(name):
     found = exports(name)
     classes = {kind for kind in found.values() if isinstance(kind, type) and issubclass(kind, Op)}
-    missing = set(found[name.upper()].ops.values()) - classes - set(linalg.NAMED_OPS.values())
+    missing = set(found[name.upper()].ops.values()) - classes
     assert not missing
 
 

@@ -24,7 +24,9 @@ ANYWHERE = [
     *["canonicalize", "cse"] * 2,
     "convert-complex-to-pairs",
     "convert-index-to-integer",
+    "inline",
     "reconcile-unrealized-casts",
+    "symbol-dce",
 ]
 ON_TENSORS = [
     *ANYWHERE,
