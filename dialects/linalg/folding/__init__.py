@@ -1,0 +1,87 @@
+"""Folds transposes and other relayouts of constants.
+
+`--bufferize` always loads this module, so it only looks for a relayout of a constant, by the names
+of the ops. The work is in `rewrite`.
+"""
+
+from conversion import (
+    DenseElementsAttr,
+    DenseResourceAttr,
+    Op,
+    Pass,
+    ShapedType,
+    Symbols,
+    Value,
+    get_analysis,
+)
+
+_RESHAPES = {"tensor.cast", "tensor.collapse_shape", "tensor.expand_shape", "tensor.reshape"}
+_VIEWS = _RESHAPES | {"bufferization.to_tensor"}
+_TILINGS = {"linalg.pack", "linalg.unpack"}
+_LOOP_NESTS = {f"linalg.{name}" for name in ("broadcast", "copy", "generic", "map", "transpose")}
+
+
+class FoldConstantRelayouts(Pass, name="fold-constant-relayouts"):
+    """Transpose, pack and unpack constants at compile time.
+
+    A constant is left alone if it would be needed in two layouts, or if its blob is not in the
+    file. Resources and globals are folded only when the pass runs on the outermost op, from which
+    all their uses can be seen.
+    """
+
+    def run(self, root: Op) -> None:
+        fold_constant_relayouts(root)
+
+
+def fold_constant_relayouts(root: Op) -> None:
+    """Replaces the relayouts of constants in `root` by constants, where the file does not grow."""
+    symbols = Symbols()
+    for op in get_analysis(Op.walk, root):
+        if op.name == "arith.constant":
+            contents = op.attributes.get("value")
+        elif op.name == "memref.get_global":
+            definition = symbols.lookup(op, getattr(op, "global_name", ""))
+            contents = definition.attributes.get("initial_value") if definition else None
+        else:
+            continue
+        if isinstance(contents, DenseElementsAttr):
+            is_found = _has_relayout(op.results[0], contents.is_splat)
+        else:
+            is_found = isinstance(contents, DenseResourceAttr) and (
+                contents.resource.data is not None and _has_relayout(op.results[0], False)
+            )
+        if is_found:
+            from dialects.linalg.folding.rewrite import fold_all
+
+            fold_all(root)
+            return
+
+
+def only_moves_elements(op: Op) -> bool:
+    """Whether the op is a loop nest that writes each element of its one input as it is."""
+    if op.name not in _LOOP_NESTS or len(op.operands) != 2 or len(op.results) != 1:
+        return False
+    if not op.regions:
+        return True
+    body = op.regions[0].entry
+    return body.first is body.last and body.terminator.operands == body.arguments[:1]
+
+
+def _has_relayout(constant: Value, is_splat: bool) -> bool:
+    values = [constant]
+    for value in values:
+        for user in value.users:
+            if user.operands[0] is not value:
+                continue
+            if user.name in _VIEWS:
+                values.append(user.results[0])
+            elif user.name in _TILINGS or (
+                only_moves_elements(user) and (is_splat or not _broadcasts(user))
+            ):
+                return True
+    return False
+
+
+def _broadcasts(op: Op) -> bool:
+    old, new = (v.type.count if isinstance(v.type, ShapedType) else None for v in op.operands)
+    return old is not None and new is not None and new > old
