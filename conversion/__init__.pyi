@@ -195,6 +195,7 @@ from conversion.ir.ods_codecs import (
     EnumAttrCodec as EnumAttrCodec,
     EnumCodec as EnumCodec,
 )
+from conversion.ir.relayout import ElementsRelayout as ElementsRelayout
 from conversion.ir.scoping import (
     AffineScope as AffineScope,
     ScopeCache as ScopeCache,

@@ -24,6 +24,7 @@ _PASSES = """
     finalizing-bufferize                   bufferization:FinalizingBufferize
     eliminate-empty-tensors                tensor:EliminateEmptyTensors
     empty-tensor-to-alloc-tensor           tensor:EmptyTensorToAllocTensor
+    fold-constant-relayouts                linalg:FoldConstantRelayouts
     convert-index-to-integer               index:ConvertIndexToInteger
     convert-complex-to-pairs               complex:ConvertComplexToPairs
     buffer-deallocation-pipeline           bufferization:BufferDeallocationPipeline

@@ -77,6 +77,15 @@ class DenseElementsAttr(ElementsAttr):
         """Whether the literal holds the elements' bytes."""
         return self.literal.startswith('"0x') and is_numeric(self.type.element)
 
+    @property
+    def is_splat(self) -> bool:
+        """Whether the literal is one value, which stands for all elements."""
+        if not self.is_hex:
+            return self.literal[:1] not in "["
+        bits = storage_bits(self.type.element) or 0
+        is_one_element = len(self.literal) == len('"0x"') + max(bits // 4, 2)
+        return is_one_element and (bits > 1 or self.literal.lower() in ('"0x00"', '"0xff"'))
+
     def stored_values(self) -> list[Scalar]:
         """The elements in row-major order, or only one if the literal is a splat."""
         element = self.type.element

@@ -2,6 +2,10 @@ from dialects.linalg.bufferize import (
     LinalgBufferize as LinalgBufferize,
     populate_linalg_bufferize_patterns as populate_linalg_bufferize_patterns,
 )
+from dialects.linalg.folding import (
+    FoldConstantRelayouts as FoldConstantRelayouts,
+    fold_constant_relayouts as fold_constant_relayouts,
+)
 from dialects.linalg.from_elementwise import (
     ConvertElementwiseToLinalg as ConvertElementwiseToLinalg,
     populate_elementwise_to_linalg_patterns as populate_elementwise_to_linalg_patterns,

@@ -32,6 +32,7 @@ ON_TENSORS = [
     *ANYWHERE,
     *["eliminate-empty-tensors", "empty-tensor-to-alloc-tensor"] * 2,
     "convert-elementwise-to-linalg",
+    "fold-constant-relayouts",
     "convert-tensor-to-linalg",
     "shape-bufferize",
     "std-bufferize",

@@ -34,6 +34,7 @@ from dialects.bufferization.optimize.schedule import schedule_for_memory
 from dialects.bufferization.optimize.sizes import resolve_dims
 from dialects.bufferization.optimize.views import make_views
 from dialects.bufferization.pipelines.run import Bufferization
+from dialects.linalg.folding import fold_constant_relayouts
 
 _FIRST_RELEASE_WITH_STRIDE_ZERO = 22
 _FIRST_RELEASE_WITH_TRANSPOSED_STRIDES = 19
@@ -66,6 +67,7 @@ class Bufferize(Pass, name="bufferize"):
 
     def run(self, root: Op) -> None:
         options = self._options()
+        fold_constant_relayouts(root)
         pieces = _convert(root, options)
         saves_memory, peaks = self.prefer == "memory", dict[Op, Peak]()
         steps: list[Callable[[BufferUses], None]] = [
