@@ -4,6 +4,8 @@ An unknown op may hide them in any result: a token, a pointer, a struct. Such a 
 and so is whatever is computed from it, passed on for it by control flow, or stored with it. The
 analysis follows handles forward, each once. Invariant: after `reach(op).position`, no handle of
 that run of `op` is used in this function.
+
+The work of an `AsyncLike` op ends only when it is waited for. If nothing waits, it escapes.
 """
 
 from collections.abc import Sequence
@@ -27,7 +29,14 @@ from conversion.ir.base import Type
 from conversion.ir.builtin import UnrealizedConversionCastOp
 from conversion.ir.core import Block, Op, Value
 from conversion.ir.effects import MemoryResource
-from conversion.ir.interfaces import BranchLike, LoopLike, TransferStartLike, TransferWaitLike
+from conversion.ir.interfaces import (
+    AsyncLike,
+    BranchLike,
+    LoopLike,
+    TokenContainer,
+    TransferStartLike,
+    TransferWaitLike,
+)
 from conversion.ir.traits import SelectLike, Terminator
 from conversion.ir.types import (
     INDEX,
@@ -63,10 +72,15 @@ class Reach(NamedTuple):
 
     position: int
     escape: Escape = Escape.NONE
+    may_be_awaited: bool = False
 
     def join(self, other: "Reach") -> "Reach":
         """What covers both."""
-        return Reach(max(self.position, other.position), max(self.escape, other.escape))
+        return Reach(
+            max(self.position, other.position),
+            max(self.escape, other.escape),
+            self.may_be_awaited or other.may_be_awaited,
+        )
 
 
 def escape_as(type_: Type) -> Escape:
@@ -85,14 +99,28 @@ class Captures:
     def __init__(self, order: ProgramOrder) -> None:
         self._order = order
         self._reaches: dict[Value, Reach] = {}
+        self._waits: dict[Op, Op | None] = {}
 
     def reach(self, op: Op, handles: Sequence[Value] | None = None) -> Reach:
         """For how long `op` holds what it saw, through all its results or only these `handles`."""
-        reach = Reach(self._order.finish(op))
-        if handles is None:
-            reach, handles = self._holders(op)
-        fold_reachable(handles, self._expand, Reach.join, self._reaches)
-        return reduce(Reach.join, (self._reaches[handle] for handle in handles), reach)
+        reach, holders = self._holders(op)
+        if handles is not None:
+            holders = [*handles, *_opaque_containers(op)]
+        fold_reachable(holders, self._expand, Reach.join, self._reaches)
+        reach = reduce(Reach.join, (self._reaches[holder] for holder in holders), reach)
+        worker = op.parent_op if ends_block(op) and not op.successors else op
+        is_lost = _is_asynchronous(worker) and not reach.may_be_awaited
+        return reach._replace(escape=Escape.OPAQUE) if is_lost else reach
+
+    def wait_for(self, op: Op) -> Op | None:
+        """The first op of the same block that surely returns only after an asynchronous `op`."""
+        if not _is_asynchronous(op):
+            return None
+        fold_reachable([op], _next_in_order, self._earlier, self._waits)
+        return self._waits[op]
+
+    def _earlier(self, a: Op | None, b: Op | None) -> Op | None:
+        return min(a, b, key=self._order.start.__getitem__) if a and b else a or b
 
     def _holders(self, op: Op) -> tuple[Reach, Sequence[Value]]:
         """The values that `op` may hide its operands in, and how far it reaches without them."""
@@ -100,7 +128,9 @@ class Captures:
         if isinstance(op, TransferStartLike):
             return self._transfer(op)
         if parent is None or not ends_block(op):
-            return Reach(order.finish(op)), op.results
+            holders = _opaque_containers(op)
+            escape = Escape.NONE if all(map(is_allocation, holders)) else Escape.OPAQUE
+            return Reach(order.finish(op), escape), [*op.results, *holders]
         if op.successors:
             arguments = [value for block in op.successors for value in block.arguments]
             return Reach(order.end[parent] if arguments else order.finish(op)), arguments
@@ -141,22 +171,60 @@ class Captures:
                     derived += parent.results
         if isinstance(owner, Block) and (holder := owner.parent_op) in order.end:
             position = max(position, order.end[holder])  # it came from another run of a block
-        return Reach(position, escape), derived
+        return Reach(position, escape, any(map(_may_wait, handle.users))), derived
 
     def _numbered(self, op: Op) -> Op:
         """`op`, or the op around it if its region only computes on scalars."""
         return next(outer for outer in op.ancestors() if outer in self._order.start)
 
 
+def holds_without_results(op: Op) -> bool:
+    """Whether `op` may go on using what it saw, even if none of its results is used."""
+    return _is_asynchronous(op) or bool(_opaque_containers(op))
+
+
+def _is_asynchronous(op: Op | None) -> bool:
+    return isinstance(op, AsyncLike) and bool(op.completion)
+
+
+def _may_wait(op: Op) -> bool:
+    return not op.completion if isinstance(op, AsyncLike) else op.effects is None
+
+
+def _next_in_order(op: Op) -> tuple[Op | None, list[Op]]:
+    """`op` if it blocks; or else the ops of its block that start only after it has ended."""
+    assert isinstance(op, AsyncLike)
+    if not op.completion:
+        return op, []
+    return None, [
+        user
+        for token in op.completion
+        for user in token.users
+        if isinstance(user, AsyncLike) and user.parent is op.parent and token in user.awaited
+    ]
+
+
+def _opaque_containers(op: Op) -> list[Value]:
+    """The operands, other than buffers, that `op` may put a handle in: a group, or a stream."""
+    effects = op.operand_effects()
+    if effects is None:
+        return [value for value in op.operands if isinstance(value.type, TokenContainer)]
+    written = (v for v, effect in zip(op.operands, effects, strict=True) if effect in WRITES)
+    return [value for value in written if escape_as(value.type) is Escape.OPAQUE]
+
+
 def _containers(user: Op, handle: Value) -> list[Value]:
-    """The buffers that `user` may store `handle` in."""
+    """The buffers and groups that `user` may store `handle` in."""
     effects = user.operand_effects()
-    if effects is None or escape_as(handle.type) is Escape.NONE:
+    if escape_as(handle.type) is Escape.NONE:
         return []
+    if effects is None:
+        return [value for value in _opaque_containers(user) if value is not handle]
     pairs = list(zip(user.operands, effects, strict=True))
     if not any(value is handle and effect in CAPTURES for value, effect in pairs):
         return []
-    return [base_of(value) for value, effect in pairs if effect in WRITES and is_buffer(value)]
+    buffers = [base_of(value) for value, effect in pairs if effect in WRITES and is_buffer(value)]
+    return buffers + _opaque_containers(user)
 
 
 def _lets_out(user: Op, handle: Value, root: Op) -> bool:
@@ -174,7 +242,7 @@ def _derived(user: Op, handle: Value) -> Sequence[Value]:
         arguments = [value for block in user.successors for value in block.arguments]
         return arguments if user.successors or parent is None else parent.results
     if user.effects is None or isinstance(user, UnrealizedConversionCastOp):
-        return user.results
+        return [*user.results, *_containers(user, handle)]
     computed = [result for result in user.results if _may_inherit(result, handle.type)]
     return computed + _containers(user, handle)
 

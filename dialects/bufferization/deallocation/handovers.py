@@ -1,0 +1,43 @@
+"""Buffers that a task hands over through its results, and that the program may free itself.
+
+No analysis follows a buffer through such a result. So it is the program's to free if anywhere the
+program frees a buffer of its element type and memory space that it has not visibly allocated.
+"""
+
+from conversion import AsyncLike, Op, Value, element_of, get_analysis
+from conversion.analysis import (
+    ALLOCATED_BY_PASS,
+    FREES,
+    base_of,
+    buffer_effects,
+    is_allocation,
+    is_buffer,
+)
+
+
+def freed_handovers(root: Op) -> dict[Op, list[Value]]:
+    """For each op that ends a task, those of its buffers that the program may free."""
+    ops = get_analysis(Op.walk, root)
+    if not any(issubclass(kind, AsyncLike) for kind in set(map(type, ops))):
+        return {}
+    freed = {
+        _kind_of(value)
+        for op in ops
+        for value, effect in zip(op.operands, buffer_effects(op), strict=True)
+        if effect in FREES and is_buffer(value) and not is_allocation(base_of(value))
+    }
+    ends = (op for op in ops if op.next is None and isinstance(op.parent_op, AsyncLike))
+    return {
+        op: [v for v in op.operands if is_buffer(v) and _kind_of(v) in freed and _is_named(v)]
+        for op in ends
+    }
+
+
+def _kind_of(buffer: Value) -> object:
+    return element_of(buffer.type), getattr(buffer.type, "memory_space", None)
+
+
+def _is_named(buffer: Value) -> bool:
+    """Whether the program names the buffer. It cannot free one that stands for a tensor."""
+    owner = base_of(buffer).owner
+    return not (isinstance(owner, Op) and owner.origin.note is ALLOCATED_BY_PASS)
