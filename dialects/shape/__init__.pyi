@@ -1,6 +1,43 @@
+from dialects.shape.arithmetic import (
+    AddOp as AddOp,
+    AnyOp as AnyOp,
+    BroadcastOp as BroadcastOp,
+    ConcatOp as ConcatOp,
+    ConstShapeOp as ConstShapeOp,
+    ConstSizeOp as ConstSizeOp,
+    DebugPrintOp as DebugPrintOp,
+    DimOp as DimOp,
+    DivOp as DivOp,
+    FromExtentsOp as FromExtentsOp,
+    FromExtentTensorOp as FromExtentTensorOp,
+    GetExtentOp as GetExtentOp,
+    IndexToSizeOp as IndexToSizeOp,
+    IsBroadcastableOp as IsBroadcastableOp,
+    MaxOp as MaxOp,
+    MeetOp as MeetOp,
+    MinOp as MinOp,
+    MulOp as MulOp,
+    NumElementsOp as NumElementsOp,
+    RankOp as RankOp,
+    ReduceOp as ReduceOp,
+    ShapeEqOp as ShapeEqOp,
+    ShapeOfOp as ShapeOfOp,
+    SizeToIndexOp as SizeToIndexOp,
+    SplitAtOp as SplitAtOp,
+    ToExtentTensorOp as ToExtentTensorOp,
+    ValueAsShapeOp as ValueAsShapeOp,
+    ValueOfOp as ValueOfOp,
+    WithShapeOp as WithShapeOp,
+)
 from dialects.shape.bufferize import (
     ShapeBufferize as ShapeBufferize,
     populate_shape_bufferize_patterns as populate_shape_bufferize_patterns,
+)
+from dialects.shape.functions import (
+    FuncOp as FuncOp,
+    FunctionLibraryOp as FunctionLibraryOp,
+    ReturnOp as ReturnOp,
+    YieldOp as YieldOp,
 )
 from dialects.shape.ops import (
     SHAPE as SHAPE,
@@ -11,6 +48,10 @@ from dialects.shape.ops import (
     CstrBroadcastableOp as CstrBroadcastableOp,
     CstrEqOp as CstrEqOp,
     CstrRequireOp as CstrRequireOp,
-    ShapeOfOp as ShapeOfOp,
+)
+from dialects.shape.types import (
+    ShapeType as ShapeType,
+    SizeType as SizeType,
+    ValueShapeType as ValueShapeType,
     WitnessType as WitnessType,
 )

@@ -1,4 +1,4 @@
-"""Shapes as values, and regions that run under assumptions about them."""
+"""Constraints on shapes, and regions that run under them."""
 
 from conversion import (
     I1,
@@ -22,10 +22,7 @@ from conversion import (
 )
 from dialects.common.checks import check_body, check_yield
 from dialects.common.directives import VALUES_FORMAT, HasResultList
-
-
-class WitnessType(Type, name="shape.witness"):
-    """Proof that a constraint was checked."""
+from dialects.shape.types import ANY_SHAPE, ShapeType, SizeType, ValueShapeType, WitnessType
 
 
 class _Witness(Op, effects=Effect.NONE):
@@ -53,15 +50,20 @@ class CstrRequireOp(
 class ShapeConstraintOp(
     _Witness, effects=Effect.WRITE, format="$shapes attr-dict `:` type($shapes)"
 ):
-    """A requirement on shapes, each a tensor of sizes."""
+    """A requirement on shapes, each a `!shape.shape` or an extent tensor."""
 
-    shapes: Operands[Type]
+    shapes: Operands[Type] = operand(where=ANY_SHAPE)
 
 
-# fmt: off
-class CstrBroadcastableOp(ShapeConstraintOp, name="shape.cstr_broadcastable"): "They broadcast."
-class CstrEqOp(ShapeConstraintOp, name="shape.cstr_eq"): "They are equal."
-# fmt: on
+class CstrBroadcastableOp(ShapeConstraintOp, name="shape.cstr_broadcastable"):
+    """Requires that the shapes broadcast."""
+
+    def verify_signature(self) -> None:
+        self.require(len(self.operands) >= 2, "needs at least two shapes")
+
+
+class CstrEqOp(ShapeConstraintOp, name="shape.cstr_eq"):
+    """Requires that the shapes are equal."""
 
 
 class AssumingAllOp(_Witness, name="shape.assuming_all", format="$inputs attr-dict"):
@@ -71,18 +73,6 @@ class AssumingAllOp(_Witness, name="shape.assuming_all", format="$inputs attr-di
 
     def verify_signature(self) -> None:
         self.require(self.operands, "needs at least one witness")
-
-
-class ShapeOfOp(
-    Op,
-    name="shape.shape_of",
-    effects=Effect.NONE,
-    format="$source attr-dict `:` type($source) `->` type($result)",
-):
-    """The sizes of a tensor or buffer."""
-
-    source: Operand[Type]
-    result: Result[Type]
 
 
 class AssumingYieldOp(
@@ -120,6 +110,7 @@ class AssumingOp(
 SHAPE = Dialect(
     "shape",
     ops=ops_in(globals(), "shape"),
-    types=[WitnessType],
+    on_demand=["dialects.shape.arithmetic", "dialects.shape.functions"],
+    types=[ShapeType, SizeType, ValueShapeType, WitnessType],
     interpret="dialects.shape.interpret",
 )
