@@ -27,6 +27,7 @@ from conversion import (
     conversion_pattern,
     expect,
     is_memref_element,
+    operand,
 )
 from dialects.bufferization import (
     BufferAdaptor,
@@ -35,12 +36,12 @@ from dialects.bufferization import (
     BufferizePass,
     BufferizeTypeConverter,
     Cause,
-    MaterializeInDestinationOp,
     ToTensorOp,
     is_tensor,
 )
 from dialects.memref import ops as memref
 from dialects.ml_program import ops
+from dialects.ml_program.accessors import inline_accessors
 from dialects.ml_program.coalescing import coalesce_copies
 from dialects.ml_program.state import LOADED, STORED
 from dialects.ml_program.subgraphs import make_sequential
@@ -54,6 +55,20 @@ class _KeepOp(Op, name="ml_program.keep", effects=Effect.WRITE):
 
 @conversion_pattern
 def _erase_keep(op: _KeepOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter) -> None:
+    rewriter.erase_op(op)
+
+
+class _CopyInOp(Op, name="ml_program.copy_in"):
+    """Stands for a store during the analysis."""
+
+    tensor: Operand[TensorType]
+    memory: Operand[MemRefType] = operand(effects=Effect.WRITE)
+
+
+@conversion_pattern
+def _copy_in(op: _CopyInOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter) -> None:
+    buffers = BufferBuilder(rewriter, adaptor.converter.options, ops.GlobalStoreOp.name)
+    buffers.copy(adaptor[op.tensor], op.memory, Cause("asked for"))
     rewriter.erase_op(op)
 
 
@@ -100,10 +115,7 @@ def _lower_accesses(
         source.origin = source.origin.noting(STORED if isinstance(op, ops.StoreOp) else LOADED)
         results: list[Value] = []
         if isinstance(op, ops.StoreOp):
-            store = MaterializeInDestinationOp.create(
-                [op.value, source.result], (), {"writable": UNIT}
-            )
-            rewriter.insert(store)
+            rewriter.insert(_CopyInOp(expect(op.value, TensorType), source.result))
         elif isinstance(op, ops.LoadOp):
             buffers.op_name, type_ = op.name, expect(op.result, TensorType).type
             if new.constant:
@@ -152,6 +164,8 @@ class MLProgramBufferize(BufferizePass, name="ml-program-bufferize"):
             values = (v for op in subgraph.walk() for v in (*op.operands, *op.results))
             if subgraph is not root and not skips(subgraph) and any(map(is_tensor, values)):
                 make_sequential(subgraph, rewriter)
+        if any(op.is_mutable and not skips(op) for op in root.find(ops.GlobalOp)):
+            inline_accessors(root, skips)
         for old, accesses in _accesses_by_global(root).items():
             if not skips(old) and (new := _buffer_global(old, converter)):
                 _lower_accesses(accesses, new, converter.options)
@@ -162,7 +176,7 @@ class MLProgramBufferize(BufferizePass, name="ml-program-bufferize"):
                 rewriter.at(old).replace_op(old, new)
 
     def populate(self, converter: BufferizeTypeConverter, patterns: RewritePatternSet) -> None:
-        patterns.add(_erase_keep(converter))
+        patterns.add(_erase_keep(converter), _copy_in(converter))
 
     def complete(self, root: Op, converter: BufferizeTypeConverter) -> None:
         coalesce_copies(root, converter.options)

@@ -8,7 +8,7 @@ from hypothesis import given, settings, strategies as st
 
 import conversion as c
 from conversion.testing import check_passes
-from dialects import bufferization as b, linalg, memref
+from dialects import bufferization as b, func, linalg, memref
 from tests.dialects.bufferization.outcomes import FREE, ONE_SHOT, Outcome, parsed
 
 PIPELINES = [["bufferize"], [ONE_SHOT, FREE]]
@@ -29,6 +29,15 @@ func.func private @look(%t: !square) -> !t {
 func.func private @reset() {
   %nines = arith.constant dense<9> : !square
   ml_program.global_store @g = %nines : !square
+  return
+}
+func.func private @get() -> !square {
+  %now = LOAD(g)
+  return %now : !square
+}
+func.func private @put_and_store(%t: !square, %x: i32) {
+  %new = call @put(%t, %x) : (!square, i32) -> !square
+  STORE(g, %new)
   return
 }
 func.func private @peek() {
@@ -82,10 +91,13 @@ MACROS = {
 }
 
 
+def step_of(outcome):
+    return next(f for f in outcome.module.find(c.FunctionLike) if f.symbol == "step")
+
+
 def copies_of_state(outcome):
     """How often `@step` copies as many elements as a global has."""
-    (step,) = (f for f in outcome.module.find(c.FunctionLike) if f.symbol == "step")
-    return sum(op.source.type.count == 16 for op in step.find(memref.CopyOp))
+    return sum(op.source.type.count == 16 for op in step_of(outcome).find(memref.CopyOp))
 
 
 IN_PLACE = {
@@ -98,6 +110,8 @@ IN_PLACE = {
     "two stores": "%a = LOAD(g) %b = ROW(%a, %c1) STORE(g, %b) %d = ROW(%b, %c2) STORE(g, %d)",
     "in a callee": """
         %a = LOAD(g) %b = call @put(%a, %x) : (!square, i32) -> !square STORE(g, %b)""",
+    "stored by a callee": "%a = LOAD(g) call @put_and_store(%a, %x) : (!square, i32) -> ()",
+    "loaded by a callee": "%a = call @get() : () -> !square %b = ROW(%a, %c1) STORE(g, %b)",
     "read by a callee": """
         %a = LOAD(g) %b = ROW(%a, %c1) STORE(g, %b)
         %r = call @look(%b) : (!square) -> !t call @peek() : () -> () SHOW(%b)
@@ -137,7 +151,11 @@ IN_PLACE = {
 @each_pipeline
 @pytest.mark.parametrize("name", IN_PLACE)
 def test_an_update_copies_nothing_else(name, passes):
-    assert copies_of_state(Outcome(program(IN_PLACE[name]), *passes)) == 0
+    outcome = Outcome(program(IN_PLACE[name]), *passes)
+    assert copies_of_state(outcome) == 0
+    assert {op.callee for op in outcome.module.find(func.CallOp)}.isdisjoint(
+        ["get", "put_and_store"]
+    )
 
 
 KEPT = {
@@ -194,7 +212,7 @@ def test_a_copy_callback_does_not_hide_an_update():
 
     with b.use_options(b.BufferizationOptions(copy=copy)):
         outcome = Outcome(program(IN_PLACE["a row"]), "bufferize")
-    assert outcome.count["linalg.copy"] == 2  # the row, and the nines of @reset
+    assert [op.operands[0].type.count for op in step_of(outcome).find(linalg.CopyOp)] == [4]
 
 
 class RandomBody:
@@ -224,6 +242,8 @@ class RandomBody:
                 f"{new} = func.call @put({old}, %x) : (!square, i32) -> !square",
                 f"{new} = arith.select %c, {old}, {tensors[0]} : !square",
                 f"{new} = arith.addi {old}, {old} : !square",
+                f"{new} = func.call @get() : () -> !square",
+                f"func.call @put_and_store({old}, %x) : (!square, i32) -> ()",
                 f"func.call @{self.pick(['peek', 'reset'])}() : () -> ()",
                 *["if", "for"] * bool(depth),
             ]
