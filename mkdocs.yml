@@ -30,6 +30,7 @@ nav:
       - bufferization.md
       - memory.md
       - lowering.md
+      - dialects.md
       - syntax.md
       - debugging.md
   - Extending:

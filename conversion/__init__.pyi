@@ -148,6 +148,7 @@ from conversion.ir.floats import FLOAT_FORMATS as FLOAT_FORMATS
 from conversion.ir.inlining import InlinableCall as InlinableCall
 from conversion.ir.interfaces import (
     AllocationScope as AllocationScope,
+    AsyncLike as AsyncLike,
     BarrierLike as BarrierLike,
     BranchLike as BranchLike,
     BufferSource as BufferSource,
@@ -159,6 +160,7 @@ from conversion.ir.interfaces import (
     LoopLike as LoopLike,
     ReducingLoop as ReducingLoop,
     ReturnLike as ReturnLike,
+    TokenContainer as TokenContainer,
     TransferStartLike as TransferStartLike,
     TransferWaitLike as TransferWaitLike,
     effects_of as effects_of,
@@ -206,6 +208,7 @@ from conversion.ir.symbols import (
     Symbols as Symbols,
     SymbolTable as SymbolTable,
     check_visibility as check_visibility,
+    is_symbol_table as is_symbol_table,
     symbol_users as symbol_users,
 )
 from conversion.ir.traits import (
@@ -348,7 +351,7 @@ from conversion.text.attribute_printer import (
     quote as quote,
 )
 from conversion.text.fragments import parse_attribute as parse_attribute, parse_type as parse_type
-from conversion.text.functions import FunctionOp as FunctionOp
+from conversion.text.functions import FunctionOp as FunctionOp, FunctionSyntax as FunctionSyntax
 from conversion.text.names import ValueNames as ValueNames
 from conversion.text.parser import Parser as Parser, parse as parse
 from conversion.text.printer import Printer as Printer, to_text as to_text, write as write

@@ -2,9 +2,10 @@
 
 from conversion import Lazy, Plugin
 
-_DIALECTS = (
-    "affine arith bufferization cf complex func index linalg math memref scf shape tensor ub vector"
-)
+_DIALECTS = """
+    affine arith async_ bufferization cf complex func gpu index linalg math memref ml_program scf
+    shape tensor ub vector
+"""
 
 _PASSES = """
     bufferize                              bufferization:Bufferize
@@ -12,9 +13,12 @@ _PASSES = """
     linalg-comprehensive-module-bufferize  bufferization:ComprehensiveModuleBufferize
     affine-bufferize                       affine:AffineBufferize
     arith-bufferize                        arith:ArithBufferize
+    async-bufferize                        async_:AsyncBufferize
     bufferization-bufferize                bufferization:BufferizationBufferize
     func-bufferize                         func:FuncBufferize
+    gpu-bufferize                          gpu:GpuBufferize
     linalg-bufferize                       linalg:LinalgBufferize
+    ml-program-bufferize                   ml_program:MLProgramBufferize
     scf-bufferize                          scf:ScfBufferize
     shape-bufferize                        shape:ShapeBufferize
     std-bufferize                          std:StdBufferize
@@ -66,7 +70,11 @@ _CLEANUPS = {
 }
 
 PLUGIN = Plugin(
-    dialects=[Lazy(name, f"dialects.{name}.ops:{name.upper()}") for name in _DIALECTS.split()],
+    dialects=[
+        Lazy(name, f"dialects.{package}.ops:{name.upper()}")
+        for package in _DIALECTS.split()
+        for name in [package.removesuffix("_")]  # `async` is a keyword
+    ],
     passes=[
         *(Lazy(n, f"dialects.{path}") for n, path in map(str.split, _PASSES.strip().splitlines())),
         *(Lazy(name, f"conversion.passes.{path}") for name, path in _CLEANUPS.items()),

@@ -9,7 +9,7 @@ from conversion.analysis.aliases import (
     origins_of_call as origins_of_call,
     result_origins as result_origins,
 )
-from conversion.analysis.buffer_uses import BufferUses as BufferUses
+from conversion.analysis.buffer_uses import BufferUses as BufferUses, Uses as Uses
 from conversion.analysis.buffers import (
     ALLOCATED_BY_PASS as ALLOCATED_BY_PASS,
     CAPTURES as CAPTURES,
@@ -37,6 +37,7 @@ from conversion.analysis.captures import (
     Escape as Escape,
     Reach as Reach,
     escape_as as escape_as,
+    holds_without_results as holds_without_results,
 )
 from conversion.analysis.cfg import ControlFlowGraph as ControlFlowGraph, may_repeat as may_repeat
 from conversion.analysis.order import FOREVER as FOREVER, ProgramOrder as ProgramOrder

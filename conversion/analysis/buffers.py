@@ -6,6 +6,7 @@ from conversion.ir.builtin import UnrealizedConversionCastOp
 from conversion.ir.core import Op, Value
 from conversion.ir.effects import Effect, MemoryResource
 from conversion.ir.interfaces import (
+    AsyncLike,
     BranchLike,
     BufferSource,
     ChoiceLike,
@@ -90,13 +91,18 @@ def may_capture(kind: type[Op]) -> bool:
     """Whether `buffer_effects` may hold `CAPTURE` for ops of the class."""
     is_declared = not CAPTURES.isdisjoint(kind.declaration.operand_effects)
     is_opaque = kind.effects is None or issubclass(kind, Terminator | UnrealizedConversionCastOp)
-    return is_declared or is_opaque
+    return is_declared or is_opaque or issubclass(kind, AsyncLike)
 
 
 def may_run_later(op: Op) -> bool:
     """Whether the regions of `op` may still be at work when the next op starts."""
-    is_known = op.has_recursive_effects or isinstance(op, IsolatedFromAbove)
-    return bool(op.regions) and op.effects is None and not is_known
+    if not op.regions:
+        return False
+    if isinstance(op, AsyncLike):
+        return bool(op.completion)
+    return op.effects is None and not (
+        op.has_recursive_effects or isinstance(op, IsolatedFromAbove)
+    )
 
 
 def runs_concurrently(op: Op) -> bool:

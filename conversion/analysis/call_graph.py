@@ -32,14 +32,15 @@ class CallGraph:
         self.referenced: dict[FunctionLike, list[Op]] = {}
         """The other ops that name a function, which may then be called from anywhere."""
         self._callees: dict[FunctionLike, list[FunctionLike]] = {f: [] for f in self.calls}
-        named: dict[object, list[str]] = {}
+        named: dict[object, list[SymbolRefAttr]] = {}
         for op in ops:
             names = named.get(op.attributes)
             if names is None:
                 names = named[op.attributes] = _symbols_in(op.attributes)
             for name in names:
-                if isinstance(function := self.symbols.lookup(op, name), FunctionLike):
-                    self._add_user(op, function)
+                for function in self.symbols.resolve(op, name):
+                    if isinstance(function, FunctionLike):
+                        self._add_user(op, function)
         if self.referenced:
             indirect = (op for op in ops if isinstance(op, CallLike) and op.callee_name is None)
             for caller in {op.enclosing(FunctionLike) for op in indirect} & self._callees.keys():
@@ -115,9 +116,9 @@ class CallGraph:
                 is_stable &= summaries[function] == assumed
 
 
-def _symbols_in(attributes: Attribute) -> list[str]:
+def _symbols_in(attributes: Attribute) -> list[SymbolRefAttr]:
     """The symbols that an op names, also inside arrays and an unknown op's properties."""
-    return [a.name for a in post_order([attributes], _parts) if isinstance(a, SymbolRefAttr)]
+    return [a for a in post_order([attributes], _parts) if isinstance(a, SymbolRefAttr)]
 
 
 def _parts(attribute: Attribute) -> Iterable[Attribute]:

@@ -1,6 +1,7 @@
 from conversion.interpret.buffers import Buffer as Buffer, row_major_strides as row_major_strides
 from conversion.interpret.calls import call as call
 from conversion.interpret.constants import attribute_data as attribute_data
+from conversion.interpret.coroutines import Coroutine as Coroutine
 from conversion.interpret.data import (
     Data as Data,
     ElementKey as ElementKey,
@@ -52,6 +53,7 @@ from conversion.interpret.printing import (
 )
 from conversion.interpret.races import Access as Access, PendingAccess as PendingAccess
 from conversion.interpret.rounding import fused_multiply_add as fused_multiply_add
+from conversion.interpret.tasks import Task as Task
 from conversion.interpret.tensors import (
     DeferredTensor as DeferredTensor,
     Destination as Destination,

@@ -129,7 +129,7 @@ class Heap:
         """The parallel loops that are running, outermost first."""
         self.stored_buffers: list[object] = []
         """The buffers that were stored in others, which hold their positions here."""
-        self._stack: list[Allocation] = []
+        self.stack: list[Allocation] = []
 
     def allocate(self, size: int, storage: Storage, origin: Origin) -> Allocation:
         """New bytes, all undefined."""
@@ -138,7 +138,7 @@ class Heap:
         if storage is Storage.HEAP:
             self.live[allocation] = None
         elif storage is Storage.STACK:
-            self._stack.append(allocation)
+            self.stack.append(allocation)
         return allocation
 
     def align(self, alignment: int) -> None:
@@ -148,10 +148,10 @@ class Heap:
     @contextmanager
     def stack_scope(self, origin: Origin) -> Iterator[None]:
         """A `with` block at whose end the stack buffers made in it are freed."""
-        depth = len(self._stack)
+        depth = len(self.stack)
         yield
-        while len(self._stack) > depth:
-            self._stack.pop()._release(origin)
+        while len(self.stack) > depth:
+            self.stack.pop()._release(origin)
 
     def in_parallel(self, iterations: Iterable[_X]) -> Iterator[_X]:
         """Yields the iterations of a parallel loop, and checks them for data races."""

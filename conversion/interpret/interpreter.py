@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from conversion.interpret.data import (
     without_lanes,
 )
 from conversion.interpret.faults import CannotRun, FaultKind, OutOfSteps, RunError
-from conversion.interpret.heap import DEFAULT_ALLOCATOR, Heap, Storage
+from conversion.interpret.heap import DEFAULT_ALLOCATOR, Allocation, Heap, Storage
 from conversion.interpret.meanings import Meaning, meaning_of
 from conversion.interpret.numbers import Array, NumberType, holds_numbers, lanes_of
 from conversion.interpret.tensors import DeferredTensor, check_not_freed, read_all
@@ -27,13 +27,20 @@ from conversion.ir.base import Type
 from conversion.ir.builtin import UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.diagnostics import pluralize
-from conversion.ir.interfaces import BranchLike, FunctionLike
+from conversion.ir.interfaces import BranchLike
 from conversion.ir.symbols import Symbols
 from conversion.ir.traits import Terminator
 from conversion.ir.types import AnyMemRef, MemRefType, ShapedType, TupleType, element_of
 from conversion.support.generics import TypeVar
 
 _X = TypeVar("_X")
+
+
+class Frame(NamedTuple):
+    """What each thread has for itself."""
+
+    values: dict[Value, object]
+    stack: list[Allocation]
 
 
 class Interpreter:
@@ -204,7 +211,7 @@ class Interpreter:
         """The key of one element of a tensor or memref, or of one for each lane."""
         return check_in_bounds(self.shape(container), self.indices(indices))
 
-    def call(self, function: FunctionLike, arguments: Sequence[object]) -> list[object]:
+    def call(self, function: Op, arguments: Sequence[object]) -> list[object]:
         """Runs the body of a function, and returns its results."""
         outer, self._values = self._values, {}
         with self.heap.stack_scope(function.origin):
@@ -224,6 +231,16 @@ class Interpreter:
                 return outcome if isinstance(outcome, list) else []
             assert isinstance(outcome, int)
             block, arguments = end.successors[outcome], self.each(end.successor_operands()[outcome])
+
+    def fork(self) -> Frame:
+        """The frame of a new thread, which sees the values that are defined so far."""
+        return Frame(dict(self._values), [])
+
+    def switch(self, frame: Frame) -> Frame:
+        """Goes on in the frame of another thread, and returns the one that it leaves."""
+        left = Frame(self._values, self.heap.stack)
+        self._values, self.heap.stack = frame
+        return left
 
     def is_lanewise(self, region: Region) -> bool:
         """Whether the region can run many iterations at once, on arrays in place of scalars."""

@@ -61,6 +61,12 @@ class ParallelLoop:
         """Orders all accesses so far before those that follow, as taking a lock does."""
         self._first.clear()
 
+    def accesses(self) -> Iterator[tuple[Allocation, Access, Array]]:
+        """The bytes of shared memory that were accessed, in each way."""
+        for allocation, accesses in self._first.items():
+            for access, first in accesses.items():
+                yield allocation, access, np.flatnonzero(first != _NEVER)
+
     def record(self, allocation: Allocation, positions: Array, access: Access) -> None:
         """Notes an access to some bytes of shared memory, and raises a fault if it is a race."""
         accesses, now = self._first.setdefault(allocation, {}), self.iteration

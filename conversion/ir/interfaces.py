@@ -171,6 +171,24 @@ class BarrierLike(Op):
     """Waits until all threads that share memory have come this far."""
 
 
+class AsyncLike(Op):
+    """Is ordered with other ops by tokens. Without a `completion`, it blocks until it is done."""
+
+    @property
+    def awaited(self) -> Sequence[Value]:
+        """The operands that stand for work which ends before that of the op starts."""
+        return ()
+
+    @property
+    def completion(self) -> Sequence[Value]:
+        """The results that stand for its own work, which goes on while the next ops run."""
+        return ()
+
+
+class TokenContainer(Type):
+    """A type whose values collect tokens, so that an op which is given one may add to it."""
+
+
 class TagUser(Op):
     """Starts or awaits a transfer, which an element of a buffer stands for."""
 

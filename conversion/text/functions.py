@@ -1,6 +1,7 @@
 """The signature of a function: its fields, its checks and its syntax, for any dialect."""
 
 from collections.abc import Iterable, Sequence
+from typing import ClassVar
 
 from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
 from conversion.ir.base import Type
@@ -10,6 +11,7 @@ from conversion.ir.fields import Attr, OwnedRegion, attr
 from conversion.ir.file_info import OLDEST_RELEASE
 from conversion.ir.interfaces import FunctionLike
 from conversion.ir.symbols import VISIBILITIES, check_visibility
+from conversion.ir.traits import IsolatedFromAbove, SymbolOp
 from conversion.ir.types import FunctionType
 from conversion.support.generics import Self
 from conversion.text.parser import Parser
@@ -20,8 +22,12 @@ from conversion.verifier import check_types
 _IN_SIGNATURE = ("sym_name", "function_type", "arg_attrs", "res_attrs")
 
 
-class FunctionOp(FunctionLike, format="custom<function>($body)"):
-    """A function that is written as `func.func` is. Subclass it with a name of your own."""
+class FunctionSyntax(SymbolOp, IsolatedFromAbove, format="custom<function>($body)"):
+    """Is written as `func.func` is. The analyses follow calls only into a `FunctionOp`."""
+
+    has_visibility_keyword: ClassVar[bool] = True
+    clause_keys: ClassVar[Sequence[str]] = ()
+    """The attributes that `print_clauses` writes."""
 
     sym_name: Attr[str] = attr(codec=SymbolNameCodec())
     function_type: Attr[FunctionType]
@@ -54,14 +60,28 @@ class FunctionOp(FunctionLike, format="custom<function>($body)"):
                 raise self.error("needs one attribute dictionary for each argument and result")
             for key in (key for attributes in given or () for key in attributes if "." not in key):
                 raise self.error(f"has the attribute '{key}', which lacks a dialect's prefix")
-        if self.is_declaration:
-            self.require(not self.is_public, "has no body, so it must be private")
+        if self.body.blocks:
+            self.verify_entry()
         else:
-            check_types(self, "body takes", self.body.entry.arguments, signature.inputs, "it takes")
+            self.require(not self.is_public, "has no body, so it must be private")
+
+    def verify_entry(self) -> None:
+        """Override if the body takes more than the signature says."""
+        arguments = self.body.entry.arguments
+        check_types(self, "body takes", arguments, self.function_type.inputs, "it takes")
+
+    @classmethod
+    def parse_clauses(cls, parser: Parser, state: OpState) -> list[RegionArgument]:
+        """Override to read what follows the signature. Returns more arguments of the body."""
+        return []
+
+    def print_clauses(self, printer: Printer) -> str:
+        """Override to write what `parse_clauses` reads."""
+        return ""
 
     @classmethod
     def parse_function(cls, parser: Parser, state: OpState) -> None:
-        if parser.next_word() in VISIBILITIES:
+        if cls.has_visibility_keyword and parser.next_word() in VISIBILITIES:
             state.set_attribute("sym_visibility", parser.word())
         state.set_attribute("sym_name", parser.symbol())
         arguments: list[RegionArgument] = []
@@ -91,6 +111,7 @@ class FunctionOp(FunctionLike, format="custom<function>($body)"):
         for field, items in ("arg_attrs", inputs), ("res_attrs", results):
             if any(attributes for _, attributes in items):
                 state.set_attribute(field, tuple(attributes for _, attributes in items))
+        arguments += cls.parse_clauses(parser, state)
         parser.attribute_dict(state, keyword=True)
         if parser.peek("{") and not parser.peek("{-#"):
             start, body = parser.position, parser.region(state, arguments)
@@ -106,11 +127,12 @@ class FunctionOp(FunctionLike, format="custom<function>($body)"):
         inputs, results = self.function_type.inputs, self.function_type.results
         after_inputs = suffixes(self.arg_attrs, inputs)
         after_results = suffixes(self.res_attrs, results)
-        if self.is_declaration:
+        if not self.body.blocks:
             parameters = [printer.type(t) + s for t, s in zip(inputs, after_inputs, strict=True)]
         else:
             parameters = list(map(printer.argument, self.body.entry.arguments, after_inputs))
-        has_keyword = self.sym_visibility and printer.release > OLDEST_RELEASE
+        may_have_keyword = self.has_visibility_keyword and printer.release > OLDEST_RELEASE
+        has_keyword = self.sym_visibility and may_have_keyword
         text = f" {self.sym_visibility}" if has_keyword else ""
         text += f" {printer.symbol(self.sym_name)}({', '.join(parameters)})"
         if any(after_results):
@@ -118,8 +140,12 @@ class FunctionOp(FunctionLike, format="custom<function>($body)"):
             text += f" -> ({', '.join(listed)})"
         elif results:
             text += f" -> {printer.result_types(results)}"
-        elided = [*_IN_SIGNATURE, *(["sym_visibility"] if has_keyword else [])]
-        text += printer.attribute_dict(self, elided, keyword=True)
-        if self.is_declaration:
+        elided = [*_IN_SIGNATURE, *self.clause_keys, *(["sym_visibility"] if has_keyword else [])]
+        text += self.print_clauses(printer) + printer.attribute_dict(self, elided, keyword=True)
+        if not self.body.blocks:
             return text
         return f"{text} {printer.region(self.body, arguments=False)}"
+
+
+class FunctionOp(FunctionSyntax, FunctionLike):
+    """A function that is written as `func.func` is. Subclass it with a name of your own."""

@@ -17,6 +17,12 @@ class OpClasses(dict[str, type[Op] | None]):
         return self[name]
 
 
+def implied_prefix(kind: type[Op]) -> str:
+    """What a bare name lacks in the regions of such an op; "" if that is as anywhere else."""
+    dialect = kind.default_dialect
+    return f"{dialect}." if dialect and dialect not in _IMPLIED_DIALECTS else ""
+
+
 def older_forms(name: str, is_custom: bool) -> list[type[Op]]:
     """The classes that read `name` as older releases wrote it."""
     prefix, dot, _ = name.partition(".")

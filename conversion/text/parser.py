@@ -16,7 +16,7 @@ from conversion.ir.traits import IsolatedFromAbove, SingleBlock, Terminator
 from conversion.registry import REGISTRY
 from conversion.support.limits import MAX_NESTING, MAX_RESULTS, room_for_ir
 from conversion.text.attribute_parser import AttributeParser
-from conversion.text.op_classes import OpClasses, explain_unknown, older_forms
+from conversion.text.op_classes import OpClasses, explain_unknown, implied_prefix, older_forms
 from conversion.text.op_reader import reader
 from conversion.text.repeats import Repeats
 from conversion.text.scanner import SPACE, SUFFIX, token
@@ -92,6 +92,8 @@ class Parser(AttributeParser):
         self._repeats = Repeats(self)
         self._kinds = OpClasses()
         self._regions_entered = self._region_depth = 0
+        self._prefix = ""
+        """The region's default dialect, if that is not one of those that are implied anywhere."""
 
     def module(self) -> ModuleOp:
         """Reads the whole source. Ops that are not one module are put in one."""
@@ -242,6 +244,7 @@ class Parser(AttributeParser):
             raise self.error(f"regions nest deeper than the limit of {MAX_NESTING} levels", start)
         outer_values, outer_blocks, size = self._scope, self._blocks, len(self._scope.values)
         self._blocks = BlockScope(self)
+        outer_prefix, self._prefix = self._prefix, implied_prefix(kind)
         if issubclass(kind, IsolatedFromAbove):
             self._scope = ValueScope(self)
         blocks = []
@@ -259,7 +262,7 @@ class Parser(AttributeParser):
         if self._scope is not outer_values:
             self._scope.close()
         outer_values.forget_since(size)
-        self._scope, self._blocks = outer_values, outer_blocks
+        self._scope, self._blocks, self._prefix = outer_values, outer_blocks, outer_prefix
         self._region_depth -= 1
         return Region(*blocks)
 
@@ -285,7 +288,7 @@ class Parser(AttributeParser):
 
             block.insert(read_script(self, start, self._scope.values))
             return
-        if self._region_depth < MAX_NESTING - _LEVELS_IN_A_REPEAT:
+        if self._region_depth < MAX_NESTING - _LEVELS_IN_A_REPEAT and not self._prefix:
             op = self._repeats.read(self._scope, self._op_after_results)
         else:
             op = self._op_after_results()
@@ -361,6 +364,8 @@ class Parser(AttributeParser):
     def _custom(self) -> Op:
         start = self.position
         name = self.word() if self.next_word() else self.expected("an op")
+        if self._prefix and "." not in name and self._kinds[self._prefix + name]:
+            name = self._prefix + name
         kind, resume, entered = self._kinds[name], self.position, self._regions_entered
         kinds = [kind] if kind else older_forms(name, is_custom=True)
         self.file.op_names.setdefault(name, False)

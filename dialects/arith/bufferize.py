@@ -8,8 +8,8 @@ from conversion import (
     MemRefType,
     OpConversionPattern,
     RewritePatternSet,
-    SymbolTableOp,
     Type,
+    is_symbol_table,
     option,
 )
 from dialects.arith.ops import ConstantOp
@@ -40,7 +40,7 @@ class BufferizeConstant(OpConversionPattern[ConstantOp, BufferAdaptor]):
         converter = adaptor.converter
         type_ = converter.convert_type(op.result.type)
         table = converter.state.symbols.table(op)
-        if not isinstance(type_, MemRefType) or not isinstance(table.owner, SymbolTableOp):
+        if not isinstance(type_, MemRefType) or not is_symbol_table(table.owner):
             raise MatchFailure("its global needs a module to live in")
         alignment = self.alignment or converter.options.alignment
         key = table.owner, op.value, alignment

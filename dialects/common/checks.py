@@ -4,6 +4,8 @@ from collections.abc import Sequence, Sized
 
 from conversion import (
     I1,
+    FunctionSyntax,
+    FunctionType,
     Op,
     Region,
     Shape,
@@ -81,6 +83,20 @@ def check_yield(op: Op, *parents: str) -> None:
     parent = check_parent(op, *parents)
     wanted = [value.type for value in parent.results]
     check_types(op, "yields", op.operands, wanted, f"'{parent.name}' returns")
+
+
+def check_return(op: Op, kind: type[FunctionSyntax]) -> None:
+    """Checks that a terminator passes the results of the function around it."""
+    function = check_parent(op, kind.name)
+    assert isinstance(function, kind)
+    wanted = function.function_type.results
+    check_types(op, "returns", op.operands, wanted, f"@{function.sym_name} returns")
+
+
+def check_call(op: Op, arguments: Sequence[Value], signature: FunctionType) -> None:
+    """Checks that a call fits the signature of its callee."""
+    check_types(op, "passes", arguments, signature.inputs, "the callee takes")
+    check_types(op, "has the results", op.results, signature.results, "the callee returns")
 
 
 def check_same_shape(op: Op, a: Type, b: Type) -> None:

@@ -27,10 +27,10 @@ from conversion import (
     Type,
     Value,
     attr,
-    check_types,
     flag,
     ops_in,
 )
+from dialects.common.checks import check_call, check_return
 from dialects.common.directives import VALUES_FORMAT
 
 
@@ -53,11 +53,7 @@ class ReturnOp(ReturnLike, name="func.return", effects=Effect.NONE, format=VALUE
     values: Operands[Type]
 
     def verify(self) -> None:
-        function = self.parent_op
-        if not isinstance(function, FuncOp):
-            raise self.error("expects parent op 'func.func'")
-        wanted = function.function_type.results
-        check_types(self, "returns", self.operands, wanted, f"@{function.sym_name} returns")
+        check_return(self, FuncOp)
 
 
 def _function_named(user: Op, name: str, symbols: Symbols) -> FunctionType:
@@ -65,11 +61,6 @@ def _function_named(user: Op, name: str, symbols: Symbols) -> FunctionType:
     if not isinstance(function, FuncOp):
         raise user.error(f"'{name}' does not reference a valid function")
     return function.function_type
-
-
-def _check_call(call: CallLike, signature: FunctionType) -> None:
-    check_types(call, "passes", call.call_arguments, signature.inputs, "the callee takes")
-    check_types(call, "has the results", call.results, signature.results, "the callee returns")
 
 
 class CallOp(
@@ -96,7 +87,7 @@ class CallOp(
         return BranchOp(block, values)
 
     def verify_symbols(self, symbols: Symbols) -> None:
-        _check_call(self, _function_named(self, self.callee, symbols))
+        check_call(self, self.arguments, _function_named(self, self.callee, symbols))
 
 
 class CallIndirectOp(
@@ -114,7 +105,7 @@ class CallIndirectOp(
     res_attrs: Attr[tuple[DictAttr, ...] | None] = attr(default=None)
 
     def verify_signature(self) -> None:
-        _check_call(self, self.callee.type)
+        check_call(self, self.arguments, self.callee.type)
 
     @classmethod
     def parse_signature(cls, parser: Parser, state: OpState) -> None:

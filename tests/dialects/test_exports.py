@@ -1,6 +1,7 @@
 """Each dialect's package is all that a user imports, and its sample holds all of its ops."""
 
 from importlib import import_module
+from keyword import iskeyword
 from pathlib import Path
 
 import pytest
@@ -12,8 +13,12 @@ NAMES = [dialect.name for dialect in PLUGIN.dialects]
 ONLY_IN_OLDER_RELEASES = {"linalg.tiled_loop", "bufferization.wait_for_bufferization"}
 
 
+def folder_of(name):
+    return name + "_" * iskeyword(name)
+
+
 def exports(name):
-    package = import_module(f"dialects.{name}")
+    package = import_module(f"dialects.{folder_of(name)}")
     return {exported: getattr(package, exported) for exported in package.__all__}
 
 
@@ -27,8 +32,12 @@ def test_the_package_exports_the_dialect_and_each_op(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_sample_holds_each_op(name):
-    samples = [Path(__file__).parent / each / "ops.mlir" for each in (name, "scf")]
-    held = {op.name for path in samples for op in parse(path.read_text()).walk()}
+    samples = [Path(__file__).parent / each / "ops.mlir" for each in (folder_of(name), "scf")]
+    held = {
+        op.name
+        for path in samples
+        for op in parse(path.read_text(), allow_unregistered=True).walk()
+    }
     assert set(exports(name)[name.upper()].ops) - held <= ONLY_IN_OLDER_RELEASES
 
 

@@ -34,7 +34,7 @@ ON_TENSORS = [
     "convert-elementwise-to-linalg",
     "fold-constant-relayouts",
     "convert-tensor-to-linalg",
-    "shape-bufferize",
+    *(f"{name}-bufferize" for name in ("async", "gpu", "ml-program", "shape")),
     "std-bufferize",
     "tensor-constant-bufferize",
 ]

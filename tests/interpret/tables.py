@@ -92,18 +92,20 @@ class Table:
     def _rows(self, is_native):
         """The module, its functions, and each row's op with the text that it must give."""
         lines = self.text.splitlines()
-        module = c.parse(Source(_expanded(self.text, self.element), self.name))
+        module = c.parse(Source(_expanded(self.text, self.element), self.name), verify=False)
+        c.Rewriter().set_attributes(module, {"gpu.container_module": None if is_native else c.UNIT})
         functions, rows = [], {}
-        for function in module.find(c.FunctionLike):
+        for function in list(module.body.entry):
             if is_native and "not_lowered" in function.attributes:
                 c.Rewriter().erase_op(function)
-            elif function.is_public:
+            elif isinstance(function, c.FunctionLike) and function.is_public:
                 functions.append(function)
                 for op in function.walk():
                     number = op.origin.position.line if op.origin.position else 1
                     expected = lines[number - 1].partition("// => ")[2]
                     if expected and number not in rows:
                         rows[number] = op, self._with_elements(expected, op)
+        c.verify(module)
         assert is_native or len(rows) == self.text.count("// => ")
         return module, functions, rows
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 from functools import cached_property
 
-from conversion import AnyMemRef, Block, CallLike, MemRefType, Op, Terminator, Value
+from conversion import AnyMemRef, AsyncLike, Block, CallLike, MemRefType, Op, Terminator, Value
 from conversion.analysis import (
     CAPTURES,
     Aliases,
@@ -55,8 +55,8 @@ class CapturedBuffers:
     ) -> None:
         self._aliases, self._order, self._has_callers = aliases, aliases.order, has_callers
         self._captures = Captures(aliases.order)
-        self.until_end: dict[Block, list[Value]] = {}
-        """The bases that live at least to the end of each block."""
+        self.until_end: dict[Block | Op, list[Value]] = {}
+        """The bases that live at least to the end of each block, or of each wait."""
         self.deferred: dict[Value, Scope] = {}
         """The bases that go on the list of a scope where they would be freed."""
         self.scope_of: dict[Op, Scope] = {}
@@ -85,6 +85,9 @@ class CapturedBuffers:
         return aliases.bases(seen + values_used_in(op) if runs_late else seen) or None
 
     def _add(self, op: Op, bases: Sequence[Value]) -> None:
+        if wait := self._captures.wait_for(op):
+            self.until_end.setdefault(wait, []).extend(bases)
+            return
         reach = self._captures.reach(op)
         scope = self.scope_of[op] = self._scope(op, reach)
         for base in bases:
@@ -191,7 +194,7 @@ class CapturedBuffers:
 def _may_be_isolated(base: Value, scope: Block) -> bool:
     """Whether an op between the two may forbid its regions the use of a list from outside."""
     for op in list(base.block.terminator.ancestors())[1:]:
-        if may_run_later(op) and not values_used_in(op):
+        if may_run_later(op) and not isinstance(op, AsyncLike) and not values_used_in(op):
             return True
         if op.parent is scope:
             break

@@ -33,6 +33,7 @@ from conversion.analysis import (
 )
 from conversion.support import post_order
 from dialects.bufferization.deallocation.existing import Consumed, ExistingFrees
+from dialects.bufferization.deallocation.handovers import freed_handovers
 from dialects.bufferization.deallocation.ownership import StaticOwnership
 from dialects.memref.ops import GetGlobalOp
 
@@ -90,6 +91,7 @@ class Conventions(dict[Op, Convention]):
         self.borrowing: set[Op] = set()
         """The functions whose frees of arguments were handed to their callers."""
         self._consumed_indirectly, self._shifts_indirectly = Consumed(), False
+        self._handovers = freed_handovers(self.calls.root)
 
     def of_call(self, call: CallLike) -> Convention:
         """The convention that `call` follows."""
@@ -175,7 +177,10 @@ class Conventions(dict[Op, Convention]):
         uses = get_analysis(BufferUses, function, self.callees)
         aliases = Aliases(uses, lambda call: self.of_call(call).origins)
         existing = ExistingFrees(
-            aliases, lambda call: self.of_call(call).consumed, function in self.borrowing
+            aliases,
+            lambda call: self.of_call(call).consumed,
+            self._handovers,
+            function in self.borrowing,
         )
 
         def own_origins(base: Value) -> Origins | None:

@@ -5,7 +5,7 @@ up the buffers that deallocation manages: it is erased if it can meet no others,
 at run time so that it frees only those others.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -46,6 +46,7 @@ class ExistingFrees:
         self,
         aliases: Aliases,
         consumed_by: Callable[[CallLike], Consumed],
+        handovers: Mapping[Op, Sequence[Value]],
         borrows_arguments: bool = False,
     ) -> None:
         self.aliases, self._consumed_by = aliases, consumed_by
@@ -69,6 +70,8 @@ class ExistingFrees:
         for op in aliases.order.start if kinds else ():
             if type(op) in kinds and not passes_on(op):
                 self._classify(op)
+        for op in filter(handovers.get, aliases.order.start) if handovers else ():
+            self.taken[op] = aliases.bases(handovers[op])
         if self.frees or self.taken or self.stored:
             self._sort_bases()
             self._sort_frees(borrows_arguments)

@@ -28,7 +28,7 @@ Live = dict[Value, None]
 class Liveness:
     """The deaths of the owners of one function. `until_end` lists those that a block must keep."""
 
-    def __init__(self, moves: Moves, until_end: Mapping[Block, Sequence[Value]]) -> None:
+    def __init__(self, moves: Moves, until_end: Mapping[Block | Op, Sequence[Value]]) -> None:
         self.moves, self.aliases, self._until_end = moves, moves.aliases, until_end
         self.dying_after: dict[Op, list[Value]] = {}
         self.dying_at_start: dict[Block, list[Value]] = {}
@@ -65,6 +65,8 @@ class Liveness:
             used = [base_of(value) for value in op.operands if isinstance(value.type, BufferLike)]
             if op.regions:
                 used += self._used_in_regions(op)
+            if op in self._until_end:
+                used += self._until_end[op]
             if op.next is None and ends_block(op):
                 used += (base for successor in op.successors for base in live_in[successor])
                 self._leave(op, make_live([*used, *self._until_end.get(block, ())]), live_in)

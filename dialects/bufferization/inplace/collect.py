@@ -18,7 +18,14 @@ from conversion import (
     UnrealizedConversionCastOp,
     Value,
 )
-from conversion.analysis import FOREVER, Captures, Escape, may_run_later, values_used_in
+from conversion.analysis import (
+    FOREVER,
+    Captures,
+    Escape,
+    holds_without_results,
+    may_run_later,
+    values_used_in,
+)
 from dialects.bufferization.inplace.alias_sets import PendingRead, argument_bit
 from dialects.bufferization.inplace.materializations import Materializations
 from dialects.bufferization.inplace.summaries import Summary, declare_call
@@ -213,7 +220,7 @@ class CollectedEffects:
 
     def _held_until(self, op: Op) -> int | None:
         handles = [result for result in op.results if result.users and not is_tensor(result)]
-        if not handles:
+        if not handles and not holds_without_results(op):
             return None
         reach = self._captures.reach(op, handles)
         has_callers = self.materializations.uses.callees.calls.is_used(self.order.root)

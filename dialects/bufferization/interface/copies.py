@@ -19,6 +19,7 @@ Reason = Literal[
     "inserted",
     "assembled",
     "returned",
+    "state",
     "asked for",
     "no analysis",
 ]

@@ -1,5 +1,7 @@
 """Passes that each bufferize some ops. Those that stand side by side run as one conversion."""
 
+from collections.abc import Callable
+
 from conversion import (
     Op,
     Pass,
@@ -15,8 +17,16 @@ class BufferizePass(Pass):
     It shares one plan with the passes next to it, and `--bufferize` includes it once registered.
     """
 
+    def prepare(
+        self, root: Op, converter: BufferizeTypeConverter, skips: Callable[[Op], bool]
+    ) -> None:
+        """Override to rewrite ops before the analysis, but for those that the run `skips`."""
+
     def populate(self, converter: BufferizeTypeConverter, patterns: RewritePatternSet) -> None:
         """Override to add the patterns."""
+
+    def complete(self, root: Op, converter: BufferizeTypeConverter) -> None:
+        """Override to rewrite the buffers that the conversion has made."""
 
     def finish(self, root: Op) -> None:
         """Override to check the result. No later pass then shares this one's conversion."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from conversion import IntegerAttr, KernelLike, Op, OpaqueAttr, get_analysis, transaction
+from conversion import IntegerAttr, KernelLike, Op, get_analysis, transaction
 from conversion.analysis import BufferUses, CalleeEffects, CallGraph, may_run_later
 from dialects.bufferization.attributes import is_marked_manual
 from dialects.memref.ops import AllocOp, DeallocOp
@@ -39,7 +39,7 @@ def may_be_thread_shared(op: AllocOp) -> bool:
     code may be a kernel.
     """
     space = op.result.type.memory_space
-    if space is None or (isinstance(space, OpaqueAttr) and "<private>" in space.text):
+    if space is None or "<private>" in str(space):
         return False
     if not isinstance(space, IntegerAttr) or space.value == _THREAD_SHARED_SPACE:
         return True

@@ -46,7 +46,7 @@ class ComprehensiveModuleBufferize(WholeModulePass, name="linalg-comprehensive-m
             post_analysis_steps=[InsertSliceAnchoredStep()],
             copy=defaults.copy or linalg_copy,
         )
-        bufferization = Bufferization(root, options)
+        bufferization = Bufferization(root, options, only_plans=self.test_analysis_only)
         plan = bufferization.plan
         if self.test_analysis_only:
             annotate_results(plan)

@@ -12,7 +12,11 @@ _CONVERTED_ELSEWHERE = {
     "stablehlo": "stablehlo-opt --stablehlo-legalize-to-linalg",
     "tm_tensor": "torch-mlir-opt --tm-tensor-bufferize",
     "sparse_tensor": "mlir-opt --sparsification-and-bufferization",
-    "shape": "mlir-opt --convert-shape-to-std",
+}
+_PREPARED = {
+    "async": "--async-bufferize converts it",
+    "gpu": "--gpu-bufferize converts it",
+    "ml_program": "--ml-program-bufferize converts it on a module, if the global's shape is static",
 }
 
 
@@ -42,6 +46,8 @@ def _advice(op: Op, offers: Mapping[str, RewritePatternSet]) -> str:
     if names:
         own = PASS_OF_DIALECT.get(op.dialect, f"{op.dialect}-bufferize")
         return f"--{own if own in names else names[0]} converts it"
+    if advice := _PREPARED.get(op.dialect):
+        return advice
     if tool := _CONVERTED_ELSEWHERE.get(op.dialect):
         return f"{tool} converts it; run that first"
     return "no registered pass converts it; a plugin can add one"

@@ -129,7 +129,9 @@ class OneShotBufferize(WholeModulePass, name="one-shot-bufferize"):
             unanalyzed_functions=self.no_analysis_func_filter,
             fuzzer_seed=self.analysis_fuzzer_seed,
         )
-        bufferization = Bufferization(root, options, None, self._skips, self.dump_alias_sets)
+        bufferization = Bufferization(
+            root, options, None, self._skips, self.dump_alias_sets, self.test_analysis_only
+        )
         if self.test_analysis_only:
             from dialects.bufferization.inplace.annotate import annotate
 

@@ -25,12 +25,13 @@ from dialects.bufferization.interface.effects import preparation_for
 from dialects.bufferization.interface.options import BufferizationOptions, current_options
 from dialects.bufferization.interface.passes import BufferizePass
 from dialects.bufferization.interface.plan import BufferPlan
-from dialects.bufferization.interface.tensors import holds_tensors
+from dialects.bufferization.interface.tensors import crosses_functions, holds_tensors
 from dialects.bufferization.ops import ToTensorOp
 
-_WITH_OWN_PASS = "affine arith bufferization func linalg scf shape tensor vector"
+_WITH_OWN_PASS = "affine arith async bufferization func gpu linalg scf shape tensor vector"
 PASS_OF_DIALECT = {name: f"{name}-bufferize" for name in _WITH_OWN_PASS.split()}
 PASS_OF_DIALECT |= {"math": "arith-bufferize", "cf": "func-bufferize", "memref": "scf-bufferize"}
+PASS_OF_DIALECT |= {"ml_program": "ml-program-bufferize"}
 
 
 def patterns_of(
@@ -58,7 +59,7 @@ def registered_passes(kinds: Iterable[type[Op]]) -> list[BufferizePass]:
 class Bufferization:
     """Analyses `root` for the patterns of some passes, by default of all that are registered.
 
-    It leaves on tensors the ops that it `skips`.
+    It leaves on tensors the ops that it `skips`. If it `only_plans`, no pass gets to `prepare`.
     """
 
     def __init__(
@@ -68,10 +69,13 @@ class Bufferization:
         passes: Sequence[BufferizePass] | None = None,
         skips: Callable[[Op], bool] | None = None,
         keeps_aliases: bool = False,
+        only_plans: bool = False,
     ) -> None:
+        self._only_plans = only_plans
         self.root, self.options, self._skips = root, options, skips
         self.converter = BufferizeTypeConverter(options)
         self._keeps_aliases = keeps_aliases or bool(options.post_analysis_steps)
+        self._passes: list[BufferizePass] = []
         self.plan = self._plan_for(passes)
         if passes is None and self.unknown_ops():
             known = REGISTRY.plugin_passes()
@@ -82,10 +86,24 @@ class Bufferization:
     def _has_pattern(self, op: Op) -> bool:
         return bool(self.patterns.matching(type(op))) and not (self._skips and self._skips(op))
 
-    def _plan_for(self, passes: Sequence[BufferizePass] | None) -> BufferPlan:
+    def _keeps(self, op: Op) -> bool:
+        is_fixed = isinstance(self.root, FunctionLike) and crosses_functions(op)
+        return is_fixed or bool(self._skips and self._skips(op))
+
+    def _choose(self, passes: Sequence[BufferizePass] | None) -> list[BufferizePass]:
+        """Adds the passes, by default those that the IR needs now, and returns the new ones."""
         if passes is None:
             passes = registered_passes(set(map(type, get_analysis(Op.walk, self.root))))
-        self.patterns = patterns_of(passes, self.converter)
+        known = set(map(type, self._passes))
+        added = [step for step in passes if type(step) not in known]
+        self._passes += added
+        return added
+
+    def _plan_for(self, passes: Sequence[BufferizePass] | None) -> BufferPlan:
+        for added in () if self._only_plans else self._choose(passes):
+            added.prepare(self.root, self.converter, self._keeps)
+        self._choose(passes)  # a preparation may have brought in ops of other dialects
+        self.patterns = patterns_of(self._passes, self.converter)
         plan, rewriter = self._analyze(), Rewriter()
         for step in self.options.post_analysis_steps:
             mark = len(rewriter.journal)
@@ -154,6 +172,8 @@ class Bufferization:
             from dialects.bufferization.deallocation.driver import deallocate_only
 
             deallocate_only(self.root, state.released, self.options)
+        for step in self._passes:
+            step.complete(self.root, self.converter)
 
 
 def _warn_of_snapshots(plan: BufferPlan) -> None:
@@ -181,7 +201,7 @@ def _erase_unreachable_blocks(op: Op, rewriter: Rewriter) -> None:
 
 def plan_bufferization(root: Op, options: BufferizationOptions | None = None) -> BufferPlan:
     """What the analysis decides for `root`. It converts nothing."""
-    return Bufferization(root, options or current_options()).plan
+    return Bufferization(root, options or current_options(), only_plans=True).plan
 
 
 def bufferize_all(root: Op, options: BufferizationOptions | None = None) -> None:

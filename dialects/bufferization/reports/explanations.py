@@ -100,6 +100,11 @@ _WORDINGS: dict[Reason, _Wording] = {
         "returns it here",
         "return each new tensor once and no argument or constant, or make the function private",
     ),
+    "state": _Wording(
+        "a loaded tensor and its global differ while both are needed",
+        "loads it here",
+        "use the old value before the store, and store each update on every path",
+    ),
     "asked for": _Wording(
         "the program asks for a copy",
         "asks for it here",
