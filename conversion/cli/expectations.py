@@ -47,17 +47,20 @@ def _expectations(source: Source) -> Iterator[_Expectation]:
         yield _Expectation(severity, line, text, bool(is_pattern), origin)
 
 
-def surprises(source: Source, emitted: Sequence[Diagnostic]) -> list[Diagnostic]:
+def surprises(
+    source: Source, emitted: Sequence[Diagnostic], only_expected: bool
+) -> list[Diagnostic]:
     """An error for each message that was not expected, and each expected one that did not come.
 
-    Notes need no comment, but a comment about a note must hold.
+    Notes need no comment, nor does any message with `only_expected`; but each comment must hold.
     """
     expected = list(_expectations(source))
     unmet = list(expected)
     errors = []
     for found in (item for diagnostic in emitted for item in (diagnostic, *diagnostic.notes)):
         unmet = [expectation for expectation in unmet if not expectation.matches(found)]
-        if found.severity not in ("note", "help") and not any(e.matches(found) for e in expected):
+        needs_comment = not only_expected and found.severity not in ("note", "help")
+        if needs_comment and not any(expectation.matches(found) for expectation in expected):
             message = f"unexpected {found.severity}: {found.message}"
             errors.append(Diagnostic("error", message, found.origin))
     for missing in unmet:

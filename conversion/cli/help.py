@@ -6,11 +6,20 @@ from textwrap import wrap
 
 from conversion.cli.flags import COMMAND, Flags
 from conversion.passes.manager import pass_named
-from conversion.passes.options import Options, describe_type
+from conversion.passes.options import Options, describe_type, option_name
 from conversion.registry import REGISTRY
 
 _WIDTH, _NAME_WIDTH = 120, 42
-_BY_FLAG = {"o": " FILE", "load_plugin": "=FILE", "run": "[=FUNCTION]", "help": "[=PASS]"}
+_BY_FLAG = {
+    "o": " FILE",
+    "with_": "=TOOL",
+    "load_plugin": "=FILE",
+    "split_input_file": "[=MARKER]",
+    "output_split_marker": "=MARKER",
+    "verify_diagnostics": "[=only-expected]",
+    "run": "[=FUNCTION]",
+    "help": "[=PASS]",
+}
 _BY_TYPE = {"true or false": "", "an integer": "=N", "a list with commas": "=A,B"}
 
 
@@ -40,7 +49,7 @@ def _passes() -> Iterator[str]:
         kind = pass_named(name)
         text = cleandoc(kind.__doc__ or "").partition("\n")[0]
         if kind.field_defaults:
-            text += f" [{' '.join(kind.field_defaults).replace('_', '-')}]"
+            text += f" [{' '.join(map(option_name, kind.field_defaults))}]"
         yield from _row(f"--{name}", text)
 
 
@@ -49,5 +58,5 @@ def _options(kind: type[Options], dashes: str) -> Iterator[str]:
         takes = describe_type(hint)
         placeholder = (kind is Flags and _BY_FLAG.get(field)) or _BY_TYPE.get(takes, "=X")
         choices = f" X is {takes}." if placeholder == "=X" and " or " in takes else ""
-        name = f"{dashes[: len(field)]}{field.replace('_', '-')}{placeholder}"
+        name = f"{dashes[: len(field)]}{option_name(field)}{placeholder}"
         yield from _row(name, kind.option_help.get(field, "") + choices)

@@ -1,0 +1,1 @@
+"""Exchanging modules with other MLIR tools and libraries, through the generic form."""
