@@ -19,6 +19,7 @@ from conversion.interop.tool import GENERIC_FORM, ExternalTool, module_from, pay
 from conversion.ir.builtin import ModuleOp
 from conversion.ir.diagnostics import Diagnostic, IRError, ParseError
 from conversion.ir.file_info import NEWEST_RELEASE
+from conversion.ir.locations import FileLocation
 from conversion.passes.base import Session
 from conversion.passes.external import (
     Placed,
@@ -214,9 +215,13 @@ def _resume(way: _Steps, answer: Answer) -> _Request | None:
         return None
 
 
+def _order(at: FileLocation) -> tuple[int, int]:
+    return at.line, at.column or 0
+
+
 def _own_complaint(own: Diagnostic, is_syntax: bool, answer: Answer) -> list[Diagnostic]:
-    """Why this parser failed too, as notes; none if the tool read past that place."""
+    """Why this parser failed too, as a note, unless it got no further than the tool."""
     here, there = own.origin.position, answer.first_error and answer.first_error.origin.position
-    if is_syntax and not (here and there and here.line >= there.line):
+    if is_syntax and (here is None or there is None or _order(here) <= _order(there)):
         return []
     return [own.replace(severity="note", message=f"without the tool: {own.message}")]

@@ -81,6 +81,7 @@ def _run(command: Sequence[str], payloads: Sequence[Payload]) -> tuple[int, Payl
     said = done.stderr
     if is_piped and (split or first.name != "<stdin>"):
         said = _renamed(said, _IN_A_MESSAGE, first.name)
+        said = _renamed(said, _IN_A_LOCATION, quote(first.name))
         if not output.is_bytecode:
             output = Payload(spool([_renamed(output.read(), _IN_A_LOCATION, quote(first.name))]))
     text = re.sub(rf"within split at ({re.escape(given)}):\d+ offset ", r"\1", decode(said))

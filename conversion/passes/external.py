@@ -154,11 +154,13 @@ def next_stage(
 
 def end_of_own_passes(manager: PassManager, tool: ExternalTool) -> int:
     """Where a report goes: before the tool's last passes, which drop the reasons for copies."""
-    steps = manager.steps
-    is_last = [isinstance(step, Pass) and _either_or_tool(step, tool) for step in steps]
-    end = max((index + 1 for index, found in enumerate(is_last) if not found), default=0)
-    is_lowered = end > 0 and any(isinstance(step, ToolPass) for step in steps[end:])
-    return end if is_lowered else len(steps)
+    end, has_tool_pass = len(manager.steps), False
+    for index, step in reversed(list(enumerate(manager.steps))):
+        passes = [step] if isinstance(step, Pass) else [placed.step for placed in flattened(step)]
+        if not all(_either_or_tool(each, tool) for each in passes):
+            return index + 1 if has_tool_pass else end
+        has_tool_pass |= any(map(_is_tools, passes))
+    return end
 
 
 def _is_tools(step: Pass) -> bool:
