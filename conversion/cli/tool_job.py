@@ -19,7 +19,6 @@ from conversion.interop.tool import GENERIC_FORM, ExternalTool, module_from, pay
 from conversion.ir.builtin import ModuleOp
 from conversion.ir.diagnostics import Diagnostic, IRError, ParseError
 from conversion.ir.file_info import NEWEST_RELEASE
-from conversion.ir.locations import FileLocation
 from conversion.passes.base import Session
 from conversion.passes.external import (
     Placed,
@@ -139,8 +138,7 @@ class ToolJob(Job):
 
     def _is_in_tools_syntax(self, module: ModuleOp) -> bool:
         """Whether writing the module anew would give the tool nothing that it has not refused."""
-        is_known = module.file.spelled_since <= self.tool.release <= module.file.spelled_until
-        return is_known and not has_plugin_ops(module)
+        return module.file.read_as == self.tool.release and not has_plugin_ops(module)
 
     def _run_next_stage(self, chunk: _Chunk) -> _Steps:
         assert chunk.module is not None
@@ -215,13 +213,14 @@ def _resume(way: _Steps, answer: Answer) -> _Request | None:
         return None
 
 
-def _order(at: FileLocation) -> tuple[int, int]:
-    return at.line, at.column or 0
+def _place(message: Diagnostic) -> tuple[int, int]:
+    at = message.origin.position
+    return (0, 0) if at is None else (at.line, at.column or 0)
 
 
 def _own_complaint(own: Diagnostic, is_syntax: bool, answer: Answer) -> list[Diagnostic]:
     """Why this parser failed too, as a note, unless it got no further than the tool."""
-    here, there = own.origin.position, answer.first_error and answer.first_error.origin.position
-    if is_syntax and (here is None or there is None or _order(here) <= _order(there)):
+    theirs = answer.first_error
+    if is_syntax and (theirs is None or not (0, 0) < _place(theirs) < _place(own)):
         return []
     return [own.replace(severity="note", message=f"without the tool: {own.message}")]

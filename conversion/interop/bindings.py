@@ -1,14 +1,20 @@
-"""Passing modules to and from MLIR's Python bindings and xDSL, which are imported only by users."""
+"""Passing modules to and from MLIR's Python bindings and xDSL, none of which is a dependency."""
 
+import re
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from io import StringIO
+from itertools import count
 from typing import Any
 
 from conversion.interop.generic_form import read_generic, write_generic
 from conversion.interop.source_map import SourceMap
 from conversion.ir.builtin import ModuleOp
 from conversion.ir.file_info import NEWEST_RELEASE
+from conversion.text.scanner import WORD
+
+_BLOB_DEFINITION = rf'(?<=\n {{6}}){WORD}(?=: "0x)'
 
 _Foreign = Any  # Any: an object of a package that is not a dependency
 
@@ -65,4 +71,19 @@ def to_xdsl(module: ModuleOp, context: _Foreign = None) -> _Foreign:
         for name, factory in import_module("xdsl.dialects").get_all_dialects().items():
             context.register_dialect(name, factory)
     text = "".join(write_generic(module, NEWEST_RELEASE))
+    interface = import_module("xdsl.dialect_interfaces.op_asm").OpAsmDialectInterface
+    blobs = context.get_dialect("builtin").get_interface(interface)
+    text = _with_new_blob_names(text, lambda name: blobs.lookup(name) is not None)
     return import_module("xdsl.parser").Parser(context, text).parse_module()
+
+
+def _with_new_blob_names(text: str, is_taken: Callable[[str], bool]) -> str:
+    """xDSL has one table of blobs for all modules, and overwrites a blob whose name is reused."""
+    new_names = {name: name for name in re.findall(_BLOB_DEFINITION, text)}
+    used = set(new_names)
+    for name in filter(is_taken, new_names):
+        candidates = (f"{name}_{number}" for number in count(1))
+        new_names[name] = next(n for n in candidates if n not in used and not is_taken(n))
+        used.add(new_names[name])
+    mentions = rf"{_BLOB_DEFINITION}|(?<=dense_resource<){WORD}(?=>)"
+    return re.sub(mentions, lambda found: new_names.get(found[0], found[0]), text)

@@ -17,6 +17,8 @@ _START = re.compile(
     re.MULTILINE,
 )
 _EXCERPT = re.compile(r"\n(.*)\n[ ~]*\^[ ~]*(?:\n|\Z)")
+_UNMET_EXPECTATION = re.compile(r'expected \w+ ".*" was not produced')
+"""Release 22 says this of each `expected-` comment, even without `--verify-diagnostics`."""
 _STATED = re.compile(r' loc\("([^"\\]*)":(\d+):(\d+)\)$')
 
 
@@ -33,7 +35,7 @@ def read_messages(text: str, generated_file: str) -> list[Message]:
         found, rest = _diagnostic(start, body, generated_file)
         if found.severity == "note" and isinstance(last := messages[-1], Diagnostic):
             messages[-1] = last.replace(notes=[*last.notes, found])
-        else:
+        elif not _UNMET_EXPECTATION.fullmatch(found.message):
             messages.append(found)
         messages += [rest] if rest.strip() else []
     return [message for message in messages if message]

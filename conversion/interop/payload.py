@@ -79,7 +79,8 @@ class Payload:
 
     def text(self) -> str:
         """The content as text."""
-        return decode(self.read()).replace("\r\n", "\n")
+        text = decode(self.read())
+        return text.replace("\r\n", "\n") if "\r" in text else text  # the search is far faster
 
 
 class Original(Payload):

@@ -16,14 +16,14 @@ from conversion.interop.tool import GENERIC_FORM, ExternalTool, module_from, rou
 from conversion.ir.builtin import ModuleOp, UnregisteredOp, VerbatimOp
 from conversion.ir.core import Op
 from conversion.passes.base import Pass, emit
-from conversion.passes.options import OptionError, spell_options
+from conversion.passes.options import OptionError, option_name, spell_options, split_options
 from conversion.registry import REGISTRY
 from conversion.rewrite.rewriter import Rewriter
 
 if TYPE_CHECKING:
     from conversion.passes.manager import PassManager
 
-DIALECT_INDEPENDENT = {"canonicalize", "cse", "inline", "reconcile-unrealized-casts", "symbol-dce"}
+_DIALECT_INDEPENDENT = {"canonicalize", "cse", "inline", "reconcile-unrealized-casts", "symbol-dce"}
 """Both sides have these passes, and each applies them to the dialects that it knows."""
 
 _OLDER_ANCHORS = {
@@ -170,8 +170,20 @@ def _is_tools(step: Pass) -> bool:
 def _either_or_tool(step: Pass, tool: ExternalTool) -> bool:
     if isinstance(step, ToolPass):
         return step.tool.command == tool.command
-    is_built_in = type(step).__module__.startswith(f"{__package__}.")
-    return is_built_in and step.name in DIALECT_INDEPENDENT and step.name in tool.catalog.passes
+    return _is_dialect_independent(type(step)) and step.name in tool.catalog.passes
+
+
+def _is_dialect_independent(kind: type[Pass]) -> bool:
+    is_built_in = kind.__module__.startswith("conversion.")  # and not a plugin's of that name
+    return is_built_in and kind.name in _DIALECT_INDEPENDENT
+
+
+def needs_tool(kind: type[Pass] | None, options: str) -> bool:
+    """Whether only a tool can run the pass: it is unknown, or both have it but not its options."""
+    if kind is None:
+        return True
+    unknown = dict(split_options(options)).keys() - map(option_name, kind.field_defaults)
+    return bool(unknown) and _is_dialect_independent(kind)
 
 
 def has_ops_of(tool: ExternalTool, root: Op) -> bool:

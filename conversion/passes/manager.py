@@ -32,12 +32,14 @@ def pass_named(name: str) -> type[Pass]:
 
 def make_pass(name: str, options: str = "", *, tool: ExternalTool | None = None) -> Pass:
     """The registered pass called `name`, or else the `tool`'s, with options as in `"a=1 b"`."""
-    if (kind := REGISTRY.pass_(name)) is not None:
-        return kind.from_strings(split_options(options), f"pass '{name}'")
-    if tool is not None and tool.may_have_pass(name):
-        from conversion.passes.external import ToolPass
+    kind = REGISTRY.pass_(name)
+    if tool is not None:
+        from conversion.passes.external import ToolPass, needs_tool
 
-        return ToolPass(tool=tool, pass_name=name, options=options)
+        if needs_tool(kind, options) and tool.may_have_pass(name):
+            return ToolPass(tool=tool, pass_name=name, options=options)
+    if kind is not None:
+        return kind.from_strings(split_options(options), f"pass '{name}'")
     help = did_you_mean(name, {*REGISTRY.pass_names(), *(tool.catalog.passes if tool else ())})
     if tool is None:
         help += " for a pass of mlir-opt, name that tool: --with=mlir-opt, or tool= in Python"

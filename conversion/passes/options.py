@@ -125,14 +125,18 @@ def changed_fields(options: Options) -> dict[str, object]:
 
 def spell_options(options: Options) -> str:
     """The text that `split_options` reads, for the options that are not at their default."""
-    texts = {option_name(field): spell_value(v) for field, v in changed_fields(options).items()}
-    return " ".join(f"{n}={{{t}}}" if " " in t or not t else f"{n}={t}" for n, t in texts.items())
+    changed = changed_fields(options).items()
+    return " ".join(f"{option_name(field)}={_braced(spell_value(v), ' ')}" for field, v in changed)
+
+
+def _braced(text: str, separator: str) -> str:
+    return f"{{{text}}}" if separator in text else text
 
 
 def spell_value(value: object) -> str:
     """An option's value as text."""
     if isinstance(value, tuple):
-        return ",".join(map(spell_value, value))
+        return ",".join(_braced(spell_value(item), ",") for item in value)
     if isinstance(value, Enum):
         return option_name(value.name.lower())
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -43,7 +43,7 @@ def test_another_dialects_op_in_generic_form(opt):
 
 def test_bytecode(opt):
     error = opt(text=b"ML\xefR\rMLIR22.1.8\x00\x01\x05").error
-    assert error.startswith("in.mlir:1:1: error: this is MLIR bytecode\nhelp: turn it into text")
+    assert error.startswith("in.mlir:1:1: error: this is MLIR bytecode") and "--with" in error
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])

@@ -26,6 +26,18 @@ def test_a_failing_chunk_keeps_the_output_file_from_being_written(opt):
     assert not Path("out.mlir").exists()
 
 
+def test_the_markers_can_be_chosen(opt):
+    flags = "--split-input-file=// next", "--output-split-marker=// then"
+    assert opt(*flags, text="// next\n// -----").output == "module {\n}\n// then\nmodule {\n}\n"
+    assert opt("--split-input-file=false", text="// -----").output == "module {\n}\n"
+
+
+def test_only_the_expected_messages_may_be_checked(opt):
+    assert opt("--verify-diagnostics=only-expected", text=BAD) == (0, "", "")
+    text = "// expected-error {{gone}}"
+    assert "was not produced" in opt("--verify-diagnostics=only-expected", text=text).err
+
+
 def test_each_chunk_has_its_own_release(opt):
     out = opt("--split-input-file", text="func private @old()\n// -----\nfunc.func private @new()")
     assert "  func private @old" in out.output and "func.func private @new" in out.output

@@ -4,6 +4,7 @@ import pytest
 
 from conversion import __version__
 from conversion.cli.flags import Flags
+from conversion.passes.options import option_name
 from conversion.registry import REGISTRY
 
 TWICE = """\
@@ -67,7 +68,7 @@ def test_pipelines_of_every_release(opt, pipeline):
         (["-o="], "needs the name of a file"),
         (["other.mlir"], "expected one input file"),
         (["--run", "f"], "--run=NAME"),
-        (["--convert-scf-to-openmp"], "pipe the output to mlir-opt"),
+        (["--convert-scf-to-openmp"], "--with=mlir-opt"),
     ],
 )
 def test_a_mistake_on_the_command_line(opt, arguments, message):
@@ -84,7 +85,9 @@ def test_verify_each_can_be_turned_off(shell, given):
         "PLUGIN = Plugin(passes=[Break])\n"
     )
     line = "conversion-opt in.mlir --load-plugin plugin.py --break"
-    assert "pass 'break' left the IR so" in shell(line).err
+    error = shell(f"{line} --mlir-print-ir-after-failure").err
+    assert "pass 'break' left the IR so" in error
+    assert '"tensor.insert"' in error and '"func.return"' not in error  # before it is undone
     output = shell(f"{line} --verify-each=0", PYTHONUNBUFFERED="").output
     assert output.startswith("running\nmodule") and "return" not in output
 
@@ -119,6 +122,9 @@ def test_eliding_spares_small_constants_and_splats(opt):
         (["-print-ir-after-all"], ["After cse", "After canonicalize"]),
         (["--mlir-print-ir-before", "canonicalize"], ["Before canonicalize"]),
         (["--mlir-print-ir-after=cse", "--mlir-print-ir-after=bufferize"], ["After cse"]),
+        (["--mlir-print-ir-after-change"], []),
+        (["--mlir-print-ir-after-all", "--mlir-print-ir-after-change"], ["After cse"]),
+        (["--mlir-print-ir-after-all", "--mlir-print-ir-after-failure"], []),
     ],
 )
 def test_dumps_go_to_standard_error(opt, flags, dumps):
@@ -128,6 +134,20 @@ def test_dumps_go_to_standard_error(opt, flags, dumps):
     assert pieces[::2] == dumps
     for title, ir in zip(pieces[::2], pieces[1::2], strict=True):
         assert ir.count("arith.addi") == (2 if title == "Before cse" else 1)
+
+
+@pytest.mark.parametrize("flag", ["-print-ir-after-failure", "--mlir-print-ir-after-all"])
+def test_the_ir_is_dumped_after_a_pass_that_fails(opt, flag):
+    error = opt("in.mlir", "--finalizing-bufferize", flag).error
+    assert error.startswith(
+        "// -----// IR Dump After finalizing-bufferize Failed //----- //\nmodule"
+    )
+
+
+def test_a_dump_may_show_the_module_around_a_nested_pass(opt):
+    flags = "in.mlir", "-p", "func.func(cse)", "--mlir-print-ir-before-all"
+    assert "module" not in opt(*flags).err
+    assert "\nmodule {" in opt(*flags, "--mlir-print-ir-module-scope").err
 
 
 def test_timing_has_a_line_for_each_stage(opt):
@@ -149,9 +169,9 @@ def test_version_and_dialects(opt):
 def test_help_lists_everything_on_two_screens(shell):
     text = shell("conversion-opt --help").output
     words = set(re.findall(r"\w[\w-]*", text))
-    assert {flag.replace("_", "-") for flag in Flags.field_defaults} <= words
+    assert set(map(option_name, Flags.field_defaults)) <= words
     assert {"bufferize", "cse", ONE_SHOT, "bufferize-function-boundaries"} <= words
-    assert len(text.splitlines()) <= 100 and max(map(len, text.splitlines())) <= 120
+    assert len(text.splitlines()) <= 120 and max(map(len, text.splitlines())) <= 120
 
 
 def test_help_on_a_pass_explains_each_option(opt):

@@ -89,7 +89,8 @@ def test_a_run_imports_nothing_slow(shell):
     }
     slow = "argparse dataclasses importlib.metadata inspect lark numpy pathlib typing_extensions"
     assert "conversion.ir.core" in imported
-    assert imported.isdisjoint([*slow.split(), "conversion.releases.table"])
+    on_demand = "conversion.releases.table", "conversion.interop", "conversion.passes.external"
+    assert imported.isdisjoint([*slow.split(), *on_demand, "subprocess", "tempfile"])
 
 
 def convert(text):

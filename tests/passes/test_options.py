@@ -4,7 +4,7 @@ from typing import Literal
 import pytest
 
 from conversion import OptionError, Pass, option
-from conversion.passes.options import split_options
+from conversion.passes.options import spell_options, split_options
 
 
 class Order(Enum):
@@ -20,6 +20,7 @@ class Tuned(Pass, name="tuned"):
     layout: Literal["dense", "strided"] = option(default="dense", help="")
     order: Order = option(default=Order.TOP_DOWN, help="")
     sizes: tuple[int, ...] = option(default=(), help="")
+    names: tuple[str, ...] = option(default=(), help="")
 
     def run(self, root):
         raise AssertionError("these tests only read options")
@@ -38,11 +39,15 @@ def tuned(text):
         ("dry-run=0 title={two words}", {"title": "two words"}),
         ("layout=strided order=bottom-up", {"layout": "strided", "order": Order.BOTTOM_UP}),
         ("sizes=1,2,3", {"sizes": (1, 2, 3)}),
+        ("sizes=1 limit=1 sizes={2, 3} limit=2", {"sizes": (1, 2, 3), "limit": 2}),
+        ("names={a, {b,c}} names='d e',f", {"names": ("a", "b,c", "d e", "f")}),
+        ("title={a{b} c}", {"title": "a{b} c"}),
     ],
 )
 def test_text_gives_what_python_gives(text, expected):
     assert tuned(text).field_values() == Tuned().field_values() | expected
     assert tuned(text).field_values() == Tuned(**expected).field_values()
+    assert tuned(spell_options(tuned(text))).field_values() == tuned(text).field_values()
 
 
 @pytest.mark.parametrize(
