@@ -15,7 +15,7 @@ from benchmarks.networks import MODELS
 from benchmarks.size import MB, WEIGHTS, resource_blob
 from benchmarks.timing import COMMAND, UPSTREAM, measure
 
-PASSES = ["--linalg-generalize-named-ops", *UPSTREAM[1:], "--convert-linalg-to-loops"]
+PASSES = ["--linalg-generalize-named-ops", *UPSTREAM[1:], "--convert-linalg-to-parallel-loops"]
 SMALL = Path(__file__).parent.parent / "examples" / "network.mlir"
 
 

@@ -41,6 +41,21 @@ class _Request(NamedTuple):
 _Steps = Generator[_Request, Answer, None]
 
 
+class _Complaint(NamedTuple):
+    """Why this parser refused an input."""
+
+    error: Diagnostic
+    is_syntax: bool
+
+    def as_notes(self, answer: Answer) -> list[Diagnostic]:
+        """What to add to the tool's error: nothing, if this parser got no further than the tool."""
+        theirs = answer.first_error
+        if self.is_syntax and not (theirs and (0, 0) < _place(theirs) < _place(self.error)):
+            return []
+        message = f"without the tool: {self.error.message}"
+        return [self.error.replace(severity="note", message=message)]
+
+
 class _Chunk:
     """One program, and how far it has come."""
 
@@ -115,26 +130,29 @@ class ToolJob(Job):
     def _read(self, chunk: _Chunk) -> _Steps:
         """The side that runs the first pass tries to read the input, and then the other side."""
         original = chunk.original
-        steps, rest = next_stage(chunk.passes, self.tool, None)
-        stage = steps[0] if steps and isinstance(steps[0], ToolStage) else None
-        if self.flags.check_passes or stage is None:
-            stage, rest = None, chunk.passes
+        stage, rest = self._leading_stage(chunk.passes)
         is_last = stage is not None and not rest and self.tool_flags.may_write
         request = self._request(original, stage, is_last)
         answer = (yield request) if stage or original.is_bytecode else None
-        failure = None
+        complaint = None
         if not original.is_bytecode and (answer is None or answer.output is None):
             try:
                 chunk.module = self._parse(original.source())
             except IRError as error:
-                failure = error.diagnostic, isinstance(error, ParseError)
+                complaint = _Complaint(error.diagnostic, isinstance(error, ParseError))
             else:
                 if answer is None or not self._is_in_tools_syntax(chunk.module):
-                    return
+                    return  # all passes are still to run
         answer = answer or (yield request)
-        notes = _own_complaint(*failure, answer) if failure else []
         chunk.passes = rest
-        self._receive(chunk, answer, is_last, notes)
+        self._receive(chunk, answer, is_last, complaint.as_notes(answer) if complaint else [])
+
+    def _leading_stage(self, passes: Sequence[Placed]) -> tuple[ToolStage | None, Sequence[Placed]]:
+        """The passes that the tool can run as it reads the input, and the others."""
+        steps, rest = next_stage(passes, self.tool, None)
+        if steps and isinstance(steps[0], ToolStage) and not self.flags.check_passes:
+            return steps[0], rest
+        return None, passes
 
     def _is_in_tools_syntax(self, module: ModuleOp) -> bool:
         """Whether writing the module anew would give the tool nothing that it has not refused."""
@@ -216,11 +234,3 @@ def _resume(way: _Steps, answer: Answer) -> _Request | None:
 def _place(message: Diagnostic) -> tuple[int, int]:
     at = message.origin.position
     return (0, 0) if at is None else (at.line, at.column or 0)
-
-
-def _own_complaint(own: Diagnostic, is_syntax: bool, answer: Answer) -> list[Diagnostic]:
-    """Why this parser failed too, as a note, unless it got no further than the tool."""
-    theirs = answer.first_error
-    if is_syntax and (theirs is None or not (0, 0) < _place(theirs) < _place(own)):
-        return []
-    return [own.replace(severity="note", message=f"without the tool: {own.message}")]

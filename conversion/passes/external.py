@@ -23,8 +23,25 @@ from conversion.rewrite.rewriter import Rewriter
 if TYPE_CHECKING:
     from conversion.passes.manager import PassManager
 
-_DIALECT_INDEPENDENT = {"canonicalize", "cse", "inline", "reconcile-unrealized-casts", "symbol-dce"}
-"""Both sides have these passes, and each applies them to the dialects that it knows."""
+_SHARED_PASSES = {
+    "arith-expand",
+    "canonicalize",
+    "convert-elementwise-to-linalg",
+    "convert-linalg-to-loops",
+    "convert-scf-to-cf",
+    "convert-tensor-to-linalg",
+    "convert-vector-to-scf",
+    "cse",
+    "expand-strided-metadata",
+    "inline",
+    "lower-affine",
+    "lower-vector-mask",
+    "lower-vector-multi-reduction",
+    "reconcile-unrealized-casts",
+    "scf-forall-to-for",
+    "symbol-dce",
+}
+"""MLIR's clean-ups and lowerings, which either side may run. Bufferization always runs here."""
 
 _OLDER_ANCHORS = {
     12: {"builtin.module": "module", "func.func": "func"},
@@ -170,12 +187,12 @@ def _is_tools(step: Pass) -> bool:
 def _either_or_tool(step: Pass, tool: ExternalTool) -> bool:
     if isinstance(step, ToolPass):
         return step.tool.command == tool.command
-    return _is_dialect_independent(type(step)) and step.name in tool.catalog.passes
+    return _is_shared(type(step)) and step.name in tool.catalog.passes
 
 
-def _is_dialect_independent(kind: type[Pass]) -> bool:
-    is_built_in = kind.__module__.startswith("conversion.")  # and not a plugin's of that name
-    return is_built_in and kind.name in _DIALECT_INDEPENDENT
+def _is_shared(kind: type[Pass]) -> bool:
+    is_built_in = kind.__module__.startswith(("conversion.", "dialects."))  # not a plugin's
+    return is_built_in and kind.name in _SHARED_PASSES
 
 
 def needs_tool(kind: type[Pass] | None, options: str) -> bool:
@@ -183,7 +200,7 @@ def needs_tool(kind: type[Pass] | None, options: str) -> bool:
     if kind is None:
         return True
     unknown = dict(split_options(options)).keys() - map(option_name, kind.field_defaults)
-    return bool(unknown) and _is_dialect_independent(kind)
+    return bool(unknown) and _is_shared(kind)
 
 
 def has_ops_of(tool: ExternalTool, root: Op) -> bool:

@@ -137,6 +137,12 @@ def test_the_tools_messages_are_matched_with_comments(opt):
     assert "unexpected warning" in opt(*flags, text=chunks("odd")).err
 
 
+def test_where_neither_side_can_read_the_input_both_say_why(opt):
+    error = opt(WITH, text="func.func @f() -> i32 {\n  return\n}").error
+    assert "error: the mock says" in error and "in.mlir:2:3: note: without the tool: " in error
+    assert "without the tool" not in opt(WITH, text=DOUBLE + "wrong").error
+
+
 def test_a_failing_tool_loses_nothing_and_leaves_nothing(opt, given, monkeypatch):
     os.mkdir("scratch")
     monkeypatch.setattr("tempfile.tempdir", "scratch")

@@ -36,7 +36,8 @@ MLIR_OPTS = [f"mlir-opt-{release}" for release in (13, 14, 15, 19, 22)]
 
 @installed(*MLIR_OPTS, "iree-opt")
 def test_passes_on_both_sides_of_bufferize(opt, tool):
-    pipeline = "func.func(linalg-generalize-named-ops),bufferize,func.func(convert-linalg-to-loops)"
+    before, after = "linalg-generalize-named-ops", "convert-linalg-to-affine-loops,lower-affine"
+    pipeline = f"func.func({before}),bufferize,func.func({after})"
     output = opt(f"--with={tool}", "-p", pipeline, "--syntax=22", text=SUM).output
     assert "scf.for" in output and "linalg" not in output
     assert call(parse(output), check_leaks=True) == [200]
