@@ -67,7 +67,8 @@ def test_color_only_on_a_terminal(shell, no_color, is_colored):
 def test_output_is_the_same_under_any_hash_seed(shell, given):
     given.write_text("// -----\n".join(seeded_program(seed, for_native=True) for seed in range(12)))
     line = "conversion-opt in.mlir --split-input-file --bufferize --canonicalize --cse"
-    assert len({shell(line, PYTHONHASHSEED=seed).output for seed in "012"}) == 1
+    [outcome] = {shell(line, PYTHONHASHSEED=seed) for seed in "012"}  # with its warnings
+    assert outcome.status == 0 and "memref.alloc" in outcome.out
 
 
 def test_output_and_messages_are_the_same_in_any_locale(shell):
