@@ -26,6 +26,8 @@ nav:
   - Getting started: index.md
   - Using:
       - command.md
+      - other-tools.md
+      - bindings.md
       - composing.md
       - bufferization.md
       - memory.md

@@ -1,3 +1,11 @@
+from conversion.interop.answer import ToolError as ToolError
+from conversion.interop.bindings import (
+    from_bindings as from_bindings,
+    from_xdsl as from_xdsl,
+    to_bindings as to_bindings,
+    to_xdsl as to_xdsl,
+)
+from conversion.interop.tool import ExternalTool as ExternalTool
 from conversion.interpret import (
     Array as Array,
     Buffer as Buffer,

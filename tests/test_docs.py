@@ -7,6 +7,9 @@ A page's fenced blocks are taken in order, in one scratch folder that has a copy
 - in a `console` block the `$ ` lines are run in one shell, and the other lines are their output,
   where `...` stands for any lines. A backslash continues a command.
 
+A page that starts with `<!-- needs: A B -->` is a slow test, which is skipped unless those
+commands or Python packages are installed.
+
 Each page gets a process of its own, since the plugins that it loads stay registered.
 """
 
@@ -15,6 +18,7 @@ import shutil
 import subprocess
 import sys
 import textwrap
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -72,9 +76,20 @@ def try_page(page, folder):
     return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8")
 
 
+def marked(page):
+    import pytest  # not in the processes that run the pages
+
+    needs = re.match(r"<!-- needs: (.*) -->", page.read_text(encoding="utf-8"))
+    if needs is None:
+        return page
+    missing = [name for name in needs[1].split() if not (shutil.which(name) or find_spec(name))]
+    skip = pytest.mark.skipif(bool(missing), reason=f"not installed: {missing}")
+    return pytest.param(page, marks=[pytest.mark.slow, skip])
+
+
 def pytest_generate_tests(metafunc):
     if "page" in metafunc.fixturenames:
-        metafunc.parametrize("page", PAGES, ids=lambda page: page.name)
+        metafunc.parametrize("page", list(map(marked, PAGES)), ids=lambda page: page.name)
 
 
 def test_examples(page, tmp_path):

@@ -9,6 +9,7 @@ FIRST_RELEASE_WITH_PROPERTIES = 17
 FIRST_RELEASE_WITH_RESOURCES = 16
 FIRST_RELEASE_WITH_STRIDED = 16
 LAST_RELEASE_WITH_TYPE_KEYWORD = 14
+BYTECODE_MAGIC = b"ML\xefR"
 
 
 class FileInfo:
@@ -21,6 +22,8 @@ class FileInfo:
         """The newest release that accepts every spelling in the text."""
         self.spelled_since, self.spelled_until = OLDEST_RELEASE, NEWEST_RELEASE
         """The releases that have every spelling in the text. There may be none."""
+        self.has_implicit_module = False
+        """Whether the text's ops were put in a module that it does not spell out."""
         self.op_names: dict[str, bool] = {}
         """The names of the ops as the text has them, and whether any is in generic form."""
         self.spelled_as: dict[Origin, object] = {}

@@ -335,13 +335,24 @@ class AttributeParser(TypeParser):
         found = re.finditer(rf"(#{SUFFIX})\s*=\s*loc\b", self.text)
         return {definition[1]: definition.start() for definition in found}
 
+    @cached_property
+    def _later_definitions(self) -> list[int]:
+        """Where the lines that define an alias start, last first, from here on."""
+        found = re.compile(rf"\n[#!]{SUFFIX}\s*=").finditer(self.text, self.position)
+        return [definition.start() + 1 for definition in found][::-1]
+
     def _define_ahead(self, name: str) -> None:
-        """Reads the definition of a location alias, which may follow its uses."""
+        """Reads a location alias that follows its use, and the aliases that come before it."""
         if name not in self.file.aliases and name in self._location_definitions:
-            resume = self.position
-            self.position = start = self._location_definitions.pop(name)
-            self.alias_definition()
-            self._defined_early[start], self.position = self.position, resume
+            resume, last = self.position, self._location_definitions.pop(name)
+            later, start = self._later_definitions, 0
+            while start != last:
+                start = later.pop() if later and later[-1] < last else last
+                if start > resume or start == last:
+                    self.position = start
+                    self.alias_definition()
+                    self._defined_early[start] = self.position
+            self.position = resume
 
     def metadata(self) -> None:
         """Reads `{-# section: {group: {key: value}} #-}`, where resource blobs are."""

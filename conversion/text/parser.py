@@ -40,9 +40,11 @@ def parse(
     *,
     allow_unregistered: bool = False,
     verify: bool = True,
+    syntax: int | None = None,
 ) -> ModuleOp:
     """Reads MLIR of any release from 12 to 22: a text, which messages call `name`, or a `Path`.
 
+    `syntax` is the release that wrote the text; by default it is inferred from the spellings.
     Raises a `ParseError`, or a `VerifyError` if the ops break a rule.
     """
     if isinstance(text, PathLike):
@@ -51,7 +53,10 @@ def parse(
     if isinstance(text, str):
         text = Source(text.removeprefix("\ufeff").replace("\r\n", "\n"), name)
     with room_for_ir():
-        module = Parser(text, allow_unregistered).module()
+        parser = Parser(text, allow_unregistered)
+        if syntax is not None:
+            parser.file.spelled_in(syntax, syntax)
+        module = parser.module()
         if is_older := module.file.spelled_until < NEWEST_RELEASE:
             REGISTRY.spellings.upgrade(module)
         if verify:
@@ -114,6 +119,7 @@ class Parser(AttributeParser):
         else:
             module = ModuleOp(Region(top))
             module.origin = Origin(self.source)
+            self.file.has_implicit_module = True
         module.file = self.file
         return module
 
@@ -332,7 +338,7 @@ class Parser(AttributeParser):
             self._note_older()
         self.file.op_names[name] = True
         if kind is None and not self.allow_unregistered and not _needs_no_flag(name):
-            advice = "pass --allow-unregistered-dialect to keep it as it is"
+            advice = "pass --allow-unregistered-dialect to keep it as it is, or use --with=TOOL"
             raise self._unknown(name, start, advice)
         if not name:
             raise self.error("an op needs a name", start)
@@ -395,7 +401,8 @@ class Parser(AttributeParser):
         if failures:
             raise max(failures, key=lambda failure: failure.diagnostic.origin.offset)
         way_out = "print it with --mlir-print-op-generic, and pass --allow-unregistered-dialect"
-        raise self._unknown(name, start, f"if the op is right, {way_out}")
+        advice = f"if the op is right, name a tool that has it with --with=TOOL, or {way_out}"
+        raise self._unknown(name, start, advice)
 
     def _unknown(self, name: str, start: int, advice: str) -> ParseError:
         message, help = explain_unknown(name, advice)

@@ -130,7 +130,7 @@ def _write_bounds(op: TransferOp, editor: Editor) -> None:
         pairs = zip(op.in_bounds, op.permutation_map.positions, strict=True)
         stated = _IN_BOUNDS.encode([is_inside or d is None for is_inside, d in pairs])
         editor.set_attributes(op, {"in_bounds": stated})
-    if editor.is_generic and not any(op.in_bounds):
+    elif editor.is_generic:
         editor.set_attributes(op, {"in_bounds": None})
 
 
