@@ -168,6 +168,7 @@ from conversion.ir.interfaces import (
     LoopLike as LoopLike,
     ReducingLoop as ReducingLoop,
     ReturnLike as ReturnLike,
+    TagUser as TagUser,
     TokenContainer as TokenContainer,
     TransferStartLike as TransferStartLike,
     TransferWaitLike as TransferWaitLike,

@@ -106,11 +106,13 @@ class BufferUses:
             self._add_access(uses, op, view)
 
     def _add_call(self, uses: Uses, call: CallLike) -> None:
+        callees = self.callees
         uses.writes.append(call)
-        is_captured = self.callees.may_capture(call) or self.callees.may_free(call)
+        is_captured = callees.may_capture(call) or callees.may_free(call)
         if is_captured:
             uses.captures.append(call)
-        if is_captured or any(result.users and is_buffer(result) for result in call.results):
+        may_return = any(result.users and is_buffer(result) for result in call.results)
+        if is_captured or (may_return and not callees.returns_only_new(callees.calls.callee(call))):
             uses.escapes.append(call)
 
     def _add_access(self, uses: Uses, op: Op, view: Value) -> None:

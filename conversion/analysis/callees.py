@@ -44,6 +44,26 @@ class CalleeEffects:
         """Whether the callee may free a buffer that it is given."""
         return Effect.FREE in self._effects(call, self._summaries)
 
+    def returns_only_new(self, function: Op | None) -> bool:
+        """Whether each buffer that the function returns is plainly allocated during the call."""
+        return function in self._allocators
+
+    @cached_property
+    def _allocators(self) -> set[Op]:
+        found: set[Op] = set()
+
+        def is_new(base: Value) -> bool:
+            op = base.owner
+            return (
+                self.calls.callee(op) in found if isinstance(op, CallLike) else is_allocation(base)
+            )
+
+        for function in (function for group in self.calls.groups for function in group):
+            returned = (v for end in function.returns() for v in end.operands if is_buffer(v))
+            if not function.is_declaration and all(is_new(base_of(value)) for value in returned):
+                found.add(function)
+        return found
+
     def _effects(
         self, call: CallLike, summaries: Mapping[Op, Effect], callee: Op | None = None
     ) -> Effect:

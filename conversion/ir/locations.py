@@ -114,6 +114,20 @@ class Origin:
         """The stated location, or else the position."""
         return self.stated or self.position or UnknownLocation()
 
+    @property
+    def in_frontend(self) -> FileLocation | None:
+        """The place in the source that the text was made from, if its `loc(...)` names one."""
+        pending = [self.stated] if self.source is not None else []
+        while pending:
+            match pending.pop():
+                case FileLocation() as found if found != self.position:
+                    return found
+                case NameLocation(child=inner) | CallSiteLocation(callee=inner):
+                    pending.append(inner)
+                case FusedLocation(locations=parts):
+                    pending += reversed(parts)
+        return None
+
     def excerpt(self, width: int = 160) -> tuple[str, int]:
         """The source line, cut to about `width` around the place, and the place's index in it."""
         if self.source is None:

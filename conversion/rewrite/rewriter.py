@@ -261,9 +261,13 @@ class Rewriter(Builder):
 
     def add_argument(self, block: Block, type_: Type) -> Value:
         """Appends an argument to `block`."""
-        argument = Value(type_, block, len(block.arguments))
-        self.set_arguments(block, (*block.arguments, argument))
-        return argument
+        return self.add_arguments(block, [type_])[0]
+
+    def add_arguments(self, block: Block, types: Iterable[Type]) -> list[Value]:
+        """Appends many arguments at once, which is faster than one by one."""
+        added = [Value(type_, block, i) for i, type_ in enumerate(types, len(block.arguments))]
+        self.set_arguments(block, (*block.arguments, *added))
+        return added
 
     def set_arguments(self, block: Block, arguments: Sequence[Value]) -> None:
         """Makes these the arguments of `block`. Any that it loses must be replaced."""

@@ -17,6 +17,9 @@ from conversion import (
     Parser,
     Printer,
     Result,
+    TagUser,
+    TransferStartLike,
+    TransferWaitLike,
     Type,
     Value,
     VectorType,
@@ -130,7 +133,7 @@ class PrefetchOp(
     """Asks for an element to be brought into a cache."""
 
 
-class _Dma(AppliesMaps, format="custom<transfer>($arguments)"):
+class _Dma(AppliesMaps, TagUser, format="custom<transfer>($arguments)"):
     """Its effects are left unknown, since a copy goes on between its start and the wait for it."""
 
     has_properties = False
@@ -150,6 +153,11 @@ class _Dma(AppliesMaps, format="custom<transfer>($arguments)"):
             self.require(end < len(self.operands), "has too few operands for its maps")
             yield self.operands[start], function, self.operands[start + 1 : end]
             start = end
+
+    @property
+    def tag_element(self) -> tuple[Value, object]:
+        tag, function, indices = list(self._places())[-1]
+        return tag, (function, *indices)
 
     def _rest(self) -> Sequence[Value]:
         return self.operands[sum(1 + len(indices) for _, _, indices in self._places()) :]
@@ -188,7 +196,7 @@ class _Dma(AppliesMaps, format="custom<transfer>($arguments)"):
         return f" {text} : {printer.types_of(buffer for buffer, _, _ in places)}"
 
 
-class DmaStartOp(_Dma, name="affine.dma_start"):
+class DmaStartOp(_Dma, TransferStartLike, name="affine.dma_start"):
     """Starts a copy, which goes on until a `dma_wait` for its tag."""
 
     map_keys = "src_map", "dst_map", "tag_map"
@@ -199,7 +207,7 @@ class DmaStartOp(_Dma, name="affine.dma_start"):
     tag_map: Attr[AffineMap]
 
 
-class DmaWaitOp(_Dma, name="affine.dma_wait"):
+class DmaWaitOp(_Dma, TransferWaitLike, name="affine.dma_wait"):
     """Waits for the copy that was started with this tag."""
 
     map_keys = ("tag_map",)

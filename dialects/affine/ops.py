@@ -252,4 +252,5 @@ AFFINE = Dialect(
     canonicalize=deferred("dialects.affine.canonicalize:populate"),
     materialize_constant=materialize_constant,
     interpret="dialects.affine.interpret",
+    bufferize="affine-bufferize",
 )

@@ -436,4 +436,5 @@ ARITH = Dialect(
     canonicalize=deferred("dialects.arith.canonicalize:populate"),
     materialize_constant=materialize_constant,
     interpret="dialects.arith.interpret",
+    bufferize="arith-bufferize",
 )

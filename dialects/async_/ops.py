@@ -242,4 +242,5 @@ ASYNC = Dialect(
     on_demand=["dialects.async_.runtime"],
     types=TYPES,
     interpret="dialects.async_.interpret",
+    bufferize="async-bufferize",
 )

@@ -1,4 +1,8 @@
-from dialects.bufferization.attributes import BUFFER_LAYOUT as BUFFER_LAYOUT, WRITABLE as WRITABLE
+from dialects.bufferization.attributes import (
+    BUFFER_LAYOUT as BUFFER_LAYOUT,
+    RESULT as RESULT,
+    WRITABLE as WRITABLE,
+)
 from dialects.bufferization.bufferize import (
     BufferizationBufferize as BufferizationBufferize,
     populate_bufferization_bufferize_patterns as populate_bufferization_bufferize_patterns,
@@ -17,6 +21,7 @@ from dialects.bufferization.interface.adaptor import BufferAdaptor as BufferAdap
 from dialects.bufferization.interface.builder.buffers import (
     BufferBuilder as BufferBuilder,
     as_buffer as as_buffer,
+    is_same_view as is_same_view,
     is_window_of as is_window_of,
     returned_arguments as returned_arguments,
     without_casts as without_casts,
@@ -65,7 +70,10 @@ from dialects.bufferization.interface.plan import (
     Decision as Decision,
     Placement as Placement,
 )
-from dialects.bufferization.interface.signatures import attributes_of as attributes_of
+from dialects.bufferization.interface.signatures import (
+    attributes_of as attributes_of,
+    drop_returned_arguments as drop_returned_arguments,
+)
 from dialects.bufferization.interface.tensors import is_opaque as is_opaque
 from dialects.bufferization.ops import (
     BUFFERIZATION as BUFFERIZATION,

@@ -8,10 +8,12 @@ from conversion import (
     AffineMap,
     Attribute,
     FunctionLike,
+    IntegerAttr,
     Op,
     OpaqueAttr,
     StridedLayout,
     StringAttr,
+    TensorType,
     Value,
     VerifyError,
     did_you_mean,
@@ -20,6 +22,7 @@ from conversion import (
 WRITABLE = "bufferization.writable"
 ACCESS = "bufferization.access"
 BUFFER_LAYOUT = "bufferization.buffer_layout"
+RESULT = "bufferization.result"
 MANUAL_DEALLOCATION = "bufferization.manual_deallocation"
 
 _ACCESSES = ("none", "read", "write", "read-write")
@@ -33,6 +36,7 @@ _RULES: dict[str, tuple[str, Callable[[Attribute], bool]]] = {
         "a layout",
         lambda value: isinstance(value, AffineMap | StridedLayout | OpaqueAttr),
     ),
+    RESULT: ("the number of a result", lambda value: isinstance(value, IntegerAttr)),
     MANUAL_DEALLOCATION: ("", lambda _: True),
     "bufferization.escape": ("", lambda _: True),  # of releases 15 to 17
 }
@@ -52,7 +56,27 @@ def marked_writable(function: FunctionLike, index: int) -> bool | None:
     if function.argument_attribute(index, ACCESS) in (StringAttr("none"), StringAttr("read")):
         return False
     marks = (function.argument_attribute(index, name) for name in (WRITABLE, "linalg.inplaceable"))
-    return next((mark is TRUE for mark in marks if mark is not None), None)
+    is_donated = function.argument_attribute(index, RESULT) is not None
+    return next((mark is TRUE for mark in marks if mark is not None), is_donated or None)
+
+
+def donations_of(function: FunctionLike) -> dict[int, int]:
+    """For each result that is to be left in an argument's buffer, that argument's position."""
+    signature, donations = function.signature_type, dict[int, int]()
+    for position, type_ in enumerate(
+        signature.inputs if "arg_attrs" in function.attributes else ()
+    ):
+        if isinstance(mark := function.argument_attribute(position, RESULT), IntegerAttr):
+            index, says = mark.value, f"donates argument {position} to result {mark.value}"
+            function.require(0 <= index < len(signature.results), f"{says}, which does not exist")
+            function.require(index not in donations, f"{says}, which has an argument already")
+            function.require(
+                isinstance(type_, TensorType) and type_ is signature.results[index],
+                f"{says}, but they are not ranked tensors of one type",
+            )
+            function.require(marked_writable(function, position), f"{says}, but it is read-only")
+            donations[index] = position
+    return donations
 
 
 def is_marked_manual(buffer: Value) -> bool:

@@ -193,4 +193,6 @@ class SwitchOp(
         return f" [{','.join(lines)}{printer.newline()}]"
 
 
-CF = Dialect("cf", ops=ops_in(globals(), "cf"), interpret="dialects.cf.interpret")
+CF = Dialect(
+    "cf", ops=ops_in(globals(), "cf"), interpret="dialects.cf.interpret", bufferize="func-bufferize"
+)

@@ -10,6 +10,7 @@ from conversion import (
     FunctionType,
     MatchFailure,
     MemRefType,
+    Op,
     RewritePatternSet,
     SignatureConversion,
     StridedLayout,
@@ -87,11 +88,18 @@ def bufferize_function(
         legalize_body(body, rewriter)
         returns = op.returns()
         returned = [adaptor.of(end).each(end.operands) for end in returns]
+        if donations := adaptor.plan.donations.get(op):
+            from dialects.func.donation import leave_in_arguments
+
+            pairs = zip(returns, returned, strict=True)
+            returned = [leave_in_arguments(op, donations, r, adaptor.of(end)) for end, r in pairs]
         columns = list(zip(*returned, strict=True))
         if returns and _infers_results(op, adaptor):
             for index, tensor in enumerate(returns[0].operands):
                 if is_tensor(tensor):
                     results[index] = common_type(tensor, columns[index], adaptor)
+        for index, position in (donations or {}).items():
+            results[index] = signature.inputs[position]
         for end, buffers in zip(returns, returned, strict=True):
             inner = adaptor.of(end)
             rewriter.set_operands(
@@ -180,3 +188,9 @@ class FuncBufferize(BufferizePass, name="func-bufferize"):
 
     def populate(self, converter: BufferizeTypeConverter, patterns: RewritePatternSet) -> None:
         populate_func_bufferize_patterns(converter, patterns)
+
+    def complete(self, root: Op, converter: BufferizeTypeConverter) -> None:
+        if donations := converter.state.plan.donations:
+            from dialects.func.donation import drop_donated_results
+
+            drop_donated_results(root, donations)

@@ -135,4 +135,9 @@ class ConstantOp(
             raise self.error(f"has another type than @{self.value}")
 
 
-FUNC = Dialect("func", ops=ops_in(globals(), "func"), interpret="dialects.func.interpret")
+FUNC = Dialect(
+    "func",
+    ops=ops_in(globals(), "func"),
+    interpret="dialects.func.interpret",
+    bufferize="func-bufferize",
+)

@@ -21,6 +21,7 @@ GPU = Dialect(
     types=[TokenType],
     attributes=ATTRIBUTES,
     interpret="dialects.gpu.interpret",
+    bufferize="gpu-bufferize",
     verify_attribute=_verify_attribute,
     partial=True,
 )

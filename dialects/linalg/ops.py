@@ -320,4 +320,5 @@ LINALG = Dialect(
     ops=[*ops_in(globals(), "linalg"), *NAMED_OPS.values()],
     on_demand=["dialects.linalg.winograd"],
     interpret="dialects.linalg.interpret",
+    bufferize="linalg-bufferize",
 )

@@ -137,4 +137,9 @@ class SincosOp(
     fastmath: Attr[str] = attr(default="none", codec=FASTMATH)
 
 
-MATH = Dialect("math", ops=ops_in(globals(), "math"), interpret="dialects.math.interpret")
+MATH = Dialect(
+    "math",
+    ops=ops_in(globals(), "math"),
+    interpret="dialects.math.interpret",
+    bufferize="arith-bufferize",
+)

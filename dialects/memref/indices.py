@@ -128,10 +128,26 @@ def index_key(index: Index, depth: int = _DEEPEST_COMPARISON) -> object:
     if not op.operands:
         known = constant_int(index)
         return index if known is None else known
+    if isinstance(op, DimOp) and (dimension := constant_int(op.index)) is not None:
+        return op.source, dimension
     if not depth or not is_pure(op):
         return index
     operands = [index_key(value, depth - 1) for value in op.operands]
     return type(op), op.attributes, index.type, index.index, *operands
+
+
+def have_same_sizes(a: Value, b: Value) -> bool:
+    """Whether two ranked buffers certainly have one shape."""
+
+    def keys(buffer: Value) -> list[list[object]]:
+        assert isinstance(buffer.type, MemRefType)
+        sizes = (size_factors(buffer, dimension) for dimension in range(buffer.type.rank))
+        return [
+            [*map(index_key, factors)] if factors else [(buffer, dimension)]
+            for dimension, factors in enumerate(sizes)
+        ]
+
+    return keys(a) == keys(b)
 
 
 WindowKey = tuple[tuple[object, ...], ...]

@@ -313,4 +313,5 @@ MEMREF = Dialect(
     on_demand=["dialects.memref.hardware"],
     canonicalize=deferred("dialects.memref.canonicalize:populate"),
     interpret="dialects.memref.interpret",
+    bufferize="scf-bufferize",
 )

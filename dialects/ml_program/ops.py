@@ -231,4 +231,5 @@ ML_PROGRAM = Dialect(
     types=[TokenType],
     attributes=[ExternAttr],
     interpret="dialects.ml_program.interpret",
+    bufferize="ml-program-bufferize",
 )

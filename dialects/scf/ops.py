@@ -247,4 +247,9 @@ class WhileOp(
                 raise self.error(f"expects a region that ends with '{end.name}'")
 
 
-SCF = Dialect("scf", ops=ops_in(globals(), "scf"), interpret="dialects.scf.interpret")
+SCF = Dialect(
+    "scf",
+    ops=ops_in(globals(), "scf"),
+    interpret="dialects.scf.interpret",
+    bufferize="scf-bufferize",
+)

@@ -41,13 +41,36 @@ from dialects.common.checks import (
     check_yield,
 )
 from dialects.common.directives import parse_carried, parse_ranges, print_carried, print_ranges
+from dialects.common.windows import Index, mix
 
 _PER_LOOP = "needs a lower bound, an upper bound and a step for each loop"
 
 
-class _LoopNest(SingleBlock, effects=Effect.NONE):
+class LoopNest(SingleBlock, effects=Effect.NONE):
+    """Loops whose iterations may all run at once."""
+
     implicit_terminator = True
     has_recursive_effects = True
+
+    def ranges(self) -> tuple[Sequence[Index], Sequence[Index], Sequence[Index]]:
+        """The lower bounds, the upper bounds and the steps."""
+        raise NotImplementedError
+
+    @property
+    def counters(self) -> Sequence[Value]:
+        """The induction variables."""
+        return self.regions[0].entry.arguments[: len(self.ranges()[0])]
+
+    @property
+    def static_ranges(self) -> list[range] | None:
+        """The values that each counter takes, if all are known."""
+        found = []
+        for loop in zip(*self.ranges(), strict=True):
+            lower, upper, step = (n if isinstance(n, int) else constant_int(n) for n in loop)
+            if lower is None or upper is None or not step:
+                return None
+            found.append(range(lower, upper, step))
+        return found
 
 
 class ReduceReturnOp(
@@ -88,7 +111,7 @@ class ReduceOp(
 
 
 class ParallelOp(
-    _LoopNest,
+    LoopNest,
     ReducingLoop,
     name="scf.parallel",
     format="custom<loop>($lower_bounds, $upper_bounds, $steps, $inits, $outputs, $body) attr-dict",
@@ -103,6 +126,9 @@ class ParallelOp(
     inits: Operands[Type]
     outputs: Results[Type]
     body: OwnedRegion
+
+    def ranges(self) -> tuple[Sequence[Index], Sequence[Index], Sequence[Index]]:
+        return self.lower_bounds, self.upper_bounds, self.steps
 
     def make_sequential(self, rewriter: Rewriter) -> None:
         deferred("dialects.scf.sequential:make_sequential")(self, rewriter)
@@ -158,7 +184,7 @@ class InParallelOp(
 
 
 class ForallOp(
-    _LoopNest,
+    LoopNest,
     name="scf.forall",
     format="custom<loop>($lower_bounds, $upper_bounds, $steps, $static_lower_bounds,"
     " $static_upper_bounds, $static_steps, $shared_outs, $outputs, $body) attr-dict",
@@ -177,6 +203,11 @@ class ForallOp(
     outputs: Results[Type]
     body: OwnedRegion
     mapping: Attr[tuple[Attribute, ...] | None] = attr(default=None)
+
+    def ranges(self) -> tuple[Sequence[Index], Sequence[Index], Sequence[Index]]:
+        lower = mix(self.static_lower_bounds, self.lower_bounds)
+        upper = mix(self.static_upper_bounds, self.upper_bounds)
+        return lower, upper, mix(self.static_steps, self.steps)
 
     @property
     def shared_arguments(self) -> Sequence[Value]:

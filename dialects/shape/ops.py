@@ -113,4 +113,5 @@ SHAPE = Dialect(
     on_demand=["dialects.shape.arithmetic", "dialects.shape.functions"],
     types=[ShapeType, SizeType, ValueShapeType, WitnessType],
     interpret="dialects.shape.interpret",
+    bufferize="shape-bufferize",
 )

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 
-from conversion import Op, Pass, Rewriter, Value
+from conversion import MemRefType, Op, Pass, Rewriter, TensorType, Value, expect, is_pure
+from conversion.analysis import is_buffer
 from dialects.bufferization import (
     BufferPlan,
     PostAnalysisStep,
     WriteEffect,
+    as_buffer,
     ops_to_hoist,
     plan_bufferization,
 )
-from dialects.bufferization.ops import AllocTensorOp, MaterializeInDestinationOp
+from dialects.bufferization.ops import AllocTensorOp, MaterializeInDestinationOp, ToTensorOp
 from dialects.tensor import ops
 
 
@@ -41,6 +43,8 @@ class EmptyEliminationStep(PostAnalysisStep):
         if end is not (anchor.parent_op if is_parallel else anchor):
             return
         new = self.rewrite(anchor)
+        if isinstance(new, ToTensorOp) and _may_touch_memory(writer, anchor):
+            return
         value = new if isinstance(new, Value) else new.results[0]
         hoisted = ops_to_hoist([new] if isinstance(new, Value) else new.operands, writer)
         if hoisted is None or value.type is not empty.type:
@@ -50,10 +54,24 @@ class EmptyEliminationStep(PostAnalysisStep):
             rewriter.move(op)
         if isinstance(new, Op):
             rewriter.insert(new)
+        if isinstance(new, ToTensorOp) and isinstance(anchor, MaterializeInDestinationOp):
+            rewriter.modify(anchor, restrict=False)  # the promise has passed to the new op
         last_use = len(writer.operands) - 1 - writer.operands[::-1].index(empty)
         rewriter.set_operand(writer, last_use, value)
         if not empty.users and isinstance(empty.owner, Op):
             rewriter.erase_op(empty.owner)
+
+
+def _may_touch_memory(first: Op, end: Op) -> bool:
+    """Whether an op from `first` up to `end` could see that a memref is written early."""
+    op: Op | None = first
+    while op is not None and op is not end:
+        for inner in op.walk():
+            uses_buffer = any(map(is_buffer, inner.operands)) and not is_pure(inner)
+            if uses_buffer or (inner.effects is None and not inner.has_recursive_effects):
+                return True
+        op = op.next
+    return False
 
 
 def _first_write(tensor: Value, plan: BufferPlan, followed: set[Op]) -> WriteEffect | None:
@@ -80,15 +98,23 @@ class InsertSliceAnchoredStep(EmptyEliminationStep):
 
 def _inserted(op: Op) -> Value | None:
     is_insertion = isinstance(op, ops.InsertSliceOp | ops.ParallelInsertSliceOp) or (
-        isinstance(op, MaterializeInDestinationOp) and op.results
+        isinstance(op, MaterializeInDestinationOp) and (op.results or _is_exclusive(op))
     )
     return op.operands[0] if is_insertion else None
+
+
+def _is_exclusive(op: MaterializeInDestinationOp) -> bool:
+    return op.restrict and isinstance(op.dest.type, MemRefType)
 
 
 def _destination(op: Op) -> Op | Value:
     if isinstance(op, ops.InsertSliceOp | ops.ParallelInsertSliceOp):
         return ops.ExtractSliceOp.of([op.dest], op.window, op.source.type)
-    return op.operands[1]
+    if op.results:
+        return op.operands[1]
+    return ToTensorOp(
+        as_buffer(op.operands[1]), expect(op.operands[0], TensorType).type, True, True
+    )
 
 
 class EliminateEmptyTensors(Pass, name="eliminate-empty-tensors"):

@@ -215,6 +215,7 @@ class ExtractOp(
     """One element."""
 
     result_name = "extracted"
+    is_speculatable = False
 
     tensor: Operand[TensorType]
     indices: Operands[IndexType]
@@ -325,4 +326,5 @@ TENSOR = Dialect(
     ops=ops_in(globals(), "tensor"),
     canonicalize=deferred("dialects.tensor.canonicalize:populate"),
     interpret="dialects.tensor.interpret",
+    bufferize="tensor-bufferize",
 )

@@ -337,4 +337,5 @@ VECTOR = Dialect(
     ops=ops_in(globals(), "vector"),
     on_demand=[f"dialects.vector.{name}" for name in ("lanes", "arithmetic", "memory")],
     interpret="dialects.vector.interpret",
+    bufferize="vector-bufferize",
 )

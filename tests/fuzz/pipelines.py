@@ -6,7 +6,13 @@ To fuzz a new option, add it to `OPTIONS`. To fuzz a new pass, add it to each st
 from random import Random
 
 OPTIONS = {
-    "bufferize": [""],
+    "bufferize": [
+        *[""] * 4,
+        *["prefer=memory"] * 2,
+        "workspace=global",
+        "workspace=argument",
+        "copy-op=linalg.copy alignment=16",
+    ],
     "one-shot-bufferize": [
         *[""] * 4,
         "function-boundary-type-conversion=identity-layout-map",

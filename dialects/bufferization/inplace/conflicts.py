@@ -5,7 +5,7 @@ order of preference, it then writes the buffer of an input that dies at it, a ne
 elements are not needed, a new buffer that is filled again, or a copy.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from conversion import Op, ReturnLike, ShapedType, Value
@@ -81,6 +81,8 @@ class InPlaceAnalysis:
         """How many users of a tensor make it again, and so need nothing of its buffer."""
         self.may_reuse_inputs = True
         """False once there are memory spaces, whose buffers other threads may still be reading."""
+        self.donors: Mapping[Value, int] = {}
+        """For a tensor, the donated arguments whose buffers it should be computed in."""
         self._is_frugal, self._veto = is_frugal, veto
 
     def define(self, tensor: Value, state: TensorState) -> None:
@@ -194,18 +196,19 @@ class InPlaceAnalysis:
             return None
         if old is not None and old.recipe is None and not self._is_frugal:
             return None
+        donors, found = self.donors.get(write.result or write.tensor, 0), None
         for read in reads:
-            if (
-                read.order == write.order
-                and read.tensor.type is write.tensor.type
-                and not read.write
-            ):
+            is_alike = read.order == write.order and read.tensor.type is write.tensor.type
+            if is_alike and not read.write:
                 state = self.states[read.tensor]
+                origins = state.alias_set.origins
                 is_whole = state.is_contiguous and state.subset.base.parent is None
-                is_own = state.alias_set.origins <= LOOP_CARRIED and state.recipe is None
+                is_own = not origins & ~(LOOP_CARRIED | donors) and state.recipe is None
                 if is_whole and is_own and not self._find_conflict(site, write, state):
-                    return read.tensor
-        return None
+                    if origins & donors or not donors:
+                        return read.tensor
+                    found = found or read.tensor
+        return found
 
     def _find_conflict(
         self, site: _Site, write: WriteEffect, state: TensorState
@@ -264,11 +267,28 @@ class InPlaceAnalysis:
                         continue
                     harmless.append(read)
                     budget -= 1
-                    if budget < 0 or _sees(read, site, write, subset):
+                    if budget < 0 or (
+                        _sees(read, site, write, subset) and not self._is_replaced(read, subset)
+                    ):
                         return read
             finally:
                 pending += harmless
         return None
+
+    def _is_replaced(self, read: PendingRead, subset: Subset) -> bool:
+        """Whether `read` only passes the subset on, to a later insertion that overwrites it."""
+        first = read.effect
+        for _ in range(_MOST_HARMLESS_READS if read.outside else 0):
+            write = read.effect.write
+            following = self.reads.get(write.result, ()) if write and write.result else ()
+            if len(following) != 1 or following[0].effect.op.parent is not first.op.parent:
+                break
+            read, write = following[0], following[0].effect.write
+            if write is None or write.window is None:
+                break
+            if subset.lies_within(window_of(self.states[first.tensor], first.tensor, write.window)):
+                return True
+        return False
 
     def _sets_aside(self, alias_set: AliasSet, read: PendingRead) -> bool:
         for exclusion in self.exclusions:

@@ -137,7 +137,8 @@ class FunctionWalk:
             Cause("memory", op.name, op.origin),
         )
         if not materializations.is_only_read(op):
-            must_copy = reachable or materializations.uses.of(op.result).frees
+            uses = materializations.uses.of(op.result)
+            must_copy = uses.frees or (reachable & BEHIND_MEMREF if uses.is_local else reachable)
             return effects.writes, cause if must_copy else None
         if materializations.last_use(op) == FOREVER and reachable & ~BEHIND_MEMREF:
             return effects.writes, cause

@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection
 
 from conversion import CallLike, FunctionLike, IsolatedFromAbove, Op, Value, get_analysis
 from conversion.analysis import BufferUses, CalleeEffects, CallGraph
-from dialects.bufferization.attributes import marked_writable
+from dialects.bufferization.attributes import donations_of, marked_writable
 from dialects.bufferization.inplace.alias_sets import TensorState, argument_bit, fresh
 from dialects.bufferization.inplace.collect import CollectedEffects
 from dialects.bufferization.inplace.conflicts import InPlaceAnalysis
 from dialects.bufferization.inplace.destinations import refuse_displaced
+from dialects.bufferization.inplace.donations import donors_of, settle_returns, with_donations
 from dialects.bufferization.inplace.function import FunctionWalk
 from dialects.bufferization.inplace.materializations import Materializations
 from dialects.bufferization.inplace.summaries import (
@@ -77,11 +78,15 @@ class _Program:
                 self.findings.converted.add(function)
                 for type_ in {*signature.inputs, *signature.results}:
                     reject_unbufferizable(function, type_)
+                if donations := donations_of(function):
+                    self.findings.donations[function] = donations
 
     def _summary_of(self, call: CallLike) -> Summary:
         callee = self.calls.callee(call)
         known = self.summaries.get(callee) if callee in self.findings.converted else None
-        return known or worst_case(call, self.options, callee)
+        summary = known or worst_case(call, self.options, callee)
+        donations = self.findings.donations.get(callee) if callee else None
+        return with_donations(summary, donations) if donations else summary
 
     def analyze(self, unit: Op) -> Summary:
         """Adds the decisions on the ops of one function or module to the findings."""
@@ -96,6 +101,8 @@ class _Program:
         if isinstance(unit, FunctionLike):
             is_converted = unit in self.findings.converted
             summary = summarize(unit, walk, self.options) if is_converted else _least_summary(unit)
+            if donations := self.findings.donations.get(unit):
+                summary = settle_returns(unit, donations, walk, summary)
         _settle_to_tensors(walk)
         _find_unneeded(walk)
         if self.keeps_aliases:
@@ -131,6 +138,8 @@ class _Program:
         analysis.may_reuse_inputs = not (
             collected.has_memory_spaces or self.options.encoding_is_memory_space
         )
+        if isinstance(unit, FunctionLike) and (donations := self.findings.donations.get(unit)):
+            analysis.donors = donors_of(unit, donations, order)
         walk = FunctionWalk(collected, analysis)
         for region in unit.regions:
             for argument in filter(is_tensor, region.entry.arguments if region.blocks else ()):

@@ -134,7 +134,7 @@ def summarize(
     read = sum(argument_bit(a.index) for a in arguments if a in walk.collected.reads)
     writable = sum(argument_bit(a.index) for a in arguments if not states[a].protection)
     written = writable & walk.analysis.written_origins
-    captured = _origins_of([states[tensor] for tensor in walk.collected.escaping], writable)
+    captured = origins_of([states[tensor] for tensor in walk.collected.escaping], writable)
     by_subset = {states[argument].subset: argument for argument in arguments}
     results = []
     for index, type_ in enumerate(function.signature_type.results):
@@ -155,7 +155,7 @@ def summarize(
     return Summary(read, written, captured, tuple(results))
 
 
-def _origins_of(states: Iterable[TensorState], written: int) -> int:
+def origins_of(states: Iterable[TensorState], written: int) -> int:
     """The arguments that the tensors may lie in. A loop may have taken over any `written` one."""
     origins = 0
     for state in states:
@@ -168,7 +168,7 @@ def _returned(states: list[TensorState], written: int, options: BufferizationOpt
     is_lent = any(read and read.position == FOREVER for read in last_reads)
     layout, is_contiguous = options.result_layout, all(state.is_contiguous for state in states)
     return Returned(
-        _origins_of(states, written),
+        origins_of(states, written),
         is_writable=not is_lent and not any(state.protection for state in states),
         is_contiguous=layout == "identity" or (layout == "inferred" and is_contiguous),
     )

@@ -19,6 +19,8 @@ Reason = Literal[
     "inserted",
     "assembled",
     "returned",
+    "donated",
+    "alternated",
     "state",
     "asked for",
     "no analysis",

@@ -32,5 +32,4 @@ def ops_to_hoist(values: Iterable[Value], before: Op) -> list[Op] | None:
 
 
 def _is_movable(op: Op) -> bool:
-    may_trap = "div" in op.name or "rem" in op.name or op.name == "tensor.extract"
-    return isinstance(op, AllocOp) or (is_pure(op) and not may_trap)
+    return isinstance(op, AllocOp) or (is_pure(op) and op.is_speculatable)

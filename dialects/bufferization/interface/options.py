@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 class PostAnalysisStep(ABC):
     """Changes the IR between the analysis and the conversion, knowing the analysis's decisions."""
 
+    needs_aliases = True
+    """Whether it asks the plan what may alias. Keeping that takes time and memory."""
+
     @abstractmethod
     def run(self, root: Op, plan: BufferPlan, rewriter: Rewriter, /) -> None:
         """Edits `root` through `rewriter`. If it changes anything, the IR is analysed again."""

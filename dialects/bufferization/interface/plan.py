@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Final, NamedTuple
 
-from conversion import Op, Value
+from conversion import FunctionLike, Op, Value
 from conversion.analysis import CallGraph
 from dialects.bufferization.interface.copies import Cause
 from dialects.bufferization.interface.effects import ReadEffect, Recipe, WriteEffect
@@ -47,6 +47,7 @@ class Findings:
         self.snapshots: dict[Op, Cause | None] = {}
         self.alias_sets: dict[Value, object] = {}
         self.destinations: dict[Value, None] = {}
+        self.donations: dict[FunctionLike, Mapping[int, int]] = {}
 
     def forget(self, ops: Iterable[Op]) -> None:
         """Drops the decisions on some ops, which are to be analysed again."""
@@ -112,6 +113,11 @@ class BufferPlan:
     def is_destination(self, argument: Value) -> bool:
         """Whether a function's argument is writable only because the program materializes in it."""
         return argument in self._findings.destinations
+
+    @property
+    def donations(self) -> Mapping[FunctionLike, Mapping[int, int]]:
+        """For each function that has any, the results that it leaves in which arguments."""
+        return self._findings.donations
 
     @property
     def snapshots(self) -> Mapping[Op, Cause | None]:

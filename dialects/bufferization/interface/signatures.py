@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from conversion import (
     NO_ATTRIBUTES,
+    AnyMemRef,
     ArrayAttr,
     Attribute,
     Block,
@@ -23,6 +24,9 @@ from conversion import (
     set_signature,
     types_of,
 )
+from conversion.analysis import CallGraph
+from dialects.bufferization.interface.builder.buffers import BufferBuilder, as_buffer
+from dialects.bufferization.interface.options import current_options
 
 
 def attributes_of(op: Op, key: str, count: int) -> list[DictAttr]:
@@ -86,6 +90,21 @@ def drop_call_results(call: CallLike, known: Mapping[int, Value], rewriter: Rewr
     new = rewriter.at(call).insert(call.create(call.operands, types_of(kept), attributes))
     results = iter(new.results)
     rewriter.replace_op(call, [known.get(old.index) or next(results) for old in call.results])
+
+
+def drop_returned_arguments(
+    function: FunctionLike, dropped: Mapping[int, int], calls: CallGraph, rewriter: Rewriter
+) -> None:
+    """Drops results that are these arguments. Callers then use what they passed."""
+    buffers = BufferBuilder(rewriter, current_options())
+    drop_results(function, dropped, rewriter)
+    for call in calls.calls[function]:
+        rewriter.at(call)
+        known = {index: call.call_arguments[position] for index, position in dropped.items()}
+        for index, passed in known.items():
+            if isinstance(wanted := call.results[index].type, AnyMemRef):
+                known[index] = buffers.cast(as_buffer(passed), wanted)
+        drop_call_results(call, known, rewriter)
 
 
 def wrap_function(

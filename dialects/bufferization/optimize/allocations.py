@@ -2,10 +2,28 @@
 
 from collections.abc import Callable
 
-from conversion import IntegerAttr, KernelLike, Op, get_analysis, transaction
+from conversion import (
+    IntegerAttr,
+    KernelLike,
+    MemRefType,
+    Op,
+    Value,
+    byte_size,
+    get_analysis,
+    transaction,
+)
 from conversion.analysis import BufferUses, CalleeEffects, CallGraph, may_run_later
 from dialects.bufferization.attributes import is_marked_manual
-from dialects.memref.ops import AllocOp, DeallocOp
+from dialects.memref.ops import (
+    AllocOp,
+    CastOp,
+    CollapseShapeOp,
+    DeallocOp,
+    ExpandShapeOp,
+    ReinterpretCastOp,
+)
+
+_KEEP_ALL = (CastOp, CollapseShapeOp, ExpandShapeOp)
 
 _THREAD_SHARED_SPACE = 3
 """Workgroup memory, as NVVM and ROCDL number it."""
@@ -44,3 +62,15 @@ def may_be_thread_shared(op: AllocOp) -> bool:
     if not isinstance(space, IntegerAttr) or space.value == _THREAD_SHARED_SPACE:
         return True
     return any(may_run_later(outer) or isinstance(outer, KernelLike) for outer in op.ancestors())
+
+
+def whole_allocation(buffer: Value) -> AllocOp | None:
+    """The allocation of which `buffer` shows all elements, in their order."""
+    while isinstance(view := buffer.owner, (*_KEEP_ALL, ReinterpretCastOp)):
+        source, result = view.source.type, view.result.type
+        if isinstance(view, ReinterpretCastOp):
+            is_plain = all(isinstance(t, MemRefType) and t.layout is None for t in (source, result))
+            if not is_plain or not byte_size(source) or byte_size(source) != byte_size(result):
+                return None
+        buffer = view.source
+    return buffer.owner if isinstance(buffer.owner, AllocOp) else None

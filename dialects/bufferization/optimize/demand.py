@@ -22,6 +22,7 @@ from conversion import (
     Block,
     CallLike,
     ChoiceLike,
+    LoopLike,
     MemRefType,
     Op,
     SelectLike,
@@ -29,7 +30,7 @@ from conversion import (
     Value,
     expect,
 )
-from conversion.analysis import BufferUses, ProgramOrder
+from conversion.analysis import BufferUses, ProgramOrder, is_allocation, is_buffer
 from dialects.bufferization.optimize.allocations import may_be_thread_shared
 from dialects.bufferization.optimize.sizes import NO_BYTES, Bytes, Extent, Extents
 from dialects.memref.ops import AllocOp
@@ -64,6 +65,13 @@ class Temporary:
         self.first, self.last = first, last
         """Its live range, in positions of the `ProgramOrder`."""
         self.is_local = is_local
+
+    @property
+    def alloc(self) -> AllocOp:
+        """Its allocation, which the caller knows it to have."""
+        op = self.buffer.owner
+        assert isinstance(op, AllocOp)
+        return op
 
 
 class BlockDemand:
@@ -145,16 +153,18 @@ class MemoryDemand:
             elif op in self.order.end or isinstance(op, CallLike):
                 peak = self._peak_of_call(op) if isinstance(op, CallLike) else self._peak_inside(op)
                 if peak.possible != NO_BYTES:
-                    results = [
-                        expect(r, MemRefType) for r in op.results if isinstance(r.type, MemRefType)
-                    ]
-                    made = [self._temporary(result, op) for result in results]
-                    temporaries += made
-                    inner[op] = Peak(*(less(size, made) for size in peak))  # they count once
+                    inner[op] = peak
+                if op in inner or self._takes_over_buffers(op):
+                    results = (r for r in op.results if isinstance(r.type, MemRefType))
+                    temporaries += (self._temporary(expect(r, MemRefType), op) for r in results)
         if not temporaries and not inner:
             return Peak()
         demand = self.blocks[block] = BlockDemand(temporaries, inner, self.order)
         return demand.peak
+
+    def _takes_over_buffers(self, op: Op) -> bool:
+        carried = filter(is_buffer, op.initial_values if isinstance(op, LoopLike) else ())
+        return any(is_allocation(self.uses.base(buffer)) for buffer in carried)
 
     def _peak_of_call(self, call: CallLike) -> Peak:
         callee = self.uses.callees.calls.callee(call)
@@ -177,7 +187,9 @@ class MemoryDemand:
         if isinstance(op, AllocOp) and may_be_thread_shared(op):
             last = self._barrier_after(last, block)
         extent = self.extents.of(buffer)
-        return Temporary(buffer, extent, first_user, order.start[first_user], last, found.is_local)
+        # A result counts among what its op needs inside, until that has run.
+        first = order.start[first_user] if isinstance(op, AllocOp) else order.finish(op) + 1
+        return Temporary(buffer, extent, first_user, first, last, found.is_local)
 
     def _barrier_after(self, position: int, block: Block) -> int:
         """Until where other threads may use what this one is done with at `position`."""

@@ -3,7 +3,7 @@
 What must hold, for a copy from the buffer S to the window W of the buffer D:
 
 1. S is a local allocation in the block of the copy, and is not written after the copy.
-2. D is an allocation that has not escaped by the end of S's life.
+2. D is an allocation that has not escaped by the end of S's life, or a writable argument.
 3. From S's first use to the copy, nothing else reads or writes W.
 4. From the copy to S's last use, nothing writes W.
 5. All users of S take W's layout (see `relayout`), and W can be made where S is.
@@ -24,7 +24,7 @@ from dialects.bufferization.interface.motion import ops_to_hoist
 from dialects.bufferization.optimize.allocations import may_be_thread_shared
 from dialects.bufferization.optimize.relayout import apply_relayout, plan_relayout
 from dialects.memref import ops
-from dialects.memref.indices import window_key
+from dialects.memref.indices import have_same_sizes, window_key
 from dialects.memref.view_types import collapsed_type, expanded_type, is_row_major
 
 _MOST_COMPARISONS = 200
@@ -47,12 +47,18 @@ def forward_copies(uses: BufferUses, pieces: Collection[Value]) -> None:
     copies = [
         op
         for op in uses.order.start
-        if isinstance(op, ops.CopyOp) and isinstance(op.target.owner, ops.SubViewOp)
+        if isinstance(op, ops.CopyOp)
+        and (isinstance(op.target.owner, ops.SubViewOp) or _fills_argument(op, uses))
     ]
     planner = _Planner(uses, pieces, {uses.base(copy.target) for copy in copies})
     rewriter = Rewriter()
     for copy in [copy for copy in reversed(copies) if planner.admits(copy)]:
         _forward(copy, rewriter)
+
+
+def _fills_argument(copy: ops.CopyOp, uses: BufferUses) -> bool:
+    is_ranked = all(isinstance(value.type, MemRefType) for value in copy.operands)
+    return is_ranked and uses.is_exclusive(copy.target) and have_same_sizes(*copy.operands)
 
 
 def _source_of(copy: ops.CopyOp) -> tuple[Value, list[Reshape]]:
@@ -92,7 +98,9 @@ class _Planner:
             return False
         found = uses.of(source)
         is_final = not found.writes or self.order.start[found.writes[-1]] < position
-        if not is_final or not found.is_local or found.frees or not is_allocation(whole):
+        if not is_final or not found.is_local or found.frees:
+            return False
+        if not (is_allocation(whole) or uses.is_exclusive(whole)):
             return False
         first, last = uses.live_range(source)
         # A buffer that others are forwarded into may have to live as long as those do.
@@ -109,9 +117,9 @@ class _Planner:
         order, found, outer = self.order, self.uses.of(whole), self.spans.get(whole, _Span())
         position, window = order.start[copy], self._subset(copy.target)
         earliest, latest = max(wanted.earliest, outer.earliest), min(wanted.latest, outer.latest)
-        assert isinstance(whole.owner, Op)
+        definition = whole.owner if isinstance(whole.owner, Op) else order.root
         for op in (*found.escapes[:1], *found.captures[:1], *found.frees[:1]):
-            is_early = order.start[op] <= order.last_position(copy, whole.owner)
+            is_early = order.start[op] <= order.last_position(copy, definition)
             latest = -1 if is_early else min(latest, order.start[op] - 1)
         if copy.target not in self.pieces:
             before = (
@@ -163,20 +171,22 @@ class _Planner:
 
 def _forward(copy: ops.CopyOp, rewriter: Rewriter) -> None:
     """Checks rule 5, on the IR as the later copies have left it, and rewrites."""
-    (source, reshapes), window = _source_of(copy), copy.target.owner
-    alloc = source.owner
-    assert isinstance(alloc, ops.AllocOp) and isinstance(window, ops.SubViewOp)
-    types = _undo_reshapes(window.result.type, reshapes, alloc.result.type)
-    relayout = types and not window.window.may_repeat and plan_relayout(source, types[-1])
-    if not types or not relayout:
+    (source, reshapes), place = _source_of(copy), copy.target
+    alloc, window = source.owner, place.owner
+    assert isinstance(alloc, ops.AllocOp)
+    may_repeat = isinstance(window, ops.SubViewOp) and window.window.may_repeat
+    if may_repeat or not isinstance(place.type, MemRefType):
         return
-    window = _flattened(window, rewriter)
-    if (hoisted := ops_to_hoist([window.result], alloc)) is None:
+    types = _undo_reshapes(place.type, reshapes, alloc.result.type)
+    if not types or not (relayout := plan_relayout(source, types[-1])):
+        return
+    if isinstance(window, ops.SubViewOp):
+        place = _flattened(window, rewriter).result
+    if (hoisted := ops_to_hoist([place], alloc)) is None:
         return
     rewriter.at(alloc)
     for op in hoisted:
         rewriter.move(op)
-    place = window.result
     for reshape, type_ in zip([*reshapes, None], types, strict=True):
         place = _viewed_as(place, reshape, type_, rewriter)
     rewriter.erase_op(copy)

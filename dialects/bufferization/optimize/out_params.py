@@ -24,7 +24,6 @@ from conversion import (
     Rewriter,
     Value,
     ViewLike,
-    byte_size,
     constant_int,
     expect,
 )
@@ -54,13 +53,12 @@ from dialects.bufferization.interface.signatures import (
     extend_call,
     extend_signature,
 )
+from dialects.bufferization.optimize.allocations import whole_allocation
 from dialects.memref import ops
 from dialects.memref.view_types import is_row_major, is_safe_cast
 
 Sizes = Sequence[int | Value]
 """The dynamic sizes of a result: constants, or arguments of its function."""
-
-_KEEP_ALL = (ops.CastOp, ops.CollapseShapeOp, ops.ExpandShapeOp)
 
 
 class OutParams(Record):
@@ -69,6 +67,8 @@ class OutParams(Record):
     marks: bool = False
     hoists_static: bool = False
     hoists_dynamic: bool = False
+    only_new: bool = False
+    """Leaves the results that the function certainly does not allocate."""
 
 
 def convert_to_out_params(
@@ -81,17 +81,23 @@ def convert_to_out_params(
     callees = CalleeEffects(calls)
     origins = result_origins(callees)
     uses_in = cache(lambda function: BufferUses(function, callees))
-    for function in functions:
-        for index in _buffer_results(function):
+    converted = {f: _buffer_results(f, origins[f], how.only_new) for f in functions}
+    for function, indices in converted.items():
+        for index in indices:
             _check_result(function, index, origins[function][index], calls, uses_in)
-    for function in functions:
-        if indices := _buffer_results(function):
+    for function, indices in converted.items():
+        if indices:
             _Converter(function, indices, callees, how, options).run(origins[function])
 
 
-def _buffer_results(function: FunctionLike) -> list[int]:
-    results = function.signature_type.results
-    return [index for index, type_ in enumerate(results) if isinstance(type_, MemRefType)]
+def _buffer_results(
+    function: FunctionLike, origins: Sequence[Origins], only_new: bool
+) -> list[int]:
+    return [
+        index
+        for index, type_ in enumerate(function.signature_type.results)
+        if isinstance(type_, MemRefType) and (origins[index].may_be_new or not only_new)
+    ]
 
 
 def _refusal(op: Op, index: int, problem: str, help: str) -> IRError:
@@ -112,7 +118,7 @@ def _check_result(
     if not is_safe_cast(type_.with_layout(None), type_):
         help = "use function-boundary-type-conversion=identity-layout-map when bufferizing"
         raise _refusal(function, index, f"a new buffer cannot have the layout of {type_}", help)
-    is_whole = all(_whole_allocation(end.operands[index]) for end in function.returns())
+    is_whole = all(whole_allocation(end.operands[index]) for end in function.returns())
     for call in () if index in returned_arguments(function) else calls.calls[function]:
         uses = uses_in(call.enclosing(IsolatedFromAbove) or calls.root)
         result = call.results[index]
@@ -122,18 +128,6 @@ def _check_result(
         if origins != OWNED and not _is_as_good_as_a_copy(call, result, origins, uses):
             problem = "it may be another buffer too, and this caller could tell it from a copy"
             raise _refusal(call, index, problem, "run --drop-equivalent-buffer-results first")
-
-
-def _whole_allocation(buffer: Value) -> ops.AllocOp | None:
-    """The allocation of which `buffer` shows all elements, in their order."""
-    while isinstance(view := buffer.owner, (*_KEEP_ALL, ops.ReinterpretCastOp)):
-        source, result = view.source.type, view.result.type
-        if isinstance(view, ops.ReinterpretCastOp):
-            is_plain = all(isinstance(t, MemRefType) and t.layout is None for t in (source, result))
-            if not is_plain or not byte_size(source) or byte_size(source) != byte_size(result):
-                return None
-        buffer = view.source
-    return buffer.owner if isinstance(buffer.owner, ops.AllocOp) else None
 
 
 def _looks_beyond(result: Value, uses: BufferUses) -> bool:
@@ -225,7 +219,7 @@ class _Converter:
         type_ = self.function.signature_type.results[index]
         assert isinstance(type_, MemRefType)
         alloc = (
-            _whole_allocation(self.returns[0].operands[index]) if len(self.returns) == 1 else None
+            whole_allocation(self.returns[0].operands[index]) if len(self.returns) == 1 else None
         )
         if alloc is None or alloc.parent is not self.function.regions[0].entry:
             return None
@@ -245,7 +239,7 @@ class _Converter:
         mark = {"bufferize.result": UNIT} if self.how.marks else {}
         attributes = [of_results[index].updated(mark) for index in self.indices]
         extend_signature(function, types, (), self.rewriter, attributes)
-        added = (self.rewriter.add_argument(function.regions[0].entry, type_) for type_ in types)
+        added = self.rewriter.add_arguments(function.regions[0].entry, types)
         return {i: expect(value, MemRefType) for i, value in zip(self.indices, added, strict=True)}
 
     def _allocate(self, call: CallLike, index: int) -> Value:

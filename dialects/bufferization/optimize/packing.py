@@ -7,8 +7,20 @@ it. Two share bytes only if their live ranges are apart, and no parallel loop ho
 from collections.abc import Mapping, Sequence
 from heapq import heappop, heappush
 
-from conversion import I8, MemRefType, Op, Region, Rewriter, byte_size
-from conversion.analysis import BufferUses, runs_concurrently
+from conversion import (
+    I8,
+    Attribute,
+    FunctionLike,
+    MemRefType,
+    Op,
+    Region,
+    Rewriter,
+    Value,
+    byte_size,
+    expect,
+)
+from conversion.analysis import BufferUses, CallGraph, runs_concurrently
+from dialects.bufferization.interface.signatures import extend_call, extend_signature
 from dialects.bufferization.optimize.allocations import local_allocations, may_be_thread_shared
 from dialects.bufferization.optimize.offsets import Request, assign_offsets
 from dialects.memref.indices import IndexBuilder, index_key
@@ -18,17 +30,63 @@ from dialects.memref.view_types import is_row_major
 ALIGNMENT = 64
 
 
+class ArenaLayout:
+    """Where allocations with known live ranges lie in one buffer of bytes."""
+
+    def __init__(
+        self, ranges: Mapping[AllocOp, tuple[int, int]], alignment: int, space: Attribute | None
+    ) -> None:
+        self.alignment = alignment = max([alignment, *(op.alignment or 1 for op in ranges)])
+        requests = [
+            Request(-(-(byte_size(op.result.type) or 0) // alignment) * alignment, first, last)
+            for op, (first, last) in ranges.items()
+        ]
+        offsets = assign_offsets(requests)
+        self.offsets = dict(zip(ranges, offsets, strict=True))
+        self.size = max((o + r.size for o, r in zip(offsets, requests, strict=True)), default=0)
+        self.type = MemRefType((self.size,), I8, None, space)
+
+    def allocate(self, rewriter: Rewriter) -> Value[MemRefType]:
+        """Builds an arena of that size."""
+        return rewriter.insert(AllocOp(self.type, self.alignment)).result
+
+    def replace_allocations(self, arena: Value[MemRefType], rewriter: Rewriter) -> dict[Op, Op]:
+        """Returns the view of `arena` that replaces each. The offsets go to the insertion point."""
+        shifts = {n: IndexBuilder(rewriter).value(n) for n in sorted(set(self.offsets.values()))}
+        views: dict[Op, Op] = {}
+        for op, offset in self.offsets.items():
+            views[op] = ViewOp(arena, shifts[offset], (), op.result.type)
+            rewriter.at(op).replace_op(op, views[op])
+        return views
+
+
+def can_be_packed(op: AllocOp) -> bool:
+    """Whether a view of an arena can stand for the allocation, if its users are all known."""
+    type_ = op.result.type
+    return is_row_major(type_) and bool(byte_size(type_)) and not may_be_thread_shared(op)
+
+
+def take_from_callers(
+    function: FunctionLike, type_: MemRefType, alignment: int | None, calls: CallGraph
+) -> Value[MemRefType]:
+    """Appends an argument to a function, which each call in sight gets a new buffer for."""
+    rewriter = Rewriter()
+    extend_signature(function, [type_], (), rewriter)
+    for call in calls.calls[function]:
+        buffer = rewriter.at(call).insert(AllocOp(type_, alignment)).result
+        extend_call(call, [buffer], (), rewriter)
+    return expect(rewriter.add_argument(function.regions[0].entry, type_), MemRefType)
+
+
 def pack_buffers(uses: BufferUses, alignment: int = ALIGNMENT) -> None:
     """Packs the buffers of one function."""
     static: dict[object, list[AllocOp]] = {}
     dynamic: dict[object, list[AllocOp]] = {}
     for op in local_allocations(uses):
         type_ = op.result.type
-        if may_be_thread_shared(op):
-            continue
-        if is_row_major(type_) and byte_size(type_):
+        if can_be_packed(op):
             static.setdefault((_private_region(op), type_.memory_space), []).append(op)
-        elif type_.count is None and not uses.of(op.result).frees:
+        elif type_.count is None and not (uses.of(op.result).frees or may_be_thread_shared(op)):
             key = op.parent, type_, op.attributes, *map(index_key, op.operands)
             dynamic.setdefault(key, []).append(op)
     ranges = {
@@ -60,22 +118,14 @@ def _pack(
     rewriter: Rewriter,
 ) -> None:
     allocs = list(ranges)
-    alignment = max(alignment, *(op.alignment or 1 for op in allocs))
-    sizes = [-(-(byte_size(op.result.type) or 0) // alignment) * alignment for op in allocs]
-    offsets = assign_offsets(
-        [Request(size, *ranges[op]) for size, op in zip(sizes, allocs, strict=True)]
-    )
-    total = max(map(int.__add__, offsets, sizes))
+    layout = ArenaLayout(ranges, alignment, allocs[0].result.type.memory_space)
     region = _private_region(allocs[0])
     tops = [op.ancestor_in(region.entry) or region.entry.terminator for op in allocs]
     rewriter.at(min(tops, key=lambda op: op.order))
-    arena_type = MemRefType((total,), I8, None, allocs[0].result.type.memory_space)
-    arena = rewriter.insert(AllocOp(arena_type, alignment)).result
-    shifts = {offset: IndexBuilder(rewriter).value(offset) for offset in sorted(set(offsets))}
+    arena = layout.allocate(rewriter)
+    layout.replace_allocations(arena, rewriter)
     for free in frees:
         rewriter.erase_op(free)
-    for op, offset in zip(allocs, offsets, strict=True):
-        rewriter.at(op).replace_op(op, ViewOp(arena, shifts[offset], (), op.result.type))
     for block in region.blocks if frees else ():
         if not block.successors:
             rewriter.at(block.terminator).insert(DeallocOp(arena))

@@ -17,17 +17,19 @@ from functools import reduce
 from itertools import accumulate
 from math import gcd
 
-from conversion import Block, ChoiceLike, Dominance, LoopLike, Op, Rewriter
+from conversion import I8, Block, ChoiceLike, Dominance, FunctionLike, LoopLike, Op, Rewriter
 from conversion.analysis import BufferUses, runs_concurrently
 from dialects.arith.ops import DivUIOp
 from dialects.bufferization.attributes import is_marked_manual
 from dialects.bufferization.interface.builder.buffers import BufferBuilder
 from dialects.bufferization.interface.options import BufferizationOptions
 from dialects.bufferization.optimize.allocations import may_be_thread_shared
+from dialects.bufferization.optimize.arenas import pack_block
 from dialects.bufferization.optimize.demand import BlockDemand, MemoryDemand, Peak, Temporary, less
 from dialects.bufferization.optimize.hoisting import can_leave, move_out
-from dialects.bufferization.optimize.sizes import NO_BYTES, Bytes, Extent
-from dialects.memref.indices import index_key
+from dialects.bufferization.optimize.packing import can_be_packed, take_from_callers
+from dialects.bufferization.optimize.sizes import NEGLIGIBLE, NO_BYTES, Bytes, Extent
+from dialects.memref.indices import have_same_sizes, index_key
 from dialects.memref.ops import AllocOp
 from dialects.memref.view_types import is_row_major
 
@@ -37,9 +39,6 @@ _MOST_WASTE = 8
 
 _LONGEST_SEARCH = 256
 """A buffer that lives for more steps than this takes only a slot of its own size."""
-
-_NEGLIGIBLE = 64
-"""So many bytes are no more than the padding of an allocation, and may always leave a loop."""
 
 
 class _Slot:
@@ -142,19 +141,35 @@ def _capacity(slot: _Slot) -> int:
     return slot.capacity
 
 
-def pool_buffers(uses: BufferUses, peaks: dict[Op, Peak]) -> None:
-    """Pools the buffers of one function, and adds its peak to those of its callees in `peaks`."""
-    demand, function = MemoryDemand(uses, peaks), uses.order.root
-    if function not in uses.callees.calls.recursive:
-        peaks[function] = demand.peak
-    pool = _Pool(demand)
+def pool_buffers(uses: BufferUses, peaks: dict[Op, Peak], arena_alignment: int = 0) -> None:
+    """Pools the buffers of one function, and adds its peak to those of its callees in `peaks`.
+
+    With an `arena_alignment`, they are packed first, and callers provide the arena if they can.
+    """
+    demand, function, calls = MemoryDemand(uses, peaks), uses.order.root, uses.callees.calls
+    pool, peak = _Pool(demand, arena_alignment), demand.peak
     for block in (block for region in function.regions for block in region.blocks):
         pool.run(block, NO_BYTES, is_in_loop=False)
+    if arena_alignment and isinstance(function, FunctionLike) and _may_take_arena(function, uses):
+        for arena in pool.held_throughout(function.regions[0].entry):
+            op = arena.alloc
+            argument = take_from_callers(function, op.result.type, op.alignment, calls)
+            Rewriter().replace_op(op, argument)
+            peak = Peak(*(less(size, [arena]) for size in peak))
+    if function not in calls.recursive:
+        peaks[function] = peak
+
+
+def _may_take_arena(function: FunctionLike, uses: BufferUses) -> bool:
+    calls = uses.callees.calls
+    is_fixed = function.is_public or function in calls.referenced or function in calls.recursive
+    return bool(calls.calls[function]) and not is_fixed and uses.callees.returns_only_new(function)
 
 
 class _Pool:
-    def __init__(self, demand: MemoryDemand) -> None:
-        self.demand, self.order = demand, demand.order
+    def __init__(self, demand: MemoryDemand, arena_alignment: int) -> None:
+        self.demand, self.order, self.arena_alignment = demand, demand.order, arena_alignment
+        self.packed: dict[Block, BlockDemand] = {}
         self.rewriter, self.dominance = Rewriter(), Dominance()
         self.build = BufferBuilder(self.rewriter, BufferizationOptions())
         self.kinds: dict[Temporary, object] = {}
@@ -185,6 +200,8 @@ class _Pool:
             return []
         limit = tuple(map(max, demand.peak.certain, budget))
         demand = self._with_hoisted(demand, limit, is_in_loop)
+        if self.arena_alignment:
+            demand = self.packed[block] = self._with_arenas(demand, limit)
         kinds = {each: self.kinds[each] for each in demand.temporaries if each in self.kinds}
         parent = block.parent_op
         may_leave = is_in_loop and parent is not None and not runs_concurrently(parent)
@@ -222,10 +239,34 @@ class _Pool:
             else demand
         )
 
+    def _with_arenas(self, demand: BlockDemand, limit: Bytes) -> BlockDemand:
+        temporaries = dict.fromkeys(demand.temporaries)
+        candidates = [each for each in temporaries if each in self.kinds]
+        for arena, members in pack_block(demand, candidates, limit, self.arena_alignment):
+            for member in members:
+                del temporaries[member]
+            temporaries[arena] = None
+            self.kinds[arena] = I8, arena.buffer.type.memory_space, ()
+        return BlockDemand(list(temporaries), demand.inner, self.order)
+
+    def held_throughout(self, block: Block) -> list[Temporary]:
+        """The block's only packable buffer, if holding it all the time keeps the peak."""
+        demand = self.packed.get(block)
+        own = [each for each in demand.temporaries if each in self.kinds] if demand else []
+        own = [each for each in own if each.is_local and can_be_packed(each.alloc)]
+        if demand is None or len(own) != 1 or not own[0].alloc.is_live:
+            return []
+        slot = _Slot(None, own[0])
+        fits = (
+            max(_held([slot], [slot], demand, s)) <= demand.peak.certain[s]
+            for s in demand.scenarios
+        )
+        return own if all(fits) else []
+
     def _leaving(self, slots: Sequence[_Slot], demand: BlockDemand, budget: Bytes) -> set[_Slot]:
         """The slots that can be held for the whole block within the budget."""
         movable = sorted(filter(self._can_leave, slots), key=lambda slot: slot.bytes[-1])
-        tiny = sum(slot.bytes[-1] <= _NEGLIGIBLE for slot in movable)
+        tiny = sum(slot.bytes[-1] <= NEGLIGIBLE for slot in movable)
         allowance = sum(slot.bytes[-1] for slot in movable[:tiny])
 
         def overfills(count: int) -> bool:
@@ -242,7 +283,7 @@ class _Pool:
         )
 
     def _can_leave(self, slot: _Slot) -> bool:
-        op = _alloc_of(slot.members[-1])
+        op = slot.members[-1].alloc
         parent = op.parent_op
         assert parent is not None
         return (
@@ -252,20 +293,20 @@ class _Pool:
     def _build(self, slot: _Slot, leaves: Op | None) -> Temporary | None:
         """Makes one allocation of a slot. If that `leaves` an op, returns it as a temporary."""
         rewriter, earliest = self.rewriter, slot.members[-1]
-        first = _alloc_of(earliest)
+        first = earliest.alloc
         if leaves is not None:
             move_out(first, leaves, rewriter, self.dominance)
         elif first.next is not earliest.first_user and first is not earliest.first_user:
             rewriter.before(earliest.first_user).move(first)
         base = self._allocate(slot, first)
         for member in slot.members:
-            op = _alloc_of(member)
+            op = member.alloc
             if op is not base:
                 rewriter.at(op).before(member.first_user)
                 is_same = (
                     op.result.type is base.result.type
                     and member.extent.coefficient == slot.capacity
-                    and _has_same_sizes(op, base)
+                    and (len(op.dynamic_sizes) <= 1 or have_same_sizes(op.result, base.result))
                 )
                 view = (
                     base.result
@@ -287,7 +328,7 @@ class _Pool:
         if len(slot.members) == 1:
             return first
         largest = next(each for each in slot.members if each.extent.coefficient == slot.capacity)
-        alignment = max(_alloc_of(member).alignment or 0 for member in slot.members) or None
+        alignment = max(member.alloc.alignment or 0 for member in slot.members) or None
         own = slot.members[-1].extent.coefficient
         if own == slot.capacity and (
             first.dynamic_sizes or largest.buffer.type is first.result.type
@@ -296,7 +337,7 @@ class _Pool:
                 self.rewriter.modify(first, alignment=alignment)
             return first
         build, type_ = self.build, largest.buffer.type
-        self.rewriter.at(_alloc_of(largest)).before(first)
+        self.rewriter.at(largest.alloc).before(first)
         if not largest.extent.symbols and type_.count is not None:
             return self.rewriter.insert(AllocOp(type_, alignment))
         count = reduce(build.multiply, build.sizes(first.result))
@@ -306,18 +347,6 @@ class _Pool:
         return self.rewriter.insert(
             AllocOp(type_.replace(shape=(None,)), alignment, [build.value(count)])
         )
-
-
-def _alloc_of(temporary: Temporary) -> AllocOp:
-    op = temporary.buffer.owner
-    assert isinstance(op, AllocOp)
-    return op
-
-
-def _has_same_sizes(a: AllocOp, b: AllocOp) -> bool:
-    return len(a.dynamic_sizes) <= 1 or [*map(index_key, a.operands)] == [
-        *map(index_key, b.operands)
-    ]
 
 
 def _held(

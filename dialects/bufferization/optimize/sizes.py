@@ -16,6 +16,9 @@ from dialects.memref.ops import DimOp
 from dialects.memref.view_types import element_size
 
 SYMBOL_VALUES = (8, 512)
+NEGLIGIBLE = 64
+"""So many bytes are no more than the padding of an allocation, and may always be held."""
+
 _DEEPEST_PRODUCT = 8
 
 Bytes = tuple[int, ...]

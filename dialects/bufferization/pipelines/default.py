@@ -5,12 +5,16 @@ from functools import partial
 from typing import Literal
 
 from conversion import (
+    ArrayAttr,
     Attribute,
     Diagnostic,
     IRError,
     Op,
     OptionError,
+    Origin,
     Pass,
+    Rewriter,
+    TensorType,
     UnrankedMemRefType,
     Value,
     emit,
@@ -20,28 +24,36 @@ from conversion import (
     parse_type,
 )
 from conversion.analysis import BufferUses, CallGraph
+from dialects.bufferization.attributes import RESULT
 from dialects.bufferization.deallocation.driver import deallocate
 from dialects.bufferization.deallocation.normalize import normalize
 from dialects.bufferization.interface.builder.buffers import linalg_copy
+from dialects.bufferization.interface.copies import CopyNote
 from dialects.bufferization.interface.options import BufferizationOptions, current_options
+from dialects.bufferization.interface.signatures import attributes_of
 from dialects.bufferization.optimize.allocations import transform_functions
 from dialects.bufferization.optimize.demand import Peak
+from dialects.bufferization.optimize.double_buffering import double_buffer
 from dialects.bufferization.optimize.forwarding import forward_copies
 from dialects.bufferization.optimize.packing import ALIGNMENT
 from dialects.bufferization.optimize.pool import pool_buffers
 from dialects.bufferization.optimize.results import drop_equivalent_results
 from dialects.bufferization.optimize.schedule import schedule_for_memory
+from dialects.bufferization.optimize.sinking import sink_copies
 from dialects.bufferization.optimize.sizes import resolve_dims
 from dialects.bufferization.optimize.views import make_views
 from dialects.bufferization.pipelines.run import Bufferization
 from dialects.linalg.folding import fold_constant_relayouts
+from dialects.memref.ops import CopyOp
+from dialects.tensor.rejoining import RejoinStep
 
+_IREE_OUTPUT = "iree.abi.output"
 _FIRST_RELEASE_WITH_STRIDE_ZERO = 22
 _FIRST_RELEASE_WITH_TRANSPOSED_STRIDES = 19
 
 
 class Bufferize(Pass, name="bufferize"):
-    """Bufferize everything with few copies, pack the buffers, and free them.
+    """Bufferize everything with few copies, reuse the buffers, and free them.
 
     A public function takes and returns contiguous buffers, writes only the arguments that are
     marked writable, and gives its caller a buffer of its own for each result.
@@ -67,31 +79,79 @@ class Bufferize(Pass, name="bufferize"):
 
     def run(self, root: Op) -> None:
         options = self._options()
+        names = _op_names(root) if self.workspace != "heap" else {}
         fold_constant_relayouts(root)
+        _adopt_iree_outputs(root)
         pieces = _convert(root, options)
-        saves_memory, peaks = self.prefer == "memory", dict[Op, Peak]()
+        saves_memory = self.prefer == "memory" or self.workspace != "heap"
+        peaks: dict[Op, Peak] = {}
         steps: list[Callable[[BufferUses], None]] = [
             resolve_dims,
+            sink_copies,
             partial(forward_copies, pieces=pieces),
         ]
         if (release := file_of(root).release) >= _FIRST_RELEASE_WITH_TRANSPOSED_STRIDES:
             may_repeat = release >= _FIRST_RELEASE_WITH_STRIDE_ZERO
             steps.append(partial(make_views, may_repeat=may_repeat, may_cost_time=saves_memory))
         steps.append(partial(schedule_for_memory, peaks=peaks))
-        transform_functions(root, *steps, partial(pool_buffers, peaks=peaks))
+        if self.workspace == "heap":
+            alignment = (options.alignment or ALIGNMENT) if saves_memory else 0
+            steps.append(partial(double_buffer, options=options, peaks=peaks))
+            steps.append(partial(pool_buffers, peaks=peaks, arena_alignment=alignment))
+        transform_functions(root, *steps)
+        if self.workspace != "heap":
+            from dialects.bufferization.optimize.workspace import place_in_workspace
+
+            place_in_workspace(root, self.workspace, options, lambda at: names.get(_place(at), ""))
         deallocate(root, options)
+        if self.copy_op == "linalg.copy":
+            _copy_with_linalg(root)
 
     def _options(self) -> BufferizationOptions:
         options = current_options()
         alignment = options.alignment or ALIGNMENT if self.alignment is None else self.alignment
         if alignment < 0 or alignment.bit_count() > 1:
             raise OptionError("invalid option: 'alignment' must be 0 or a power of two")
-        options = options.replace(is_frugal=True, alignment=alignment or None)
-        if self.copy_op == "linalg.copy":
-            options = options.replace(copy=linalg_copy)
+        steps = [*options.post_analysis_steps, RejoinStep()]
+        options = options.replace(
+            is_frugal=True, alignment=alignment or None, post_analysis_steps=steps
+        )
         if self.memory_space is not None:
             options = options.replace(memory_space=_memory_space(self.memory_space))
         return options
+
+
+def _op_names(root: Op) -> dict[object, str]:
+    """The op at each place in the input, for messages about the buffers that are made for it."""
+    return {_place(op.origin): op.name for op in reversed(root.walk())}
+
+
+def _place(origin: Origin) -> object:
+    return origin.source, origin.offset, origin.stated
+
+
+def _adopt_iree_outputs(root: Op) -> None:
+    """IREE's `iree.abi.output` on a tensor says what `bufferization.result` does."""
+    for function in get_analysis(CallGraph, root).calls:
+        inputs = function.signature_type.inputs
+        entries = attributes_of(function, "arg_attrs", len(inputs))
+        renamed = [
+            entry.updated({RESULT: entry[_IREE_OUTPUT], _IREE_OUTPUT: None})
+            if _IREE_OUTPUT in entry and isinstance(type_, TensorType)
+            else entry
+            for entry, type_ in zip(entries, inputs, strict=True)
+        ]
+        if renamed != entries:
+            Rewriter().set_attributes(function, {"arg_attrs": ArrayAttr(tuple(renamed))})
+
+
+def _copy_with_linalg(root: Op) -> None:
+    """Comes last, because the optimizations know a copy as a `memref.copy`."""
+    rewriter = Rewriter()
+    for op in root.find(CopyOp):
+        if isinstance(op.origin.note, CopyNote):
+            linalg_copy(rewriter.at(op), op.source, op.target)
+            rewriter.erase_op(op)
 
 
 def _memory_space(text: str) -> Attribute | None:

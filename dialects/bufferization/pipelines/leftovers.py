@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from conversion import REGISTRY, Diagnostic, Op, Origin, RewritePatternSet, pluralize
 from dialects.bufferization.interface.converter import BufferizeTypeConverter
-from dialects.bufferization.pipelines.run import PASS_OF_DIALECT, patterns_of, registered_passes
+from dialects.bufferization.pipelines.run import pass_for_dialect, patterns_of, registered_passes
 
 _MOST_NOTES = 10
 _CONVERTED_ELSEWHERE = {
@@ -44,7 +44,7 @@ def describe_leftovers(ops: Sequence[Op]) -> tuple[str, Origin, list[Diagnostic]
 def _advice(op: Op, offers: Mapping[str, RewritePatternSet]) -> str:
     names = [name for name, patterns in offers.items() if patterns.matching(type(op))]
     if names:
-        own = PASS_OF_DIALECT.get(op.dialect, f"{op.dialect}-bufferize")
+        own = pass_for_dialect(op.dialect) or f"{op.dialect}-bufferize"
         return f"--{own if own in names else names[0]} converts it"
     if advice := _PREPARED.get(op.dialect):
         return advice

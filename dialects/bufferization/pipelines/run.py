@@ -7,6 +7,7 @@ from conversion import (
     ConversionTarget,
     Diagnostic,
     FunctionLike,
+    LoopLike,
     Op,
     ReturnLike,
     RewritePatternSet,
@@ -21,17 +22,12 @@ from conversion import (
 from dialects.bufferization.bufferize import populate_materialization_patterns
 from dialects.bufferization.inplace.program import analyze
 from dialects.bufferization.interface.converter import BufferizeTypeConverter, RunState
-from dialects.bufferization.interface.effects import preparation_for
+from dialects.bufferization.interface.effects import is_tensor, preparation_for
 from dialects.bufferization.interface.options import BufferizationOptions, current_options
 from dialects.bufferization.interface.passes import BufferizePass
 from dialects.bufferization.interface.plan import BufferPlan
 from dialects.bufferization.interface.tensors import crosses_functions, holds_tensors
 from dialects.bufferization.ops import ToTensorOp
-
-_WITH_OWN_PASS = "affine arith async bufferization func gpu linalg scf shape tensor vector"
-PASS_OF_DIALECT = {name: f"{name}-bufferize" for name in _WITH_OWN_PASS.split()}
-PASS_OF_DIALECT |= {"math": "arith-bufferize", "cf": "func-bufferize", "memref": "scf-bufferize"}
-PASS_OF_DIALECT |= {"ml_program": "ml-program-bufferize"}
 
 
 def patterns_of(
@@ -45,13 +41,19 @@ def patterns_of(
     return patterns
 
 
+def pass_for_dialect(name: str) -> str:
+    """The name of the pass that the dialect says bufferizes it, or an empty string."""
+    dialect = REGISTRY.known_dialect(name)
+    return dialect.bufferize if dialect else ""
+
+
 def registered_passes(kinds: Iterable[type[Op]]) -> list[BufferizePass]:
     """The bufferize passes of all plugins, and the built-in ones that such ops may need."""
     dialects = {kind.name.partition(".")[0] for kind in kinds}
     if not all(map(REGISTRY.is_built_in, dialects)):
         REGISTRY.discover()
         dialects.add("arith")  # it converts the elementwise ops of any dialect
-    names = sorted({PASS_OF_DIALECT[name] for name in dialects & PASS_OF_DIALECT.keys()})
+    names = sorted(set(filter(None, map(pass_for_dialect, dialects))))
     found = [*REGISTRY.plugin_passes(), *map(REGISTRY.pass_, names)]
     return [kind() for kind in dict.fromkeys(found) if kind and issubclass(kind, BufferizePass)]
 
@@ -74,7 +76,9 @@ class Bufferization:
         self._only_plans = only_plans
         self.root, self.options, self._skips = root, options, skips
         self.converter = BufferizeTypeConverter(options)
-        self._keeps_aliases = keeps_aliases or bool(options.post_analysis_steps)
+        self._keeps_aliases = keeps_aliases or any(
+            s.needs_aliases for s in options.post_analysis_steps
+        )
         self._passes: list[BufferizePass] = []
         self.plan = self._plan_for(passes)
         if passes is None and self.unknown_ops():
@@ -121,11 +125,21 @@ class Bufferization:
                 _erase_unreachable_blocks(op, rewriter)
             if (prepare := preparations[type(op)]) and op.is_live and self._has_pattern(op):
                 prepare(op, rewriter.at(op))
+        if not self._only_plans and any(issubclass(kind, LoopLike) for kind in preparations):
+            self._drop_unchanged_tensors(rewriter)
         if ToTensorOp in preparations:
             from dialects.bufferization.early_tensors import sink_early_tensors
 
             sink_early_tensors(self.root, rewriter)
         return analyze(self.root, self._has_pattern, self.options, self._keeps_aliases)
+
+    def _drop_unchanged_tensors(self, rewriter: Rewriter) -> None:
+        """Carrying a tensor counts as writing it. Inner loops go first, to free the outer ones."""
+        from dialects.bufferization.optimize.iter_args import drop_unchanged
+
+        for op in reversed(get_analysis(Op.walk, self.root)):
+            if isinstance(op, LoopLike) and op is not self.root and self._has_pattern(op):
+                drop_unchanged(op, is_tensor, rewriter)
 
     def unknown_ops(self) -> list[Op]:
         """The ops on tensors that no pass converts, without those that only wait for them."""

@@ -100,6 +100,16 @@ _WORDINGS: dict[Reason, _Wording] = {
         "returns it here",
         "return each new tensor once and no argument or constant, or make the function private",
     ),
+    "donated": _Wording(
+        "a result must be left in a donated argument, and lies elsewhere",
+        "donates it here",
+        "compute the result into that argument, after the last read of its old elements",
+    ),
+    "alternated": _Wording(
+        "the loop takes turns between two buffers of its own",
+        "begins here",
+        "update the iter_arg in place, or start it from a new tensor",
+    ),
     "state": _Wording(
         "a loaded tensor and its global differ while both are needed",
         "loads it here",
@@ -152,15 +162,22 @@ class Copy:
         wording, cause = _WORDINGS[self.cause.reason], self.cause
         amount = f"{self.size} ({self.type})" + " in a loop" * self.is_in_loop
         event = f"'{self.made_for}' copies {amount}" if self.made_for else f"a copy of {amount}"
-        notes = [Diagnostic("help", wording.advice)]
+        notes = [*_in_frontend(self.origin)]
         if cause.origin is not None:
-            notes.insert(0, Diagnostic("note", f"'{cause.culprit}' {wording.blame}", cause.origin))
+            notes.append(Diagnostic("note", f"'{cause.culprit}' {wording.blame}", cause.origin))
+            notes += _in_frontend(cause.origin)
+        notes.append(Diagnostic("help", wording.advice))
         kind = REGISTRY.op(self.made_for) or Op
         writer = (
             "the code that gets the tensor" if issubclass(kind, Terminator | CallLike) else "it"
         )
         because = wording.because.format(writer=writer)
         return Diagnostic("remark", f"{event}, because {because}", self.origin, notes)
+
+
+def _in_frontend(origin: Origin) -> list[Diagnostic]:
+    place = origin.in_frontend
+    return [Diagnostic("note", "that op was made from this", Origin.of(place))] if place else []
 
 
 def _as_copy(op: Op) -> Copy | None:

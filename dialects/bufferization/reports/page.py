@@ -42,7 +42,9 @@ def _text(name: str, text: str, **attributes: object) -> str:
 
 def _tip(heading: str, op: Op) -> str:
     at, (line, _) = op.origin.position, op.origin.excerpt()
-    return f"{heading}\n{at.line}: {line.strip()}" if at else heading
+    place = op.origin.in_frontend
+    lines = [heading, f"{at.line}: {line.strip()}"] if at else [heading]
+    return "\n".join([*lines, f"from {place.file}:{place.line}"] if place else lines)
 
 
 def _offsets(buffers: Sequence[Lifetime]) -> dict[Lifetime, int]:

@@ -33,6 +33,8 @@ from dialects.memref.view_types import is_safe_cast, subview_type
 
 Buffer = Value[AnyMemRef]
 
+_RESHAPES = (memref.CollapseShapeOp, memref.ExpandShapeOp)
+
 
 def as_buffer(value: Value) -> Buffer:
     """`value`, which must be a memref."""
@@ -61,7 +63,7 @@ def returned_arguments(function: FunctionLike) -> dict[int, int]:
 
 def is_window_of(view: Value, buffer: Value, window: Window) -> bool:
     """Whether `view` is certainly that window of `buffer`."""
-    subview = without_casts(view).owner
+    subview = _without_round_trip(view).owner
     return (
         isinstance(subview, memref.SubViewOp)
         and without_casts(subview.source) is without_casts(buffer)
@@ -69,9 +71,19 @@ def is_window_of(view: Value, buffer: Value, window: Window) -> bool:
     )
 
 
+def _without_round_trip(buffer: Value) -> Value:
+    """The buffer that casts, and reshapes which end in the same static shape, started from."""
+    found = buffer = without_casts(buffer)
+    shape = buffer.type.shape if isinstance(buffer.type, MemRefType) else (None,)
+    while None not in shape and isinstance(buffer.owner, _RESHAPES):
+        buffer = without_casts(buffer.owner.source)
+        found = buffer if getattr(buffer.type, "shape", None) == shape else found
+    return found
+
+
 def is_same_view(a: Value, b: Value) -> bool:
     """Whether two buffers certainly are the same elements of the same memory."""
-    a, b = without_casts(a), without_casts(b)
+    a, b = _without_round_trip(a), _without_round_trip(b)
     subview = b.owner
     if isinstance(subview, memref.SubViewOp) and a.type is b.type:
         return is_window_of(a, subview.source, subview.window)

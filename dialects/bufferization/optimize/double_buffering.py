@@ -1,0 +1,188 @@
+"""A loop that yields a new buffer in each iteration takes turns between two instead.
+
+If the iter_arg is dead before the new buffer is first used, one buffer is enough. What must hold:
+
+1. The new buffer is a tensor's, so nobody relies on its address. It is yielded whole and once, and
+   gets no other name.
+2. The iter_arg gets no other name either, so it is dead when the iteration ends.
+3. The initial buffer has the same sizes, and is used no more. Otherwise a copy of it is.
+4. Holding the buffers throughout does not raise the loop's peak.
+"""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from conversion import LoopLike, MemRefType, Op, Rewriter, Terminator, Value, expect
+from conversion.analysis import ALLOCATED_BY_PASS, BufferUses, is_buffer
+from dialects.bufferization.interface.builder.buffers import BufferBuilder, as_buffer
+from dialects.bufferization.interface.copies import Cause
+from dialects.bufferization.interface.options import BufferizationOptions
+from dialects.bufferization.optimize.allocations import may_be_thread_shared, whole_allocation
+from dialects.bufferization.optimize.demand import BlockDemand, MemoryDemand, Peak, Temporary
+from dialects.bufferization.optimize.iter_args import carry_more, drop_unchanged, rings_of
+from dialects.bufferization.optimize.sizes import NEGLIGIBLE
+from dialects.memref.indices import have_same_sizes
+from dialects.memref.ops import AllocOp
+from dialects.memref.view_types import is_row_major
+
+
+class _Carried(NamedTuple):
+    """An iter_arg of a loop's last region, and the buffer that is yielded in its place."""
+
+    position: int
+    old: Temporary
+    new: Temporary
+    owns_initial: bool
+
+    @property
+    def needs_two(self) -> bool:
+        return self.old.last >= self.new.first
+
+
+def double_buffer(
+    uses: BufferUses,
+    options: BufferizationOptions,
+    peaks: Mapping[Op, Peak],
+    at_any_cost: bool = False,
+) -> None:
+    """Rewrites the loops of one function. With `at_any_cost`, rule 4 is waived."""
+    loops = [op for op in uses.order.end if isinstance(op, LoopLike)]
+    if not (loops := [loop for loop in loops if any(map(is_buffer, loop.results))]):
+        return
+    demand, chosen = MemoryDemand(uses, peaks), dict[LoopLike, list[_Carried]]()
+    for loop in loops:
+        if body := demand.blocks.get(loop.regions[-1].entry):
+            found = _candidates(loop, demand, body)
+            chosen[loop] = found if at_any_cost else _affordable(found, loop, uses, body)
+    for loop, carried in chosen.items():
+        if carried:
+            _rewrite(loop, carried, options)
+
+
+def _candidates(loop: LoopLike, demand: MemoryDemand, body: BlockDemand) -> list[_Carried]:
+    uses, last = demand.uses, loop.regions[-1]
+    end, temporaries = last.entry.terminator, {each.buffer.owner: each for each in body.temporaries}
+    passings = (loop.initial_values, *map(loop.passed_on, loop.regions))
+    passed = Counter(uses.base(v) for values in passings for v in values if is_buffer(v))
+
+    def is_only_passed(buffer: Value, by: Op) -> bool:
+        found = uses.of(buffer)
+        return passed[buffer] == 1 and found.escapes == [by] and not (found.captures or found.frees)
+
+    carried = []
+    columns = rings_of(loop), loop.initial_values, loop.passed_on(last)
+    for position, (ring, initial, yielded) in enumerate(zip(*columns, strict=True)):
+        alloc = whole_allocation(yielded)
+        if alloc not in temporaries or len(ring) < len(loop.regions) or not _is_plain(alloc):
+            continue
+        new, argument = temporaries[alloc], expect(ring[-1], MemRefType)
+        found = uses.of(argument)
+        if (
+            is_only_passed(new.buffer, end)
+            and all(is_only_passed(each, each.block.terminator) for each in ring[:-1])
+            and found.is_local
+            and not found.frees
+            and argument.type is initial.type
+            and argument.type.layout is None
+            and (argument.type.count is not None or yielded is new.buffer)
+            and (have_same_sizes(yielded, initial) or have_same_sizes(yielded, argument))
+        ):
+            until = max((uses.order.last_position(op, end) for op in found.users), default=0)
+            old = Temporary(argument, new.extent, end, body.steps[0], until, True)
+            first = whole_allocation(initial)
+            owns_initial = (
+                first is not None
+                and first.parent is loop.parent
+                and _is_plain(first)
+                and is_only_passed(first.result, loop)
+                and uses.of(first.result).users[-1] is loop
+            )
+            carried.append(_Carried(position, old, new, owns_initial))
+    return carried
+
+
+def _is_plain(op: AllocOp | None) -> bool:
+    is_ours = op is not None and op.origin.note is ALLOCATED_BY_PASS
+    return (
+        op is not None and is_ours and is_row_major(op.result.type) and not may_be_thread_shared(op)
+    )
+
+
+def _affordable(
+    carried: Sequence[_Carried], loop: LoopLike, uses: BufferUses, body: BlockDemand
+) -> list[_Carried]:
+    """All that are tiny, and the others if the peak stays. A buffer that is freed is not copied."""
+    tiny = [each for each in carried if each.new.bytes[-1] <= NEGLIGIBLE]
+    initial = [uses.base(value) if is_buffer(value) else value for value in loop.initial_values]
+
+    def is_free_to_start(each: _Carried) -> bool:
+        base = initial[each.position]
+        return each.owns_initial or uses.is_argument(base) or uses.is_constant(base)
+
+    large = [each for each in carried if each.new.bytes[-1] > NEGLIGIBLE and is_free_to_start(each)]
+    for scenario in body.scenarios:
+        needed = body.needed(scenario)
+        old = body.profile((each.old for each in large), scenario)
+        new = body.profile((each.new for each in large), scenario)
+        held = sum(each.new.bytes[scenario] * (1 + each.needs_two) for each in large)
+        if held + max(map(int.__sub__, needed, new)) > max(map(int.__add__, needed, old)):
+            return tiny
+    return tiny + large
+
+
+def _rewrite(loop: LoopLike, carried: Sequence[_Carried], options: BufferizationOptions) -> None:
+    rewriter = Rewriter()
+    build = BufferBuilder(rewriter.at(loop), options, loop.name)
+    operands, controls = list(loop.operands), len(loop.operands) - len(loop.initial_values)
+    spares = []
+    for each in carried:
+        initial = expect(operands[controls + each.position], MemRefType)
+        if not each.owns_initial:
+            initial = build.duplicate(initial, Cause("alternated", loop.name, loop.origin))
+            operands[controls + each.position] = initial
+        if each.needs_two:
+            spares.append(build.allocate_like(initial, initial.type.memory_space))
+    rewriter.set_operands(loop, operands)
+    arguments: list[Value] = []
+    if spares:
+        swapped = [each.old.buffer for each in carried if each.needs_two]
+        loop, arguments = carry_more(loop, spares, swapped, rewriter)
+    end, unused = loop.regions[-1].entry.terminator, iter(arguments)
+    assert isinstance(end, Terminator)
+    yielded = list(end.operands)
+    for each in carried:
+        target = expect(next(unused), MemRefType) if each.needs_two else each.old.buffer
+        yielded[end.control_operands + each.position] = target
+        alloc, type_ = each.new.alloc, each.new.buffer.type
+        rewriter.at(alloc)
+        rewriter.replace_op(
+            alloc, target if target.type is type_ else build.reinterpret(target, type_)
+        )
+    rewriter.set_operands(end, yielded)
+    drop_unchanged(loop, is_buffer, rewriter)
+
+
+def copy_between_iterations(
+    loop: LoopLike, arguments: Sequence[Value], options: BufferizationOptions
+) -> None:
+    """Makes iter_args of static size take turns between two buffers from outside, by copying.
+
+    It needs none of the rules: whatever is yielded goes to the buffer that is not in use.
+    """
+    rewriter, spares = Rewriter(), list[Value]()
+    build = BufferBuilder(rewriter.at(loop), options, loop.name)
+    for type_ in (argument.type for argument in arguments for _ in range(2)):
+        assert isinstance(type_, MemRefType)
+        spares.append(build.cast(build.allocate(type_.with_layout(None)), type_))
+    loop, added = carry_more(loop, spares, spares, rewriter)
+    end = loop.regions[-1].entry.terminator
+    assert isinstance(end, Terminator)
+    yielded = list(end.operands[: -len(added)])
+    rewriter.at(end)
+    for argument, idle, busy in zip(arguments, added[::2], added[1::2], strict=True):
+        position = end.control_operands + argument.index - loop.induction_variables
+        build.copy(as_buffer(yielded[position]), as_buffer(idle), Cause("alternated"))
+        yielded[position] = idle
+        yielded += busy, idle
+    rewriter.set_operands(end, yielded)
