@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from conversion.ir.effects import MemoryResource
@@ -46,6 +47,10 @@ class FunctionLike(SymbolOp, IsolatedFromAbove):
     def is_argument_writable(self, index: int) -> bool | None:
         """Override to say whether the function is allowed to write an argument; None if open."""
         return None
+
+    def donated_results(self) -> Mapping[int, int]:
+        """Override to give, for each result that may be left in an argument, that argument."""
+        return {}
 
     def returns(self) -> list[Op]:
         """The ops that return from the function."""
@@ -208,7 +213,7 @@ class TransferWaitLike(TagUser):
 
 def is_pure(op: Op) -> bool:
     """Whether the results follow from the operands alone, with no region and no look at memory."""
-    return op.effects is Effect.NONE and not op.declaration.declares_effects and not op.regions
+    return not op.regions and op.effects is Effect.NONE and effects_of(op) is Effect.NONE
 
 
 def effects_of(op: Op) -> Effect | None:

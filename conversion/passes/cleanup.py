@@ -8,6 +8,7 @@ from conversion.ir.dominance import DominatorTree
 from conversion.ir.effects import Effect
 from conversion.ir.interfaces import effects_of
 from conversion.ir.traits import ConstantLike, IsolatedFromAbove, SealedRegion, Terminator
+from conversion.ir.types import BufferLike, TensorLike
 from conversion.passes.base import Pass
 from conversion.passes.options import option
 from conversion.registry import REGISTRY
@@ -96,6 +97,17 @@ def _may_depend_on_parent(op: Op) -> bool:
     return op.depends_on_parent or (has_no_source and not REGISTRY.is_built_in(op.dialect))
 
 
+def _may_see_writes(op: Op) -> bool:
+    """A tensor that still refers to a buffer may show what is written there between two uses."""
+    makers = (value.owner for value in op.operands if isinstance(value.type, TensorLike))
+    return any(
+        isinstance(value.type, BufferLike) and Effect.CAPTURE in effect
+        for maker in makers
+        if isinstance(maker, Op)
+        for value, effect in zip(maker.operands, maker.operand_effects() or (), strict=False)
+    )
+
+
 def _merge_in_region(region: Region, known: dict[object, Op], rewriter: Rewriter) -> None:
     """Visits blocks down the dominator tree, so that `known` holds only ops that dominate."""
     below = DominatorTree(region).children if len(region.blocks) > 1 else {}
@@ -112,7 +124,7 @@ def _merge_in_region(region: Region, known: dict[object, Op], rewriter: Rewriter
                 is_apart = isinstance(op, IsolatedFromAbove) or op.has_graph_regions
                 _merge_in_region(inner, {} if is_apart else known, rewriter)
             is_simple = op.results and not op.regions and not isinstance(op, Terminator)
-            if is_simple and effects_of(op) == Effect.NONE:
+            if is_simple and effects_of(op) == Effect.NONE and not _may_see_writes(op):
                 context = region if _may_depend_on_parent(op) else None
                 first = known.setdefault((op.signature(), op.operands, context), op)
                 if first is not op:

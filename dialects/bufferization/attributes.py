@@ -23,6 +23,7 @@ WRITABLE = "bufferization.writable"
 ACCESS = "bufferization.access"
 BUFFER_LAYOUT = "bufferization.buffer_layout"
 RESULT = "bufferization.result"
+IREE_OUTPUT = "iree.abi.output"
 MANUAL_DEALLOCATION = "bufferization.manual_deallocation"
 
 _ACCESSES = ("none", "read", "write", "read-write")
@@ -60,13 +61,14 @@ def marked_writable(function: FunctionLike, index: int) -> bool | None:
     return next((mark is TRUE for mark in marks if mark is not None), is_donated or None)
 
 
-def donations_of(function: FunctionLike) -> dict[int, int]:
+def donations_of(function: FunctionLike, attribute: str = RESULT) -> dict[int, int]:
     """For each result that is to be left in an argument's buffer, that argument's position."""
     signature, donations = function.signature_type, dict[int, int]()
     for position, type_ in enumerate(
         signature.inputs if "arg_attrs" in function.attributes else ()
     ):
-        if isinstance(mark := function.argument_attribute(position, RESULT), IntegerAttr):
+        mark = function.argument_attribute(position, attribute)
+        if isinstance(mark, IntegerAttr) and (attribute == RESULT or isinstance(type_, TensorType)):
             index, says = mark.value, f"donates argument {position} to result {mark.value}"
             function.require(0 <= index < len(signature.results), f"{says}, which does not exist")
             function.require(index not in donations, f"{says}, which has an argument already")
@@ -74,7 +76,8 @@ def donations_of(function: FunctionLike) -> dict[int, int]:
                 isinstance(type_, TensorType) and type_ is signature.results[index],
                 f"{says}, but they are not ranked tensors of one type",
             )
-            function.require(marked_writable(function, position), f"{says}, but it is read-only")
+            is_writable = marked_writable(function, position) is not False
+            function.require(is_writable, f"{says}, but it is read-only")
             donations[index] = position
     return donations
 

@@ -1,6 +1,6 @@
 """Functions and calls."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from conversion import (
     Attr,
@@ -45,6 +45,11 @@ class FuncOp(FunctionOp, name="func.func"):
         from dialects.bufferization.attributes import marked_writable
 
         return marked_writable(self, index)
+
+    def donated_results(self) -> Mapping[int, int]:
+        from dialects.bufferization.attributes import IREE_OUTPUT, donations_of
+
+        return donations_of(self) or donations_of(self, IREE_OUTPUT)
 
 
 class ReturnOp(ReturnLike, name="func.return", effects=Effect.NONE, format=VALUES_FORMAT):

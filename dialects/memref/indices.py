@@ -70,11 +70,13 @@ class IndexBuilder:
         return expect(self.builder.insert(op).results[0], IndexType)
 
     def size(self, buffer: Value[AnyMemRef], dimension: int) -> Index:
-        """One size of a buffer."""
+        """One size of a buffer: a value wherever its type has a `?`."""
         factors = size_factors(buffer, dimension)
         if factors is None:
             return self.builder.insert(DimOp(buffer, self.value(dimension))).result
-        return reduce(self.multiply, factors)
+        size = reduce(self.multiply, factors)
+        is_dynamic = isinstance(buffer.type, MemRefType) and buffer.type.shape[dimension] is None
+        return self.value(size) if is_dynamic else size
 
     def sizes(self, buffer: Value[MemRefType]) -> list[Index]:
         """All sizes of a buffer."""

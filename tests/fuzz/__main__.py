@@ -82,7 +82,7 @@ def _check(program, seeds, names, folder):
 
 def main(arguments):
     options = _options(arguments)
-    seeds = tqdm(range(options.seed, options.seed + options.count), unit=" programs")
+    seeds = tqdm(range(options.seed, options.seed + options.count), disable=None, unit=" programs")
     program = partial(seeded_program, families=options.only, without=options.without)
     if options.native:
         _write_for_native(program, seeds, options.native)

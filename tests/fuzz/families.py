@@ -54,6 +54,8 @@ FAMILIES = {
     "reductions": Family(14, {}, control.REDUCTIONS),
     "long_chains": Family(14, {}, networks.LONG_CHAINS),
     "model_loops": Family(10, {}, networks.MODEL_LOOPS),
+    "donations": Family(8, {}, {}),
+    "splits": Family(10, {}, pieces.SPLITS),
     "unknown_ops": Family(8, unknown.UNKNOWN_OPS, unknown.POINTERS, is_native=False),
     "unknown_regions": Family(14, {}, unknown.UNKNOWN_REGIONS, is_native=False),
     "unknown_branches": Family(16, {}, unknown.UNKNOWN_BRANCHES, is_native=False),

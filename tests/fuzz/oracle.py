@@ -21,8 +21,11 @@ COMMAND = "conversion-opt --allow-unregistered-dialect"
 CHECKED = "--load-plugin=tests/fuzz/unknown_ops.py --check-passes"
 ALIASING = ["--load-plugin=tests/fuzz/aliasing.py", f"--{AliasToTensor.name}"]
 
-_REFUSAL = "cannot become an out-parameter"
-"""What a pass may answer to a valid program, rather than give another signature than upstream's."""
+_REFUSALS = re.compile(
+    "cannot become an out-parameter|cannot be donated"
+    "|no place in a workspace: (?!it outlives its function)"
+)
+"""What a pass may answer to a valid program, rather than break a promise about its signature."""
 
 _PARTICULARS = r"^pass '.*?'|(memref|tensor)<.*|[%@]\w+|\[.*|-?\d+|: it is .*|, nor are .*"
 
@@ -73,7 +76,7 @@ class Oracle:
                 self._compare(module, steps)
         except IRError as error:
             headline, complaint = error.diagnostic.message, str(error)
-            if _REFUSAL in headline or ("leak" in headline and self._leaks_by_rule):
+            if _REFUSALS.search(headline) or ("leak" in headline and self._leaks_by_rule):
                 return None
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]

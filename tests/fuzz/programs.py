@@ -31,6 +31,8 @@ def _parameter(scope, is_public, families):
 def _signature(scope, name, families):
     dice, is_public = scope.dice, name == "entry"
     parameters = [_parameter(scope, is_public, families) for _ in range(dice.between(1, 2))]
+    if "donations" in families:
+        parameters += [scope.shape().resized() if is_public else scope.shape()] * dice.between(1, 2)
     results = [
         _parameter(scope, is_public, families) if dice.one_in(4) else dice.pick(parameters)
         for _ in range(dice.between(1, 2))
@@ -44,7 +46,22 @@ def _mark(scope, parameter):
     return ""
 
 
-def _define(scope, function, steps, recursion=None):
+def _marks(scope, parameters, results, may_donate):
+    """Only a tensor of known sizes is donated, since its result must have the same."""
+    marks, free = [], list(enumerate(results))
+    for value in parameters:
+        fitting = [
+            pair for pair in free if pair[1].type == value.type and pair[1].sizes == value.sizes
+        ]
+        if may_donate and value.kind == "tensor" and value.is_known and fitting:
+            free.remove(pair := scope.dice.pick(fitting))
+            marks.append(f" {{bufferization.result = {pair[0]}}}")
+        else:
+            marks.append(_mark(scope, value))
+    return marks
+
+
+def _define(scope, function, steps, may_donate, recursion=None):
     parameters = [scope.named(like.renewed()) for like in function.parameters]
     scope.values = list(parameters)
     scope.populate(*steps)
@@ -60,7 +77,8 @@ def _define(scope, function, steps, recursion=None):
     readable = [value for value in scope.values if value.is_defined]
     for _ in range(scope.dice.below(3)):
         scope.show(scope.dice.pick(readable))
-    declared = [f"{arguments([value])}{_mark(scope, value)}" for value in parameters]
+    marks = _marks(scope, parameters, results, may_donate)
+    declared = [arguments([value]) + mark for value, mark in zip(parameters, marks, strict=True)]
     finish_function(scope, function.name, declared, results)
 
 
@@ -94,8 +112,8 @@ def write_program(below, for_native=False, families=None, without=()):
     for position, helper in enumerate(helpers):
         # Every call in a cycle must count down, and only `recurse` does.
         scope = Scope(program, [] if is_recursive else helpers[:position], depth=1)
-        _define(scope, helper, (1, 3), is_recursive and dice.pick(helpers))
-    _define(Scope(program, helpers), entry, (2, 7))
+        _define(scope, helper, (1, 3), "donations" in families, is_recursive and dice.pick(helpers))
+    _define(Scope(program, helpers), entry, (2, 7), "donations" in families)
     if for_native:
         _main(Scope(program), entry)
     return "\n".join(program.functions)

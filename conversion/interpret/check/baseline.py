@@ -131,7 +131,7 @@ class Baseline:
     ) -> None:
         """Passes if the function agrees with the trial under any reading of its signature."""
         failures = []
-        for match in correspondences(trial.signature, function.signature_type):
+        for match in correspondences(trial.signature, function.signature_type, trial.donated):
             try:
                 lost = trial.repeat(function, match, rules)
             except Difference as difference:

@@ -1,13 +1,13 @@
 """Telling what became of each argument and result when a pass changed a signature."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from conversion.interpret.encodings import Encoding, encodings, paths
 from conversion.interpret.type_meanings import held_type, part_slices, part_types
 from conversion.ir.base import Type
-from conversion.ir.types import I1, AnyMemRef, AnyTensor, FunctionType
+from conversion.ir.types import I1, I8, AnyMemRef, AnyTensor, FunctionType, MemRefType
 
 _MOST_GUESSES = 32
 
@@ -25,6 +25,8 @@ class Correspondence(NamedTuple):
 
     arguments: list[Place]
     results: list[Place | None]
+    workspace: MemRefType | None = None
+    """The type of a new argument after the old ones, which is only room for temporaries."""
 
 
 class _Cursor(NamedTuple):
@@ -34,12 +36,23 @@ class _Cursor(NamedTuple):
     results: int
 
 
-def correspondences(old: FunctionType, new: FunctionType) -> Iterator[Correspondence]:
+def correspondences(
+    old: FunctionType, new: FunctionType, donated: Collection[int] = ()
+) -> Iterator[Correspondence]:
     """The ways to read `new` as `old`, likeliest first.
 
     Order is kept. A shaped result may have become an argument after the others, or be gone, and
-    `i1` results may have been added at the end.
+    `i1` results may have been added at the end. The `donated` results are likely to be gone.
     """
+    yield from _readings(old, new, donated, None)
+    for type_ in new.inputs[len(old.inputs) : len(old.inputs) + 1]:
+        if isinstance(type_, MemRefType) and type_.element is I8 and type_.count is not None:
+            yield from _readings(old, new, donated, type_)
+
+
+def _readings(
+    old: FunctionType, new: FunctionType, donated: Collection[int], workspace: MemRefType | None
+) -> Iterator[Correspondence]:
     slices = {True: part_slices(new.inputs), False: part_slices(new.results)}
     by_value = (n for n, t in enumerate(new.inputs, 1) if not isinstance(held_type(t), AnyMemRef))
     first_possible_output = max(by_value, default=0)
@@ -56,18 +69,24 @@ def correspondences(old: FunctionType, new: FunctionType) -> Iterator[Correspond
         if position < len(old.inputs):
             yield from places(old.inputs[position], at, is_argument=True)
             return
-        if at.arguments < first_possible_output:
+        if position == len(old.inputs):
+            yield None, at._replace(arguments=at.arguments + (workspace is not None))
             return
-        type_ = old.results[position - len(old.inputs)]
+        if not first_possible_output <= at.arguments <= len(new.inputs):
+            return
+        index = position - len(old.inputs) - 1
+        type_ = old.results[index]
+        if index in donated:
+            yield None, at
         yield from places(type_, at, is_argument=False)
         yield from places(type_, at, is_argument=True)
-        if isinstance(held_type(type_), AnyTensor | AnyMemRef):
+        if index not in donated and isinstance(held_type(type_), AnyTensor | AnyMemRef):
             yield None, at
 
     def is_complete(at: _Cursor) -> bool:
         return at.arguments == len(new.inputs) and set(new.results[at.results :]) <= {I1}
 
-    found = paths(len(old.inputs) + len(old.results), _Cursor(0, 0), steps, is_complete)
+    found = paths(len(old.inputs) + 1 + len(old.results), _Cursor(0, 0), steps, is_complete)
     for path, _ in islice(found, _MOST_GUESSES):
         arguments = [place for place in path[: len(old.inputs)] if place is not None]
-        yield Correspondence(arguments, path[len(old.inputs) :])
+        yield Correspondence(arguments, path[len(old.inputs) + 1 :], workspace)

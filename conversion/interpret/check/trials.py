@@ -56,6 +56,7 @@ class Trial:
             or function.is_argument_writable(i)
             for i, type_ in enumerate(self.signature.inputs)
         ]
+        self.donated = function.donated_results()
         self.argument_parts = part_slices(self.signature.inputs)
         self.result_parts = part_slices(self.signature.results)
         self.argument_names = part_names("argument", self.signature.inputs)
@@ -95,7 +96,8 @@ class Trial:
         lost = []
         for position, parts in enumerate(self.result_parts):
             expected = self.results[parts]
-            if found := match.results[position]:
+            donor = self.donated.get(position)
+            if found := match.results[position] or (donor is not None and match.arguments[donor]):
                 compare(found, expected, self.result_names[parts])
             elif not any(np.array_equal(expected[0].values, each.values) for each in arguments):
                 lost.append(position)
@@ -106,6 +108,9 @@ class Trial:
     def _inputs_for(self, match: Correspondence) -> Iterator[Data]:
         for place, parts in zip(match.arguments, self.argument_parts, strict=True):
             yield from place.encoding.split(self.inputs[parts])
+        if match.workspace is not None:
+            size = match.workspace.count or 0
+            yield Data(np.zeros(size, np.int8), np.ones(size, bool))
         for output, parts in zip(match.results, self.result_parts, strict=True):
             if output and output.is_argument:
                 for part in output.encoding.split(self.results[parts]):

@@ -98,8 +98,8 @@ class InPlaceAnalysis:
                 read.subset = window_of(state, tensor, window)
             elif write is not None and write.window is not None:
                 read.outside = window_of(state, tensor, write.window)
-            elif write is not None and recipe is not None:
-                continue  # that op can fill a buffer of its own
+            elif write is not None and recipe is not None and read.effect.edge < 0:
+                continue  # that op, unlike a branch, can fill a buffer of its own
             alias_set.add(read)
             alias_set.note_use(read)
 

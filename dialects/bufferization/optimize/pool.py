@@ -340,7 +340,7 @@ class _Pool:
         self.rewriter.at(largest.alloc).before(first)
         if not largest.extent.symbols and type_.count is not None:
             return self.rewriter.insert(AllocOp(type_, alignment))
-        count = reduce(build.multiply, build.sizes(first.result))
+        count = reduce(build.multiply, [1, *build.sizes(first.result)])
         common = gcd(own, slot.capacity)
         count = build.multiply(count, slot.capacity // common)
         count = count if own == common else build.binary(DivUIOp, count, own // common)

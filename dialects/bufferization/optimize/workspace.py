@@ -153,8 +153,9 @@ class _Planner:
         for op, names in self._allocations(aliases):
             for name in _earlier_arguments(op, names, aliases):
                 loop = name.block.parent_op
-                if isinstance(loop, LoopLike) and name.block is loop.regions[0].entry:
-                    tied.setdefault(loop, set()).update([name] if byte_size(name.type) else ())
+                is_first = isinstance(loop, LoopLike) and name.block is loop.regions[0].entry
+                if isinstance(loop, LoopLike) and is_first and byte_size(name.type) is not None:
+                    tied.setdefault(loop, set()).add(name)
         for loop, arguments in tied.items():
             copy_between_iterations(loop, sorted(arguments, key=lambda a: a.index), self.options)
 

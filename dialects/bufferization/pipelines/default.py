@@ -14,7 +14,6 @@ from conversion import (
     Origin,
     Pass,
     Rewriter,
-    TensorType,
     UnrankedMemRefType,
     Value,
     emit,
@@ -24,7 +23,7 @@ from conversion import (
     parse_type,
 )
 from conversion.analysis import BufferUses, CallGraph
-from dialects.bufferization.attributes import RESULT
+from dialects.bufferization.attributes import IREE_OUTPUT, RESULT, donations_of
 from dialects.bufferization.deallocation.driver import deallocate
 from dialects.bufferization.deallocation.normalize import normalize
 from dialects.bufferization.interface.builder.buffers import linalg_copy
@@ -47,7 +46,6 @@ from dialects.linalg.folding import fold_constant_relayouts
 from dialects.memref.ops import CopyOp
 from dialects.tensor.rejoining import RejoinStep
 
-_IREE_OUTPUT = "iree.abi.output"
 _FIRST_RELEASE_WITH_STRIDE_ZERO = 22
 _FIRST_RELEASE_WITH_TRANSPOSED_STRIDES = 19
 
@@ -133,16 +131,12 @@ def _place(origin: Origin) -> object:
 def _adopt_iree_outputs(root: Op) -> None:
     """IREE's `iree.abi.output` on a tensor says what `bufferization.result` does."""
     for function in get_analysis(CallGraph, root).calls:
-        inputs = function.signature_type.inputs
-        entries = attributes_of(function, "arg_attrs", len(inputs))
-        renamed = [
-            entry.updated({RESULT: entry[_IREE_OUTPUT], _IREE_OUTPUT: None})
-            if _IREE_OUTPUT in entry and isinstance(type_, TensorType)
-            else entry
-            for entry, type_ in zip(entries, inputs, strict=True)
-        ]
-        if renamed != entries:
-            Rewriter().set_attributes(function, {"arg_attrs": ArrayAttr(tuple(renamed))})
+        if donations := donations_of(function, IREE_OUTPUT):
+            entries = attributes_of(function, "arg_attrs", len(function.signature_type.inputs))
+            for position in donations.values():
+                entry = entries[position]
+                entries[position] = entry.updated({RESULT: entry[IREE_OUTPUT], IREE_OUTPUT: None})
+            Rewriter().set_attributes(function, {"arg_attrs": ArrayAttr(tuple(entries))})
 
 
 def _copy_with_linalg(root: Op) -> None:

@@ -4,9 +4,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from tests.fuzz.scope import Scope
+from tests.fuzz.steps.control import branch
 from tests.fuzz.steps.slices import put, rows, take
 from tests.fuzz.steps.tensors import element_body, extract, inserted
-from tests.fuzz.values import AnySize, Shaped, commas, types
+from tests.fuzz.values import AnySize, Shaped, commas, static, types
 
 LONGEST = 8
 DESTINATION_LENGTH = 12
@@ -120,5 +121,39 @@ def chain_of_pieces(scope):
     _show_defined(scope, result, [True] * start + defined + [True] * rest, axis)
 
 
+def split_and_join(scope):
+    """Parts of a tensor are updated and put together again, perhaps in another order."""
+    dice = scope.dice
+    whole = scope.cast(scope.sized(sizes := dice.pick([(4,), (4, 2), (6,)])), static(*sizes))
+    windows = [rows(whole, 0, start, 2) for start in range(0, sizes[0], 2)]
+    parts = [take(scope, whole, *window) for window in windows]
+    parts = [part if dice.one_in(4) else inserted(scope, part) for part in parts]
+    scope.interlude()
+    parts = dice.shuffled(parts) if dice.one_in(4) else parts
+    if dice.one_in(2):
+        concatenated(scope, parts, 0)
+        return
+    for part, (where, _) in list(zip(parts, windows, strict=True))[dice.below(2) :]:
+        whole = put(scope, part, whole, where)
+        if dice.one_in(2):
+            scope.values.remove(whole)
+    scope.show(whole)
+
+
+def tile_from_branch(scope):
+    """Each arm makes a tile, or passes one on, which is then inserted."""
+    whole, like = scope.sized((6,)), static(4)
+
+    def arm(inner):
+        inner.interlude()
+        tile = padded(inner, inner.sized((2,)), [1], [1]) if scope.dice.one_in(2) else None
+        return [inner.cast(tile, like) if tile else inner.passed_for(like)]
+
+    (tile,) = branch(scope, [like], arm, arm)
+    scope.values.remove(tile)
+    put(scope, tile, whole, rows(whole, 0, scope.dice.below(3), 4)[0])
+
+
+SPLITS = {split_and_join: 12, tile_from_branch: 12}
 PIECES = {pad: 2, concat: 2}
 CHAINS_OF_PIECES = {chain_of_pieces: 20}
