@@ -338,10 +338,11 @@ class Aliases:
     @cached_property
     def shifted(self) -> set[Value]:
         """The bases that may be, or be passed on as, a view with a base pointer of its own."""
+        calls = set(self.calls)
         views = (view for value in self._shifted for view in self.uses.of(value).views)
-        passed = (op for view in views for op in view.users if passes_on(op) or op in self.calls)
+        passed = (v for v in views if any(passes_on(op) or op in calls for op in v.users))
         moving = [v for v in self._shifted if not isinstance(v.owner, ViewLike)]
-        moving += self.bases(value for op in set(passed) for value in op.operands)
+        moving += self.bases(passed)
         return set(post_order(moving, lambda base: self.successors.get(base, ())))
 
     def result_origins(self, own: Callable[[Value], Origins | None] | None = None) -> list[Origins]:

@@ -79,7 +79,7 @@ def _first_write(tensor: Value, plan: BufferPlan, followed: set[Op]) -> WriteEff
     while isinstance(op := tensor.owner, Op) and op not in followed:
         followed.add(op)
         write = next((d.write for d in plan.decisions(op) or () if d.write.result is tensor), None)
-        if write is None or write.tensor is tensor:
+        if write is None or write.tensor is tensor or write.kind == "must be in place":
             break
         if isinstance(write.tensor.owner, ops.EmptyOp):
             return write

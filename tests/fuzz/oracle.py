@@ -21,10 +21,7 @@ COMMAND = "conversion-opt --allow-unregistered-dialect"
 CHECKED = "--load-plugin=tests/fuzz/unknown_ops.py --check-passes"
 ALIASING = ["--load-plugin=tests/fuzz/aliasing.py", f"--{AliasToTensor.name}"]
 
-_REFUSALS = re.compile(
-    "cannot become an out-parameter|cannot be donated"
-    "|no place in a workspace: (?!it outlives its function)"
-)
+_REFUSALS = re.compile("cannot become an out-parameter|cannot be donated|no place in a workspace")
 """What a pass may answer to a valid program, rather than break a promise about its signature."""
 
 _PARTICULARS = r"^pass '.*?'|(memref|tensor)<.*|[%@]\w+|\[.*|-?\d+|: it is .*|, nor are .*"

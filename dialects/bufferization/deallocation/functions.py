@@ -50,6 +50,8 @@ class FunctionDeallocator:
         kept = {base for bases in captured.until_end.values() for base in bases}
         if manual is None:
             _erase_frees(self.existing.superseded)
+        else:  # a later deallocation can follow plain frees better than flagged ones
+            kept |= self.aliases.new
         moves = Moves(self.aliases, self.existing.manual if manual is None else manual, kept)
         liveness = Liveness(moves, captured.until_end)
         self.ownership = Ownership(liveness, self._initial_ownership)

@@ -76,6 +76,8 @@ def _candidates(loop: LoopLike, demand: MemoryDemand, body: BlockDemand) -> list
         alloc = whole_allocation(yielded)
         if alloc not in temporaries or len(ring) < len(loop.regions) or not _is_plain(alloc):
             continue
+        if not isinstance(ring[-1].type, MemRefType):
+            continue
         new, argument = temporaries[alloc], expect(ring[-1], MemRefType)
         found = uses.of(argument)
         if (
@@ -85,7 +87,7 @@ def _candidates(loop: LoopLike, demand: MemoryDemand, body: BlockDemand) -> list
             and not found.frees
             and argument.type is initial.type
             and argument.type.layout is None
-            and (argument.type.count is not None or yielded is new.buffer)
+            and (new.buffer.type.count is not None or yielded is new.buffer)
             and (have_same_sizes(yielded, initial) or have_same_sizes(yielded, argument))
         ):
             until = max((uses.order.last_position(op, end) for op in found.users), default=0)

@@ -17,7 +17,7 @@ from functools import reduce
 from itertools import accumulate
 from math import gcd
 
-from conversion import I8, Block, ChoiceLike, Dominance, FunctionLike, LoopLike, Op, Rewriter
+from conversion import Block, ChoiceLike, Dominance, FunctionLike, LoopLike, Op, Rewriter
 from conversion.analysis import BufferUses, runs_concurrently
 from dialects.arith.ops import DivUIOp
 from dialects.bufferization.attributes import is_marked_manual
@@ -180,7 +180,7 @@ class _Pool:
                     self.kinds[temporary] = kind
 
     def _kind(self, temporary: Temporary) -> object:
-        op, type_ = temporary.buffer.owner, temporary.buffer.type
+        op = temporary.buffer.owner
         if (
             not isinstance(op, AllocOp)
             or is_marked_manual(op.result)
@@ -189,9 +189,7 @@ class _Pool:
             return None
         if (found := self.demand.uses.of(op.result)).frees or found.captures:
             return None
-        if not is_row_major(type_) or len(op.attributes.keys() - op.declaration.inherent):
-            return type_, op.attributes, *map(index_key, op.operands)
-        return type_.element, type_.memory_space, temporary.extent.symbols
+        return _kind_of(op, temporary.extent)
 
     def run(self, block: Block, budget: Bytes, is_in_loop: bool) -> list[Temporary]:
         """Pools `block`, which may hold `budget` bytes. Returns the slots that have left it."""
@@ -246,7 +244,7 @@ class _Pool:
             for member in members:
                 del temporaries[member]
             temporaries[arena] = None
-            self.kinds[arena] = I8, arena.buffer.type.memory_space, ()
+            self.kinds[arena] = _kind_of(arena.alloc, arena.extent)
         return BlockDemand(list(temporaries), demand.inner, self.order)
 
     def held_throughout(self, block: Block) -> list[Temporary]:
@@ -316,11 +314,11 @@ class _Pool:
                 rewriter.replace_op(op, [view])
         if leaves is None:
             return None
-        extent = Extent(slot.capacity, earliest.extent.symbols)
+        extent = self.demand.extents.of(base.result)  # it may be 0 now, if the loop does not run
         hoisted = Temporary(
             base.result, extent, leaves, self.order.start[leaves], self.order.finish(leaves), True
         )
-        self.kinds[hoisted] = slot.kind
+        self.kinds[hoisted] = _kind_of(base, extent)
         return hoisted
 
     def _allocate(self, slot: _Slot, first: AllocOp) -> AllocOp:
@@ -347,6 +345,13 @@ class _Pool:
         return self.rewriter.insert(
             AllocOp(type_.replace(shape=(None,)), alignment, [build.value(count)])
         )
+
+
+def _kind_of(op: AllocOp, extent: Extent) -> object:
+    type_ = op.result.type
+    if not is_row_major(type_) or len(op.attributes.keys() - op.declaration.inherent):
+        return type_, op.attributes, *map(index_key, op.operands)
+    return type_.element, type_.memory_space, extent.symbols
 
 
 def _held(

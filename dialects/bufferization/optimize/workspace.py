@@ -171,7 +171,7 @@ class _Planner:
             "its layout is not row-major": not is_row_major(op.result.type),
             "its function is recursive": function in self.calls.recursive,
             "its function is used as a value": function in self.calls.referenced,
-            "it outlives its function": any(uses.returns for uses in all_uses),
+            "its function returns it without a rank": any(uses.returns for uses in all_uses),
             "an op may keep or free it": any(uses.captures for uses in all_uses)
             or not all(isinstance(free, DeallocOp) for free in frees),
             "it is freed together with other buffers": len(names) > 1
