@@ -221,3 +221,9 @@ def maps_from_letters(
         return scaled(outer, strides, letter) + scaled(inner, dilations, letter)
 
     return tuple(AffineMap(len(loops), 0, tuple(map(position, each))) for each in operands)
+
+
+def yields_first_input(op: Op) -> bool:
+    """Whether the op's body, if it has one, does nothing but yield its first argument."""
+    bodies = (region.entry for region in op.regions)
+    return all(b.first is b.last and b.terminator.operands == b.arguments[:1] for b in bodies)

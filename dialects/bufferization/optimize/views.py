@@ -31,7 +31,7 @@ from dialects.bufferization.optimize.allocations import may_be_thread_shared
 from dialects.bufferization.optimize.relayout import apply_relayout, plan_relayout
 from dialects.common.windows import Window, mix
 from dialects.linalg.ops import BroadcastOp, GenericOp, TransposeOp
-from dialects.linalg.structured import StructuredOp
+from dialects.linalg.structured import StructuredOp, yields_first_input
 from dialects.memref import ops
 from dialects.memref.view_types import is_gapless, is_row_major, permuted_type
 
@@ -47,6 +47,7 @@ Axes = list[int | None]
 def make_views(uses: BufferUses, may_repeat: bool, may_cost_time: bool) -> None:
     """`may_repeat` says whether the output can have strides of 0."""
     viewed: dict[Value, list[Value]] = {}
+    reordered: set[Value] = set()  # the new views that are fit to be read only once
     chosen: list[tuple[Op, Axes]] = []
     for op in uses.order.start:
         if (
@@ -57,11 +58,13 @@ def make_views(uses: BufferUses, may_repeat: bool, may_cost_time: bool) -> None:
             base = uses.base(source)
             # Rule 4 may yet keep a source from becoming a view, so both buffers are checked.
             behind = [base, *viewed.get(base, ())]
-            is_wanted = (may_repeat or None not in axes) and (
-                may_cost_time or _is_free(op, axes, uses)
-            )
-            if is_wanted and _is_only_read(op, behind, uses):
+            keeps_rows = base not in reordered and _keeps_rows(op, axes)
+            kept = [axis for axis in _wide(op, axes) if axis is not None]
+            keeps_order = keeps_rows and kept == sorted(kept)
+            is_free = may_cost_time or keeps_order or _is_read_once(op, keeps_rows, uses)
+            if (may_repeat or None not in axes) and is_free and _is_only_read(op, behind, uses):
                 viewed[target] = behind
+                reordered.update(() if keeps_order else [target])
                 chosen.append((op, axes))
     rewriter = Rewriter()
     for op, axes in chosen:
@@ -70,11 +73,7 @@ def make_views(uses: BufferUses, may_repeat: bool, may_cost_time: bool) -> None:
 
 def _axes(op: StructuredOp) -> Axes | None:
     """How `op` rearranges a buffer, if that is all that it does."""
-    if op.regions:
-        body = op.regions[0].blocks[0]
-        if body.first is not body.last or body.terminator.operands != body.arguments[:1]:
-            return None
-    if len(op.operands) != 2 or op.input_count != 1:
+    if len(op.operands) != 2 or op.input_count != 1 or not yields_first_input(op):
         return None
     source, target = (value.type for value in op.operands)
     if not isinstance(source, MemRefType) or not isinstance(target, MemRefType):
@@ -92,15 +91,21 @@ def _axes(op: StructuredOp) -> Axes | None:
     return axes if source.strided and is_row_major(target) and all(is_same_size) else None
 
 
-def _is_free(op: Op, axes: Axes, uses: BufferUses) -> bool:
-    """Whether reading through the view takes no longer than rearranging and then reading."""
-    source, target = (expect(value, MemRefType).type for value in op.operands)
-    wide = [axis for axis, size in zip(axes, target.shape, strict=True) if size != 1]
-    kept = [axis for axis in wide if axis is not None]
+def _wide(op: Op, axes: Axes) -> Axes:
+    """Those of `axes` along which the result has more than one element."""
+    shape = expect(op.operands[1], MemRefType).type.shape
+    return [axis for axis, size in zip(axes, shape, strict=True) if size != 1]
+
+
+def _keeps_rows(op: Op, axes: Axes) -> bool:
+    """Whether the view's innermost dimension would have the stride 1."""
+    source = expect(op.operands[0], MemRefType).type
     innermost = max((d for d, size in enumerate(source.shape) if size != 1), default=None)
-    keeps_rows = wide[-1:] in ([], [innermost]) and is_gapless(source)
-    if keeps_rows and kept == sorted(kept):
-        return True  # the elements stay in their order, or whole rows are repeated
+    return _wide(op, axes)[-1:] in ([], [innermost]) and is_gapless(source)
+
+
+def _is_read_once(op: Op, keeps_rows: bool, uses: BufferUses) -> bool:
+    """Whether one op reads each element once, in a loop that a stride would not slow down."""
     readers = uses.of(op.operands[1]).users[1:]
     if (
         len(readers) != 1

@@ -171,9 +171,9 @@ class _Planner:
             "its layout is not row-major": not is_row_major(op.result.type),
             "its function is recursive": function in self.calls.recursive,
             "its function is used as a value": function in self.calls.referenced,
-            "its function returns it without a rank": any(uses.returns for uses in all_uses),
             "an op may keep or free it": any(uses.captures for uses in all_uses)
             or not all(isinstance(free, DeallocOp) for free in frees),
+            "it outlives its function": any(uses.returns for uses in all_uses),
             "it is freed together with other buffers": len(names) > 1
             and any(uses.frees for uses in all_uses),
             "it outlives the iteration that makes it": any(_earlier_arguments(op, names, aliases)),

@@ -84,7 +84,9 @@ def bufferize_structured(
     inputs = op.input_count if isinstance(op, StructuredOp) else 1
     operands = _on_buffers(op, inputs, adaptor)
     written = [new for old, new in zip(op.operands, operands, strict=True) if old is not new]
-    rewriter.insert(op.create(operands, (), op.attributes, map(rewriter.take_region, op.regions)))
+    if not (isinstance(op, ops.CopyOp) and operands[0] is operands[1]):
+        regions = map(rewriter.take_region, op.regions)
+        rewriter.insert(op.create(operands, (), op.attributes, regions))
     rewriter.replace_op(op, written[len(written) - len(op.results) :])
 
 

@@ -61,10 +61,9 @@ def only_moves_elements(op: Op) -> bool:
     """Whether the op is a loop nest that writes each element of its one input as it is."""
     if op.name not in _LOOP_NESTS or len(op.operands) != 2 or len(op.results) != 1:
         return False
-    if not op.regions:
-        return True
-    body = op.regions[0].entry
-    return body.first is body.last and body.terminator.operands == body.arguments[:1]
+    from dialects.linalg.structured import yields_first_input
+
+    return yields_first_input(op)
 
 
 def _has_relayout(constant: Value, is_splat: bool) -> bool:
