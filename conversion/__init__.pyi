@@ -195,7 +195,6 @@ from conversion.ir.locations import (
     FusedLocation as FusedLocation,
     Location as Location,
     NameLocation as NameLocation,
-    Origin as Origin,
     UnknownLocation as UnknownLocation,
 )
 from conversion.ir.nesting import walk_nested as walk_nested
@@ -206,6 +205,7 @@ from conversion.ir.ods_codecs import (
     EnumAttrCodec as EnumAttrCodec,
     EnumCodec as EnumCodec,
 )
+from conversion.ir.origins import Origin as Origin
 from conversion.ir.relayout import ElementsRelayout as ElementsRelayout
 from conversion.ir.scoping import (
     AffineScope as AffineScope,
@@ -354,14 +354,11 @@ from conversion.text.affine_syntax import (
     spell_affine_map as spell_affine_map,
 )
 from conversion.text.attribute_parser import AttributeParser as AttributeParser
-from conversion.text.attribute_printer import (
-    AttributePrinter as AttributePrinter,
-    PrintOptions as PrintOptions,
-    quote as quote,
-)
+from conversion.text.attribute_printer import AttributePrinter as AttributePrinter, quote as quote
 from conversion.text.fragments import parse_attribute as parse_attribute, parse_type as parse_type
 from conversion.text.functions import FunctionOp as FunctionOp, FunctionSyntax as FunctionSyntax
 from conversion.text.names import ValueNames as ValueNames
+from conversion.text.options import PrintOptions as PrintOptions
 from conversion.text.parser import Parser as Parser, parse as parse
 from conversion.text.printer import Printer as Printer, to_text as to_text, write as write
 from conversion.text.state import OpState as OpState, RegionArgument as RegionArgument

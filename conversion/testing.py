@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from conversion.interpret.check import CheckFailure, CheckReport, checking
 from conversion.ir.builtin import ModuleOp
-from conversion.ir.locations import Source
+from conversion.ir.origins import Source
 from conversion.passes.base import Pass
 from conversion.passes.manager import PassManager
 from conversion.text.parser import parse

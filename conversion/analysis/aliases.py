@@ -10,7 +10,7 @@ through sources, if both lead to a third, or if they are defined together and ma
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
@@ -27,6 +27,7 @@ from conversion.ir.traits import SelectLike, ViewLike
 from conversion.ir.types import BufferLike
 from conversion.passes.base import get_analysis
 from conversion.support.graphs import connected, fold_reachable, post_order
+from conversion.support.lazy import Memoizing, memoized
 
 _DEEPEST_COMPARISON = 40
 """Bases whose sources go back further than this are taken to alias."""
@@ -85,7 +86,7 @@ class Merge:
         return [self.values[position], *self.loop_results[position : position + 1]]
 
 
-class Aliases:
+class Aliases(Memoizing):
     """The bases of one function. `origins_of` says where the results of a call lie."""
 
     def __init__(
@@ -272,7 +273,7 @@ class Aliases:
         """
         return self._rings.get(base, ()) if self.shared else ()
 
-    @cached_property
+    @memoized
     def _rings(self) -> dict[Value, tuple[Value]]:
         rings: dict[Value, tuple[Value]] = {}
         for owner in {base.owner for base in self.shared}:
@@ -326,7 +327,7 @@ class Aliases:
         """The bases from which `base` gets its buffer directly."""
         return self.incoming.get(base) or self.sources.get(base, ())
 
-    @cached_property
+    @memoized
     def successors(self) -> dict[Value, list[Value]]:
         """For each base, those that may get their buffer from it directly."""
         found: dict[Value, list[Value]] = {}
@@ -335,7 +336,7 @@ class Aliases:
                 found.setdefault(source, []).append(base)
         return found
 
-    @cached_property
+    @memoized
     def shifted(self) -> set[Value]:
         """The bases that may be, or be passed on as, a view with a base pointer of its own."""
         calls = set(self.calls)

@@ -9,7 +9,6 @@ writes memory of unknown origin.
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import cached_property
 
 from conversion.analysis.buffers import (
     CAPTURES,
@@ -32,6 +31,7 @@ from conversion.ir.interfaces import BufferSource, CallLike, FunctionLike
 from conversion.ir.traits import ViewLike
 from conversion.ir.types import BufferLike
 from conversion.passes.base import get_analysis
+from conversion.support.lazy import Memoizing, memoized
 
 
 class Uses:
@@ -58,7 +58,7 @@ class Uses:
         return not (self.escapes or self.captures or self.returns)
 
 
-class BufferUses:
+class BufferUses(Memoizing):
     """The uses of the buffers in one function, each found when it is first asked for."""
 
     def __init__(self, function: Op, callees: CalleeEffects) -> None:
@@ -212,7 +212,7 @@ class BufferUses:
                     return ops[index]
         return None
 
-    @cached_property
+    @memoized
     def _shared_writes(self) -> tuple[list[Op], list[Op]]:
         """The ops that may change memory of unknown origin; then with those that escaped, too."""
         unknown, escaped = list[Op](), list[Op]()

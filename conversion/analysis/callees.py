@@ -5,7 +5,7 @@ taken to free and keep nothing, unless it returns a value of an unknown type.
 """
 
 from collections.abc import Callable, Mapping
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from operator import or_
 
 from conversion.analysis.buffers import (
@@ -25,9 +25,10 @@ from conversion.analysis.order import ProgramOrder
 from conversion.ir.core import Op, Value
 from conversion.ir.effects import Effect
 from conversion.ir.interfaces import CallLike, FunctionLike
+from conversion.support.lazy import Memoizing, memoized
 
 
-class CalleeEffects:
+class CalleeEffects(Memoizing):
     """Says which calls may capture or free their operands. It looks at the IR when first asked."""
 
     def __init__(self, calls: CallGraph) -> None:
@@ -48,7 +49,7 @@ class CalleeEffects:
         """Whether each buffer that the function returns is plainly allocated during the call."""
         return function in self._allocators
 
-    @cached_property
+    @memoized
     def _allocators(self) -> set[Op]:
         found: set[Op] = set()
 
@@ -76,7 +77,7 @@ class CalleeEffects:
             effects |= summaries.get(function, Effect.NONE)
         return effects
 
-    @cached_property
+    @memoized
     def _summaries(self) -> dict[Op, Effect]:
         calls, summaries = self.calls, dict[Op, Effect]()
         summarize = partial(self._summarize, summaries)

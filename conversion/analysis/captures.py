@@ -10,7 +10,7 @@ The work of an `AsyncLike` op ends only when it is waited for. If nothing waits,
 
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import cached_property, reduce
+from functools import reduce
 from typing import NamedTuple
 
 from conversion.analysis.buffers import (
@@ -51,6 +51,7 @@ from conversion.ir.types import (
     element_of,
 )
 from conversion.support.graphs import fold_reachable
+from conversion.support.lazy import Memoizing, memoized
 
 _PLAIN_DATA = (IntegerType, IndexType, FloatType, ComplexType, VectorType, NoneType)
 _POINTER_WIDTH = 64
@@ -93,7 +94,7 @@ def escape_as(type_: Type) -> Escape:
     return Escape.TENSOR if isinstance(type_, TensorLike) else Escape.OPAQUE
 
 
-class Captures:
+class Captures(Memoizing):
     """Follows the handles of one function."""
 
     def __init__(self, order: ProgramOrder) -> None:
@@ -145,7 +146,7 @@ class Captures:
         is_awaited = is_allocation(base) or self._last_waits.get((base,), 0) > start
         return Reach(start, Escape.NONE if is_awaited else Escape.OPAQUE), [base]
 
-    @cached_property
+    @memoized
     def _last_waits(self) -> dict[tuple[object, ...], int]:
         """The last wait for each tag element in each block, and for each whole tag buffer."""
         waits: dict[tuple[object, ...], int] = {}

@@ -7,12 +7,12 @@ goes against the edges up to the edge's target, the header, and steps over inner
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
 
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.dominance import ordered_blocks, predecessors
 from conversion.ir.interfaces import ChoiceLike
 from conversion.support.graphs import UnionFind, post_order
+from conversion.support.lazy import Memoizing, memoized
 
 
 class _Loop(UnionFind):
@@ -25,7 +25,7 @@ class _Loop(UnionFind):
         """The blocks before the header that branch into the loop."""
 
 
-class ControlFlowGraph:
+class ControlFlowGraph(Memoizing):
     """The blocks of a region, and the branches between them."""
 
     def __init__(self, region: Region) -> None:
@@ -34,7 +34,7 @@ class ControlFlowGraph:
         self.rank = {block: index for index, block in enumerate(self.blocks)}
         self.predecessors = predecessors(self.blocks)
 
-    @cached_property
+    @memoized
     def loop_headers(self) -> dict[Block, Block]:
         """For each block on a cycle, the header of the innermost one. A header has itself."""
         loops: dict[Block, _Loop] = {}

@@ -9,7 +9,7 @@ from conversion.ir.diagnostics import VerifyError
 from conversion.ir.file_info import NEWEST_RELEASE
 from conversion.passes.base import Pass
 from conversion.passes.manager import PassManager
-from conversion.text.attribute_printer import PrintOptions
+from conversion.text.options import PrintOptions
 from conversion.text.printer import render
 from conversion.verifier import verify
 

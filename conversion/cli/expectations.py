@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from conversion.ir.diagnostics import Diagnostic
-from conversion.ir.locations import Origin, Source
+from conversion.ir.origins import Origin, Source
 
 _COMMENT = re.compile(
     r"expected-(error|warning|remark|note)(-re)?"

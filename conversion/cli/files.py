@@ -11,7 +11,8 @@ from typing import IO, Literal
 
 from conversion.ir.diagnostics import IRError
 from conversion.ir.file_info import BYTECODE_MAGIC
-from conversion.ir.locations import FileLocation, Origin, Source
+from conversion.ir.locations import FileLocation
+from conversion.ir.origins import Origin, Source
 
 _Pieces = Iterable[str | bytes]
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1

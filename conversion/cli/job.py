@@ -13,11 +13,11 @@ from conversion.cli.flags import COMMAND
 from conversion.ir.builtin import ModuleOp
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic, IRError, ParseError
-from conversion.ir.locations import Source
+from conversion.ir.origins import Source
 from conversion.legalize.config import trace_conversions
 from conversion.passes.base import Pass
 from conversion.rewrite.patterns import PatternError
-from conversion.text.attribute_printer import PrintOptions
+from conversion.text.options import PrintOptions
 from conversion.text.parser import parse
 from conversion.text.printer import render
 from conversion.verifier import verify

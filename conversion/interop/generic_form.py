@@ -9,8 +9,8 @@ from conversion.interop.source_map import SourceMap
 from conversion.ir.builtin import ModuleOp
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic, IRError
-from conversion.ir.locations import Origin, Source
-from conversion.text.attribute_printer import PrintOptions
+from conversion.ir.origins import Origin, Source
+from conversion.text.options import PrintOptions
 from conversion.text.parser import parse
 from conversion.text.printer import render
 

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from conversion.interop.source_map import origin_at
 from conversion.ir.diagnostics import Diagnostic
-from conversion.ir.locations import NOWHERE, FileLocation
+from conversion.ir.locations import FileLocation
+from conversion.ir.origins import NOWHERE
 
 Message = Diagnostic | str
 """A diagnostic with its notes, or other text, such as an IR dump or a stack trace."""

@@ -11,7 +11,7 @@ from typing import IO
 from conversion.interop.source_map import SourceMap
 from conversion.ir.diagnostics import IRError
 from conversion.ir.file_info import BYTECODE_MAGIC
-from conversion.ir.locations import Source
+from conversion.ir.origins import Source
 
 PIECE_SIZE = 1 << 20
 _LONGEST_EXCERPT = 1 << 12

@@ -5,15 +5,13 @@ from collections.abc import Iterable
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic
 from conversion.ir.locations import (
-    NOWHERE,
     CallSiteLocation,
     FileLocation,
     FusedLocation,
     Location,
     NameLocation,
-    Origin,
-    Source,
 )
+from conversion.ir.origins import NOWHERE, Origin, Source
 
 
 def file_location_in(location: Location | None) -> FileLocation | None:

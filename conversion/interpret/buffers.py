@@ -24,7 +24,7 @@ from conversion.interpret.races import Access, CopiedBytes, PendingAccess
 from conversion.interpret.type_meanings import held_type
 from conversion.ir.base import Type
 from conversion.ir.layouts import StridedLayout
-from conversion.ir.locations import Origin
+from conversion.ir.origins import Origin
 from conversion.ir.types import MemRefType, element_of
 
 

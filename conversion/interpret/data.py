@@ -12,7 +12,7 @@ import numpy as np
 from conversion.interpret.faults import Fault, FaultKind
 from conversion.interpret.numbers import Array, cast_elements, dtype_of, lanes_of
 from conversion.ir.base import Type
-from conversion.ir.locations import Origin
+from conversion.ir.origins import Origin
 from conversion.ir.types import ShapedType
 
 if TYPE_CHECKING:

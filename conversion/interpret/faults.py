@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import Enum
 
 from conversion.ir.diagnostics import Diagnostic, IRError
-from conversion.ir.locations import NOWHERE, Origin
+from conversion.ir.origins import NOWHERE, Origin
 
 _MOST_NOTES = 8
 

@@ -13,7 +13,7 @@ from conversion.interpret.faults import Fault, FaultKind
 from conversion.interpret.numbers import Array
 from conversion.interpret.races import Access, ParallelLoop, PendingAccess
 from conversion.ir.diagnostics import Diagnostic, pluralize
-from conversion.ir.locations import Origin
+from conversion.ir.origins import Origin
 from conversion.support.generics import TypeVar
 
 _X = TypeVar("_X")

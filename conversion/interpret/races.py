@@ -18,7 +18,7 @@ import numpy as np
 
 from conversion.interpret.faults import FaultKind
 from conversion.interpret.numbers import Array
-from conversion.ir.locations import Origin
+from conversion.ir.origins import Origin
 
 if TYPE_CHECKING:
     from conversion.interpret.heap import Allocation

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from conversion.interpret.heap import Allocation, Heap
 from conversion.interpret.races import Access, ParallelLoop, PendingAccess
-from conversion.ir.locations import Origin
+from conversion.ir.origins import Origin
 from conversion.support.graphs import post_order
 
 

@@ -10,7 +10,7 @@ from conversion.interpret.faults import Fault, FaultKind
 from conversion.interpret.numbers import Array
 from conversion.interpret.races import Access
 from conversion.ir.diagnostics import Diagnostic
-from conversion.ir.locations import Origin
+from conversion.ir.origins import Origin
 
 
 class Destination:

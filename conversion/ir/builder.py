@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from conversion.ir.core import Block, Op, Region
 from conversion.ir.diagnostics import describe
-from conversion.ir.locations import NOWHERE, Origin
-from conversion.support.generics import Self, TypeVar
+from conversion.ir.origins import NOWHERE, Origin
+from conversion.support.generics import Self, TypeVar, mypyc_attr
 
 _Op = TypeVar("_Op", bound=Op)
 
@@ -22,6 +22,7 @@ def _checked(block: Block) -> Block:
     return block
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Builder:
     """Inserts ops at a point in a block, and gives them the origin of what they are made for."""
 

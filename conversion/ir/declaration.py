@@ -139,8 +139,8 @@ class Declaration:
     def of(cls: type[Op], reserved: type) -> Declaration:
         """Reads the fields that `cls` declares and inherits, and gives it their accessors."""
         own = own_annotations(cls)
-        inherited = [d for base in cls.__bases__ if (d := getattr(base, "declaration", None))]
-        inherited = [declaration for declaration in inherited if declaration.fields]
+        bases = (getattr(base, "declaration", None) for base in cls.__bases__)
+        inherited: list[Declaration] = [each for each in bases if each and each.fields]
         if not own and len(inherited) <= 1 and vars(cls).keys().isdisjoint(_SEGMENT_SETTINGS):
             return inherited[0] if inherited else cls.declaration
         fields: dict[str, Declared] = {}
@@ -174,7 +174,12 @@ class Declaration:
         """The function that reads `field` from an op."""
         if field.role == "attribute":
             key, decode, absent = field.key, field.codec.decode, field.if_absent
-            return lambda op: absent if (a := op.attributes.get(key)) is None else decode(a)
+
+            def get(op: Op) -> object:
+                found = op.attributes.get(key)
+                return absent if found is None else decode(found)
+
+            return get
         if field.sizes_key:
             flat = self._flat_getter(field)
             return lambda op: _split(flat(op), op.attributes[field.sizes_key])
@@ -199,7 +204,7 @@ class Declaration:
 
     def check_format(self, cls: type[Op], format: Format) -> None:
         """Raises a TypeError unless `format` can read and write every op of the class."""
-        if not cls.__module__.startswith(_CHECKED_BY_TESTS):
+        if not _module_of(cls).startswith(_CHECKED_BY_TESTS):
             load("conversion.ir.format_checks:check_op_format")(cls, format.elements)
 
     def named_by(self, element: Element) -> list[Declared]:
@@ -285,6 +290,10 @@ def _segmented_roles(cls: type[Op], fields: dict[str, Declared]) -> list[str]:
     is_needed = variadics > 1 and not cls.equal_variadics
     roles = ["operand"] if is_needed or cls.has_operand_segments else []
     return [*roles, "result"] if cls.has_result_segments else roles
+
+
+def _module_of(cls: type) -> str:
+    return cls.__module__
 
 
 def _variadics(fields: Sequence[Declared]) -> int:

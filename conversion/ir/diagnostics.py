@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from conversion.ir.base import Attribute, Type
-from conversion.ir.locations import NOWHERE, Origin
+from conversion.ir.origins import NOWHERE, Origin
 from conversion.support.generics import TypeVar
 from conversion.support.records import Record
 

@@ -1,7 +1,7 @@
 """What a file holds besides its ops, such as the LLVM releases that it is spelled for."""
 
 from conversion.ir.base import Attribute, Type
-from conversion.ir.locations import Origin
+from conversion.ir.origins import Origin
 
 NEWEST_RELEASE = 22
 OLDEST_RELEASE = 12

@@ -1,8 +1,10 @@
 """How ops, blocks and regions show themselves."""
 
+from conversion.support.generics import mypyc_attr
 from conversion.support.lazy import load
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Printable:
     """Is its MLIR text to `print`, and in a notebook."""
 

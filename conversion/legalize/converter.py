@@ -17,7 +17,7 @@ from conversion.ir.types import AnyMemRef, FunctionType
 from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.progress import PROGRESS
 from conversion.rewrite.patterns import MatchFailure
-from conversion.support.generics import Generic, TypeVar
+from conversion.support.generics import Generic, TypeVar, mypyc_attr
 from conversion.support.records import alternatives
 
 _T = TypeVar("_T", bound=Type)
@@ -62,6 +62,7 @@ class SignatureConversion:
         return [type_ for types in self.types for type_ in types] + self.added
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class TypeConverter(Generic[_A_co]):
     """Rules by class of type, the newest first. A type that no rule takes stays as it is.
 
@@ -279,7 +280,7 @@ def _add(hooks: _Hooks, kind: type, base: type, method: str, hook: Callable[...,
     hooks.insert(0, (_checked(kind, base, method, hook), hook))
 
 
-def _checked(kind: type, base: type, method: str, hook: object) -> type:
+def _checked(kind: Any, base: type, method: str, hook: object) -> Any:  # Any: as given
     """`kind`, once it is known to be a subclass of `base` or a union of such."""
     for each in kind if isinstance(kind, tuple) else alternatives(kind):
         if not isinstance(each, type) or not (issubclass(each, base) or each is object):
@@ -292,5 +293,7 @@ def _checked(kind: type, base: type, method: str, hook: object) -> type:
 
 
 def _first(hooks: _Hooks, subject: object, *arguments: object) -> Any:  # Any: as in _Hooks
-    answers = (hook(*arguments) for kind, hook in hooks if isinstance(subject, kind))
-    return next((answer for answer in answers if answer is not None), None)
+    for kind, hook in hooks:
+        if isinstance(subject, kind) and (answer := hook(*arguments)) is not None:
+            return answer
+    return None

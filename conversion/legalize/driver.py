@@ -78,6 +78,8 @@ class _NestedFailure(MatchFailure):
 
 
 class _Driver:
+    __deletable__ = ["rewriter", "progress", "visited", "_original"]  # noqa: RUF012
+
     def __init__(
         self,
         target: ConversionTarget,
@@ -109,7 +111,7 @@ class _Driver:
         self._trace, self._level = TRACE.get(), 0
 
     def run(self, root: Op | Sequence[Op]) -> "_Driver":
-        given = root if isinstance(root, Sequence) and not isinstance(root, str) else [root]
+        given = root if isinstance(root, Sequence) else [root]
         roots = [check_argument("the root", op, Op) for op in given]
         token = PROGRESS.set(self.progress)
         try:
@@ -162,13 +164,16 @@ class _Driver:
             inside = self._inside(op) if op.regions else None
             if op.is_live and not legality(op) and not (may_shield and self._is_shielded(op)):
                 self._original.update(inside or ())
-                self._failures, self._nested_error = 0, None
+                self._start_afresh()
                 if (attempts := self._legalize(op)) is not None:
                     if self.mode == "full" or (self.mode == "partial" and legality(op) is False):
                         raise self._nested_error or self._error(op, attempts)
                     self.left.append(op)
             if inside:
                 self._convert(inside)
+
+    def _start_afresh(self) -> None:
+        self._failures, self._nested_error = 0, None
 
     def _convert_nested(self, ops: Sequence[Op]) -> None:
         """Serves `rewriter.legalize`. The running patterns may apply to these ops again."""

@@ -7,7 +7,7 @@ from conversion.ir.core import Op
 from conversion.ir.diagnostics import describe
 from conversion.ir.dialect import Dialect
 from conversion.rewrite.patterns import checked_op_kind
-from conversion.support.generics import TypeVar
+from conversion.support.generics import TypeVar, mypyc_attr
 
 _Op = TypeVar("_Op", bound=Op)
 _Rule = Callable[[Any], bool | None]  # Any: the class of op that it was added for
@@ -31,6 +31,7 @@ def _checked_rule(rule: _Rule) -> _Rule:
     return rule
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class ConversionTarget:
     """Says whether an op is legal, illegal or, if no rule applies to it, unknown.
 
@@ -133,11 +134,11 @@ class ConversionTarget:
         """Whether all ops inside `op` count as legal."""
         if not self._recursive:
             return False
-        verdicts = (
-            rule(op) for kind in type(op).__mro__ for rule in self._recursive.get(_key(kind), ())
-        )
-        applies = next((verdict for verdict in verdicts if verdict is not None), False)
-        return applies and self.is_legal(op)
+        for kind in type(op).__mro__:
+            for rule in self._recursive.get(_key(kind), ()):
+                if (applies := rule(op)) is not None:
+                    return applies and self.is_legal(op)
+        return False
 
     def _rules_for(self, kind: type[Op]) -> list[_Rule]:
         keys = map(_key, kind.__mro__)

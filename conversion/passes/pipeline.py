@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
-from conversion.ir.locations import Origin, Source
+from conversion.ir.origins import Origin, Source
 from conversion.passes.base import Pass
 from conversion.passes.manager import PassManager, make_pass
 from conversion.passes.options import OptionError

@@ -7,11 +7,13 @@ from typing import Any
 
 from conversion.ir.core import ON_NEW_BLOCK, Block, Op, Value, home_of
 from conversion.ir.core.blocks import set_regions_erased
+from conversion.support.generics import mypyc_attr
 from conversion.support.limits import room_for_ir
 
 Entry = tuple[Any, ...]  # Any: a function, then the arguments with which it undoes an edit
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Listener:
     """Is told of the edits that were kept. Override what you need."""
 
@@ -69,6 +71,7 @@ def _discard(new_blocks: set[Block]) -> None:
             set_regions_erased(holder, True)
 
 
+@mypyc_attr(native_class=False)
 class Journal(list[Entry]):
     """The edits of one transaction. `len(journal)` marks a point to roll back to."""
 

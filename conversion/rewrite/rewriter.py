@@ -9,13 +9,14 @@ from conversion.ir.core.blocks import set_regions_erased
 from conversion.ir.core.values import as_values
 from conversion.ir.declaration import SEGMENTS, flatten_groups, segment_sizes
 from conversion.ir.diagnostics import describe, pluralize
-from conversion.ir.locations import NOWHERE
+from conversion.ir.origins import NOWHERE
 from conversion.rewrite.journal import current_journal, undo_erase, undo_insert, undo_modify
-from conversion.support.generics import Self, TypeVar
+from conversion.support.generics import Self, TypeVar, mypyc_attr
 
 _Op = TypeVar("_Op", bound=Op)
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Rewriter(Builder):
     """A builder that also changes and removes IR. It joins the transaction that is open."""
 

@@ -5,6 +5,10 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
+from conversion.support.generics import Generic, TypeVar
+
+_X = TypeVar("_X")
+
 
 def load(path: str) -> Any:  # Any: the caller knows what the path names
     """Returns the object at `module:name`."""
@@ -37,3 +41,21 @@ def export_lazily(package: str, *, optional: str = "") -> None:
     namespace["__all__"] = [name for name, module in homes.items() if module != optional]
     namespace["__getattr__"] = find
     namespace["__dir__"] = lambda: sorted({*namespace, *namespace["__all__"]})
+
+
+class Memoizing:
+    """The base of a class with `memoized` properties: it gives even a compiled one a `__dict__`."""
+
+
+class memoized(Generic[_X]):
+    """`functools.cached_property`, which mypyc would silently compile without the cache."""
+
+    def __init__(self, compute: Callable[[Any], _X]) -> None:  # Any: the class that has it
+        self._compute = compute
+
+    def __get__(self, instance: Memoizing, owner: object = None) -> _X:
+        if instance is None:
+            return self
+        value = self._compute(instance)
+        setattr(instance, self._compute.__name__, value)
+        return value

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from conversion.ir.affine import AffineMap
@@ -35,12 +34,13 @@ from conversion.ir.locations import (
     FusedLocation,
     Location,
     NameLocation,
-    Source,
     UnknownLocation,
 )
+from conversion.ir.origins import Source
 from conversion.ir.types import F64, I1, I64, FloatType, IntegerType, NoneType
 from conversion.registry import REGISTRY
 from conversion.support.generics import TypeVar
+from conversion.support.lazy import Memoizing, memoized
 from conversion.text.affine_syntax import parse_affine_map, parse_set
 from conversion.text.blobs import SECTION, Blobs
 from conversion.text.elements_parser import (
@@ -61,7 +61,7 @@ _P = TypeVar("_P", bound=Parametric)
 _dictionary_spelling = token(r"\{[^{}]{0,2000}\}")
 
 
-class AttributeParser(TypeParser):
+class AttributeParser(TypeParser, Memoizing):
     """Reads attributes and types. The hooks of a dialect's own use its public methods."""
 
     def __init__(self, source: Source, allow_unregistered: bool = False) -> None:
@@ -330,12 +330,12 @@ class AttributeParser(TypeParser):
         self.alias_depths[name] = self.deepest - self.depth
         self.remembers, self.deepest = outer
 
-    @cached_property
+    @memoized
     def _location_definitions(self) -> dict[str, int]:
         found = re.finditer(rf"(#{SUFFIX})\s*=\s*loc\b", self.text)
         return {definition[1]: definition.start() for definition in found}
 
-    @cached_property
+    @memoized
     def _later_definitions(self) -> list[int]:
         """Where the lines that define an alias start, last first, from here on."""
         found = re.compile(rf"\n[#!]{SUFFIX}\s*=").finditer(self.text, self.position)

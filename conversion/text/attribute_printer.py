@@ -29,6 +29,7 @@ from conversion.ir.types import Container
 from conversion.support.limits import room_for_ir
 from conversion.support.records import Record
 from conversion.text.affine_syntax import spell_affine_expr, spell_affine_map, spell_set
+from conversion.text.options import PrintOptions
 from conversion.text.scanner import ALIAS_IN_TEXT, WORD
 
 VERBATIM = "\x02"
@@ -40,19 +41,6 @@ _LONGEST_NESTED_TYPE = 2000
 _FIRST_RELEASE_WITH_LOCATION_RANGES = 20
 _is_word = re.compile(WORD, re.ASCII).fullmatch
 _SCALARS = (attrs.IntegerAttr, attrs.FloatAttr, attrs.StringAttr, attrs.UnitAttr, attrs.TypeAttr)
-
-
-class PrintOptions(Record):
-    """How to write IR."""
-
-    syntax: int | None = None
-    """The LLVM release to write for. By default, the one that the module was read as."""
-    generic: bool = False
-    locations: bool = False
-    local_scope: bool = False
-    """Writes short attributes in place, not as aliases."""
-    elide_larger_than: int | None = None
-    """Leaves out the elements of constants with more than this many."""
 
 
 def quote(text: str) -> str:

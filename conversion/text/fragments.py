@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from conversion.ir.base import Attribute, Type
-from conversion.ir.locations import Source
+from conversion.ir.origins import Source
 from conversion.support.generics import TypeVar
 from conversion.support.limits import room_for_ir
 from conversion.text.attribute_parser import AttributeParser

@@ -67,7 +67,12 @@ class Writer:
             self.follows_signature &= is_cacheable(method)
             return lambda p, op: method(op, p)
         content = self._content(element, is_guarded)
-        return lambda p, op: space + text if (text := content(p, op)) else ""
+
+        def spaced(printer: Printer, op: Op) -> str:
+            written = content(printer, op)
+            return space + written if written else ""
+
+        return spaced
 
     def _dictionary(self, kind: str) -> Write:
         self._spacing.dictionary()

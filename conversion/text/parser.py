@@ -11,7 +11,7 @@ from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.diagnostics import ParseError, VerifyError, pluralize
 from conversion.ir.file_info import FIRST_RELEASE_WITH_PROPERTIES, NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.ir.layouts import Size
-from conversion.ir.locations import Origin, Source
+from conversion.ir.origins import Origin, Source
 from conversion.ir.traits import IsolatedFromAbove, SingleBlock, Terminator
 from conversion.registry import REGISTRY
 from conversion.support.limits import MAX_NESTING, MAX_RESULTS, room_for_ir
@@ -48,8 +48,9 @@ def parse(
     Raises a `ParseError`, or a `VerifyError` if the ops break a rule.
     """
     if isinstance(text, PathLike):
-        with open(text, encoding="utf-8") as file:
-            text, name = file.read(), fspath(text)
+        name = fspath(text)
+        with open(name, encoding="utf-8") as file:
+            text = file.read()
     if isinstance(text, str):
         text = Source(text.removeprefix("\ufeff").replace("\r\n", "\n"), name)
     with room_for_ir():

@@ -1,7 +1,6 @@
 """Writing ops, blocks and regions."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, TextIO
 
 from conversion.ir.base import Attribute
@@ -13,17 +12,13 @@ from conversion.ir.layouts import Size
 from conversion.ir.locations import UnknownLocation
 from conversion.ir.traits import IsolatedFromAbove, SingleBlock
 from conversion.registry import REGISTRY
+from conversion.support.lazy import Memoizing, memoized
 from conversion.support.limits import room_for_ir
-from conversion.text.attribute_printer import (
-    VERBATIM,
-    AttributePrinter,
-    PrintOptions,
-    bare_or_quoted,
-    quote,
-)
+from conversion.text.attribute_printer import VERBATIM, AttributePrinter, bare_or_quoted, quote
 from conversion.text.blobs import SECTION
 from conversion.text.names import ValueNames
 from conversion.text.op_writer import writer
+from conversion.text.options import PrintOptions
 from conversion.text.templates import REGION, VALUE, Key, Template, share, with_repeats
 
 if TYPE_CHECKING:
@@ -89,7 +84,7 @@ def _names_around(part: Op | Block | Region, hinted: bool) -> ValueNames:
     return ValueNames(top, hinted, towards=owner)
 
 
-class Printer(AttributePrinter):
+class Printer(AttributePrinter, Memoizing):
     """Writes one op and all that it holds. Custom directives use its public methods.
 
     Those return text with holes in it: join the pieces in the order in which they were asked for.
@@ -236,7 +231,7 @@ class Printer(AttributePrinter):
             share(self._templates, key, template, op, holes)
         return op, template, holes
 
-    @cached_property
+    @memoized
     def _scripts(self) -> "ScriptWriter":
         from conversion.text.scripts import ScriptWriter
 
@@ -316,7 +311,8 @@ class Printer(AttributePrinter):
         for chunk in chunks:
             for index, piece in enumerate(chunk.split(VERBATIM) if self.literals else [chunk]):
                 text = self.literals[int(piece)] if index % 2 else piece
-                yield from (text[start : start + _CHUNK] for start in range(0, len(text), _CHUNK))
+                for start in range(0, len(text), _CHUNK):
+                    yield text[start : start + _CHUNK]
 
 
 def _shown_attributes(op: Op, elided: Collection[str]) -> dict[str, Attribute]:

@@ -11,7 +11,7 @@ from itertools import accumulate
 
 from conversion.ir.base import Type
 from conversion.ir.core import Op, Value
-from conversion.ir.locations import Origin
+from conversion.ir.origins import Origin
 from conversion.text.scanner import SPACE, SUFFIX, Scanner
 from conversion.text.scopes import ValueScope
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Collection
 from typing import NoReturn
 
 from conversion.ir.diagnostics import IRError, ParseError, VerifyError
-from conversion.ir.locations import Location, Origin, Source
+from conversion.ir.locations import Location
+from conversion.ir.origins import Origin, Source
 from conversion.support.generics import TypeVar
 from conversion.support.limits import MAX_DIGITS, MAX_NESTING
 
@@ -50,7 +51,7 @@ def _describe(character: str) -> str:
     """Editors show a no-break space or a curly quote much as they show the plain one."""
     from unicodedata import name
 
-    if "\udc80" <= character <= "\udcff":
+    if 0xDC80 <= ord(character) <= 0xDCFF:
         return f"the byte 0x{ord(character) & 0xFF:02X}"
     return f"the character U+{ord(character):04X} {name(character, '')}".rstrip()
 

@@ -13,7 +13,7 @@ from conversion.ir.element_types import is_memref_element
 from conversion.ir.file_info import FIRST_RELEASE_WITH_STRIDED, OLDEST_RELEASE, FileInfo
 from conversion.ir.floats import FLOAT_FORMATS
 from conversion.ir.layouts import Shape, Size, StridedLayout
-from conversion.ir.locations import Source
+from conversion.ir.origins import Source
 from conversion.ir.types import (
     INDEX,
     ComplexType,
@@ -250,7 +250,8 @@ class TypeParser(Scanner):
         if isinstance(space, IntegerAttr) and space.value == 0:
             space = None
         if space is None and _is_of_a_dialect(layout):
-            layout, space = None, layout  # the type that its text reads back as
+            space = layout  # the type that its text reads back as
+            layout = None
         if shape is None:
             return UnrankedMemRefType(element, space)
         return MemRefType(shape, element, layout, space)

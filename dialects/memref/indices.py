@@ -17,6 +17,7 @@ from conversion import (
     expect,
     is_pure,
 )
+from conversion.support import mypyc_attr
 from dialects.arith.ops import AddIOp, ConstantOp, MulIOp, SubIOp
 from dialects.common.windows import Index, Window, dynamic_part, mix
 from dialects.memref.ops import (
@@ -34,6 +35,7 @@ _DEEPEST_COMPARISON = 4
 _DEEPEST_VIEW = 8
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class IndexBuilder:
     """Builds index values at a builder's insertion point."""
 

@@ -14,7 +14,7 @@ from conversion.interpret.numbers import Array
 from conversion.ir.core import Op
 from conversion.ir.diagnostics import Diagnostic, IRError, pluralize
 from conversion.ir.interfaces import FunctionLike
-from conversion.ir.locations import Origin
+from conversion.ir.origins import Origin
 
 _ATTEMPTS_PER_INPUT = 8
 

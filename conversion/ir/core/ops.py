@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar, NoReturn, cast
+from typing import TYPE_CHECKING, ClassVar, NoReturn, cast, final
 
 from conversion.ir.attributes import NO_ATTRIBUTES, DictAttr
 from conversion.ir.base import Attribute, Type
@@ -16,9 +16,10 @@ from conversion.ir.diagnostics import VerifyError, describe
 from conversion.ir.effects import Effect
 from conversion.ir.fields import always, attr, flag, operand, result, same_type_as
 from conversion.ir.format import Format, parse_format
-from conversion.ir.locations import NOWHERE, Location, Origin
+from conversion.ir.locations import Location
+from conversion.ir.origins import NOWHERE, Origin
 from conversion.ir.printable import Printable
-from conversion.support.generics import Self, TypeVar, dataclass_transform
+from conversion.support.generics import Self, TypeVar, dataclass_transform, mypyc_attr
 
 if TYPE_CHECKING:
     from conversion.ir.symbols import Symbols
@@ -27,12 +28,12 @@ _Op = TypeVar("_Op", bound="Op")
 
 _FEW_USERS = 8
 """Up to this many are kept in a tuple, which takes a quarter of a dict's memory."""
-_new = object.__new__
 
 
 @dataclass_transform(
     eq_default=False, field_specifiers=(operand, result, same_type_as, always, attr, flag)
 )
+@mypyc_attr(allow_interpreted_subclasses=True)
 class Op(Printable):
     """An operation. A subclass declares its fields once; all else follows from them.
 
@@ -114,6 +115,7 @@ class Op(Printable):
     def __init__(self) -> None:
         self._fill((), (), NO_ATTRIBUTES, (), ())
 
+    @final
     def _fill(
         self,
         operands: tuple[Value, ...],
@@ -144,6 +146,7 @@ class Op(Printable):
             region.parent = self
 
     @classmethod
+    @final
     def create(
         cls,
         operands: Iterable[Value] = (),
@@ -153,12 +156,13 @@ class Op(Printable):
         successors: Iterable[Block] = (),
     ) -> Self:
         """Builds the op from its parts, as the generic form lists them."""
-        op = _new(cls)
+        op = cls.__new__(cls)
         if type(attributes) is not DictAttr:
             attributes = DictAttr(attributes)
         op._fill(tuple(operands), result_types, attributes, tuple(regions), tuple(successors))
         return op
 
+    @final
     def rebuilt(
         self,
         operands: Sequence[Sequence[Value]],
@@ -177,10 +181,12 @@ class Op(Printable):
         flat = [value for values in operands for value in values]
         return self.create(flat, result_types, attributes, regions, self.successors)
 
+    @final
     def clone(self, mapping: dict[Value, Value] | None = None) -> Self:
         """A deep copy, with the operands that `mapping` gives. Its values are added to that."""
         mapping = {} if mapping is None else mapping
-        copy = _new(type(self))
+        kind = type(self)
+        copy = kind.__new__(kind)
         copy._fill(
             tuple(map(mapping.get, self.operands, self.operands)),
             [value.type for value in self.results],
@@ -194,21 +200,25 @@ class Op(Printable):
         return copy
 
     @property
+    @final
     def location(self) -> Location:
         """The op's `loc(...)`, or else where it was read."""
         return self.origin.location
 
     @property
+    @final
     def dialect(self) -> str:
         """The name of the op's dialect."""
         return self.name.partition(".")[0]
 
     @property
+    @final
     def parent(self) -> Block | None:
         """The block that holds the op, if any."""
         return self._membership.block
 
     @property
+    @final
     def block(self) -> Block:
         """The block that holds the op, which must be in one."""
         block = self._membership.block
@@ -217,11 +227,13 @@ class Op(Printable):
         return block
 
     @property
+    @final
     def parent_op(self) -> Op | None:
         """The op whose region holds this one."""
         block = self._membership.block
         return None if block is None or block.parent is None else block.parent.parent
 
+    @final
     def ancestors(self) -> Iterator[Op]:
         """The op itself, then each op around it."""
         op: Op | None = self
@@ -229,10 +241,12 @@ class Op(Printable):
             yield op
             op = op.parent_op
 
+    @final
     def enclosing(self, kind: type[_Op]) -> _Op | None:
         """The nearest op of class `kind` among `ancestors()`."""
         return next((op for op in self.ancestors() if isinstance(op, kind)), None)
 
+    @final
     def ancestor_in(self, block: Block) -> Op | None:
         """The op of `block` that is or holds this one."""
         op: Op | None = self
@@ -240,17 +254,20 @@ class Op(Printable):
             op = op.parent_op
         return op
 
+    @final
     def walk(self) -> list[Op]:
         """The op and all those inside it, parents first. The IR may change while you iterate."""
         ops = [self]
         _collect(self, ops)
         return ops
 
+    @final
     def walk_post_order(self) -> list[Op]:
         """Like `walk`, but each op comes after those inside it."""
         inside = (op for region in self.regions for block in region.blocks for op in block)
         return [*(inner for op in inside for inner in op.walk_post_order()), self]
 
+    @final
     def find(self, kind: type[_Op]) -> list[_Op]:
         """The ops of class `kind` in `walk()`."""
         if isinstance(kind, str):
@@ -258,18 +275,21 @@ class Op(Printable):
         return [op for op in self.walk() if isinstance(op, kind)]
 
     @property
+    @final
     def order(self) -> int:
         """A number that grows along the block. It is valid until the block changes."""
         if self._order is None:
             number_around(self)
         return cast(int, self._order)
 
+    @final
     def is_before(self, other: Op) -> bool:
         """Whether the op comes before `other`, which is in the same block. Amortised O(1)."""
         if other._order is None:
             number_around(other)
         return self.order < other.order
 
+    @final
     def signature(self) -> tuple[object, ...]:
         """A key that is equal for ops of one class with the same attributes and types."""
         key: list[object] = [type(self), self.attributes]
@@ -330,15 +350,18 @@ class Op(Printable):
         """Override to keep the function around the op from being inlined in the place of `call`."""
         return True
 
+    @final
     def error(self, message: str) -> VerifyError:
         """An error about this op, for its verifier to raise."""
         return VerifyError(f"'{self.name}' op {message}", self.origin)
 
+    @final
     def require(self, holds: object, message: str) -> None:
         """Raises `error(message)` unless `holds`."""
         if not holds:
             raise self.error(message)
 
+    @final
     def link_uses(self) -> None:
         """Adds the op to the users of its operands."""
         self.is_live = True
@@ -355,6 +378,7 @@ class Op(Printable):
                 users += (self,)
                 value.users = users if len(users) <= _FEW_USERS else dict.fromkeys(users)
 
+    @final
     def _refuse_operand(self, operand: object) -> NoReturn:
         self.is_live, index = False, self.operands.index(operand)
         for value in self.operands[:index]:
@@ -362,12 +386,14 @@ class Op(Printable):
         problem = f"must be a value, but is {describe_non_value(operand)}"
         raise TypeError(f"operand #{index} of '{self.name}' {problem}") from None
 
+    @final
     def unlink_uses(self) -> None:
         """Removes the op from the users of its operands."""
         self.is_live = False
         for value in self.operands:
             value.drop_user(self)
 
+    @final
     def assign_operands(self, operands: tuple[Value, ...]) -> None:
         """Replaces the operands, keeping their users up to date."""
         if self.is_live:

@@ -7,7 +7,6 @@ a region further in, as in one iteration of a loop, it is put on a list that is 
 
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
-from functools import cached_property
 
 from conversion import AnyMemRef, AsyncLike, Block, CallLike, MemRefType, Op, Terminator, Value
 from conversion.analysis import (
@@ -24,7 +23,7 @@ from conversion.analysis import (
     passes_on,
     values_used_in,
 )
-from conversion.support import post_order
+from conversion.support import Memoizing, memoized, post_order
 from dialects.bufferization.deallocation.existing import ExistingFrees
 from dialects.memref import ops as memref
 
@@ -40,7 +39,7 @@ class Elsewhere(Enum):
 Scope = Block | Elsewhere
 
 
-class CapturedBuffers:
+class CapturedBuffers(Memoizing):
     """The bases of one function that must outlive their last use.
 
     `has_callers` says that its callers are in sight, and can pass it lists.
@@ -117,14 +116,14 @@ class CapturedBuffers:
         blocks = [block for region in self._order.root.regions for block in region.blocks]
         return blocks[0] if len(blocks) == 1 else Elsewhere.FUNCTION
 
-    @cached_property
+    @memoized
     def outermost(self) -> Scope:
         """The scope of a buffer that any result of the function may still refer to."""
         returned = self._aliases.bases(v for op in exits_of(self._order.root) for v in op.operands)
         is_returned = not self._aliases.shifted.isdisjoint(returned)
         return Elsewhere.CALLER if is_returned and self._has_callers else Elsewhere.FUNCTION
 
-    @cached_property
+    @memoized
     def _returns_foreign(self) -> bool:
         """Any other returned buffer is owned or copied, and so holds on to nothing."""
         return any(origins.may_be_foreign for origins in self._aliases.result_origins())

@@ -6,7 +6,6 @@ callee's summary, from an extra `i1` result, or by comparing addresses.
 """
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 from conversion import (
@@ -31,7 +30,7 @@ from conversion.analysis import (
     origins_of_call,
     passes_on,
 )
-from conversion.support import post_order
+from conversion.support import Memoizing, memoized, post_order
 from dialects.bufferization.deallocation.existing import Consumed, ExistingFrees
 from dialects.bufferization.deallocation.handovers import freed_handovers
 from dialects.bufferization.deallocation.ownership import StaticOwnership
@@ -80,7 +79,7 @@ class Body(NamedTuple):
     origins: list[Origins]
 
 
-class Conventions(dict[Op, Convention]):
+class Conventions(dict[Op, Convention], Memoizing):
     """The convention of each function that is settled so far."""
 
     def __init__(self, callees: CalleeEffects, flags: Flags) -> None:
@@ -114,7 +113,7 @@ class Conventions(dict[Op, Convention]):
     def _of_declaration(self, function: FunctionLike) -> Convention:
         return Convention.of([OWNED] * len(function.signature_type.results))
 
-    @cached_property
+    @memoized
     def returnable_globals(self) -> list[GetGlobalOp]:
         """An op for each variable that a callee may return unflagged: no copy can stand for one."""
         found: dict[str, GetGlobalOp] = {}

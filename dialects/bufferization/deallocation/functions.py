@@ -197,7 +197,7 @@ class FunctionDeallocator:
         """Whether `buffer` lies in one of the others, or in a global variable."""
         build, variables = self.inserter.build, self.conventions.returnable_globals
         others = [*others, *(build.builder.insert(op.clone()).result for op in variables)]
-        return build.any(build.is_part_of(buffer, other) for other in filter(is_buffer, others))
+        return build.any([build.is_part_of(buffer, other) for other in filter(is_buffer, others)])
 
     def _free_at_exit(self, op: Op) -> None:
         self._leave(op, lambda values, owned: values)
@@ -229,7 +229,7 @@ class FunctionDeallocator:
                 if is_theirs and not origins.may_be_global:
                     lent = [arguments[i] for i in sorted(origins.arguments - freed)]
                     lent += filter(is_buffer, op.operands[:index] if origins.is_shared else ())
-                    is_lent = build.any(build.is_part_of(values[index], other) for other in lent)
+                    is_lent = build.any([build.is_part_of(values[index], other) for other in lent])
                     owns = build.either(owns, build.negation(is_lent))
                 if copied[index]:
                     values[index] = self._copy_unless(owns, values[index])

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -19,7 +18,7 @@ from conversion import (
     emit,
 )
 from conversion.analysis import Edge, Merge, exits_of, is_allocation, runs_concurrently
-from conversion.support import post_order
+from conversion.support import Memoizing, memoized, post_order
 from dialects.bufferization.deallocation.captured import (
     CapturedBuffers,
     Elsewhere,
@@ -47,7 +46,7 @@ def warn_of_leak(op: Op, because: str) -> None:
     )
 
 
-class FreeInserter:
+class FreeInserter(Memoizing):
     """Frees each owner where it dies, and passes on the flags of those that are not static."""
 
     def __init__(
@@ -153,7 +152,7 @@ class FreeInserter:
         self.rewriter.at(free)
         bases = post_order([base], self.liveness.moves.kept_alive_by)
         owners = (owner for owner in bases if self.ownership.of(owner) is not False)
-        is_ours = build.any(build.both(self.owns(o), self._is_same(base, o)) for o in owners)
+        is_ours = build.any([build.both(self.owns(o), self._is_same(base, o)) for o in owners])
         build.only_if(build.negation(is_ours), lambda: self.rewriter.insert(free.clone()))
         self.rewriter.erase_op(free)
 
@@ -215,7 +214,7 @@ class FreeInserter:
         if flags:
             self.rewriter.set_operands(op, (*op.operands, *flags))
 
-    @cached_property
+    @memoized
     def _edges_into(self) -> Counter[Block]:
         return Counter(block for op in self.aliases.order.start for block in op.successors)
 

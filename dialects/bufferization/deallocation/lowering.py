@@ -29,7 +29,7 @@ def lower_dealloc(op: ops.DeallocOp, options: BufferizationOptions) -> None:
     rewriter, build = _builder(op, options)
 
     def is_among(buffer: Value, others: Iterable[tuple[Value, Condition]]) -> Condition:
-        tests = (build.both(applies, build.is_same(buffer, other)) for other, applies in others)
+        tests = [build.both(applies, build.is_same(buffer, other)) for other, applies in others]
         return build.any(tests)
 
     listed = [

@@ -19,6 +19,7 @@ from conversion import (
     Value,
     expect,
 )
+from conversion.support import mypyc_attr
 from dialects.bufferization.interface.adaptor import BufferAdaptor
 from dialects.bufferization.interface.builder.buffers import with_dynamic_layout
 from dialects.bufferization.interface.options import BufferizationOptions, current_options
@@ -47,6 +48,7 @@ class RunState:
         """The source materializations."""
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class BufferizeTypeConverter(TypeConverter[BufferAdaptor]):
     """Converts tensors to memrefs, and materializes with `to_tensor` and `to_buffer`.
 

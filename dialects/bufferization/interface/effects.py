@@ -52,17 +52,28 @@ class WriteEffect:
         self.kind: Final = kind
 
 
-class ReadEffect(NamedTuple):
+class ReadEffect:
     """An op needs the elements of a tensor."""
 
-    op: Op
-    tensor: Value
-    order: object = None
-    write: WriteEffect | None = None
-    """The write whose destination is read. If that has a window, only the rest is read."""
-    window: Window | None = None
-    edge: int = -1
-    """For a branch, which successor the tensor is passed to."""
+    __slots__ = ("edge", "op", "order", "tensor", "window", "write")
+
+    def __init__(
+        self,
+        op: Op,
+        tensor: Value,
+        order: object = None,
+        write: WriteEffect | None = None,
+        window: Window | None = None,
+        edge: int = -1,
+    ) -> None:
+        self.op: Final = op
+        self.tensor: Final = tensor
+        self.order: Final = order
+        self.write: Final = write
+        """The write whose destination is read. If that has a window, only the rest is read."""
+        self.window: Final = window
+        self.edge: Final = edge
+        """For a branch, which successor the tensor is passed to."""
 
 
 class Relation(Enum):

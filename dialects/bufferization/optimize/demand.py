@@ -12,7 +12,6 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from itertools import accumulate
 from operator import sub
 from typing import NamedTuple
@@ -31,6 +30,7 @@ from conversion import (
     expect,
 )
 from conversion.analysis import BufferUses, ProgramOrder, is_allocation, is_buffer
+from conversion.support import Memoizing, memoized
 from dialects.bufferization.optimize.allocations import may_be_thread_shared
 from dialects.bufferization.optimize.sizes import NO_BYTES, Bytes, Extent, Extents
 from dialects.memref.ops import AllocOp
@@ -74,7 +74,7 @@ class Temporary:
         return op
 
 
-class BlockDemand:
+class BlockDemand(Memoizing):
     """The temporaries of one block, and what its ops need inside themselves."""
 
     def __init__(
@@ -110,7 +110,7 @@ class BlockDemand:
             )[scenario]
         return totals
 
-    @cached_property
+    @memoized
     def peak(self) -> Peak:
         """That of the whole block."""
         certain, possible = (
@@ -123,7 +123,7 @@ class BlockDemand:
         return Peak(certain, possible)
 
 
-class MemoryDemand:
+class MemoryDemand(Memoizing):
     """The demand of each block of one function that has any. `callees` has the known peaks."""
 
     def __init__(self, uses: BufferUses, callees: Mapping[Op, Peak]) -> None:
@@ -201,7 +201,7 @@ class MemoryDemand:
             else max(position, self.order.finish(block.terminator))
         )
 
-    @cached_property
+    @memoized
     def _barriers(self) -> dict[Block, list[int]]:
         barriers: dict[Block, list[int]] = {}
         for op, position in self.order.start.items():

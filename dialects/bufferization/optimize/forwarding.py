@@ -122,16 +122,15 @@ class _Planner:
             is_early = order.start[op] <= order.last_position(copy, definition)
             latest = -1 if is_early else min(latest, order.start[op] - 1)
         if copy.target not in self.pieces:
-            before = (
-                found.users[i] for i in reversed(order.between(found.users, earliest, position - 1))
-            )
+            between = order.between(found.users, earliest, position - 1)
+            before = map(found.users.__getitem__, reversed(between))
             if reader := self._first_touching(before, whole, window):
                 earliest = order.finish(reader) + 1
         if latest > position:
             guests = self.guests.get(whole, ())
             if len(guests) > _MOST_COMPARISONS or not all(map(window.is_apart_from, guests)):
                 latest = position  # such a guest is written long before its own copy
-            after = (found.writes[i] for i in order.between(found.writes, position + 1, latest))
+            after = map(found.writes.__getitem__, order.between(found.writes, position + 1, latest))
             if writer := self._first_touching(after, whole, window):
                 latest = order.start[writer] - 1
         return _Span(earliest, latest)

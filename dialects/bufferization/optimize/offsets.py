@@ -20,12 +20,11 @@ class Request(NamedTuple):
     last: int
 
 
-class _Shelf(list[tuple[int, int]]):
+class _Shelf:
     """Byte ranges, and the highest end among them."""
 
-    __slots__ = ("top",)
-
     def __init__(self) -> None:
+        self.taken: list[tuple[int, int]] = []
         self.top = 0
 
 
@@ -82,8 +81,8 @@ def _place(requests: Sequence[Request], key: Callable[[Request], tuple[int, int]
         for index_of, nodes in (covering, spanned), (starting, above):
             for node in nodes:
                 shelf = index_of.get(node) or index_of.setdefault(node, _Shelf())
-                if len(shelf) <= _MOST_NEIGHBOURS:
-                    shelf.append(taken)
+                if len(shelf.taken) <= _MOST_NEIGHBOURS:
+                    shelf.taken.append(taken)
                 if shelf.top < taken[1]:
                     shelf.top = taken[1]
     return offsets
@@ -100,10 +99,10 @@ def _nodes(low: int, high: int) -> Iterator[int]:
 
 
 def _lowest_gap(shelves: Sequence[_Shelf], size: int) -> int:
-    if sum(map(len, shelves)) > _MOST_NEIGHBOURS:
+    if sum(len(shelf.taken) for shelf in shelves) > _MOST_NEIGHBOURS:
         return max(shelf.top for shelf in shelves)
     offset = 0
-    for start, end in sorted({taken for shelf in shelves for taken in shelf}):
+    for start, end in sorted({taken for shelf in shelves for taken in shelf.taken}):
         if start - offset >= size:
             break
         offset = max(offset, end)

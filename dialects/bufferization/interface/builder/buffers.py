@@ -22,6 +22,7 @@ from conversion import (
     expect,
 )
 from conversion.analysis import ALLOCATED_BY_PASS, FREED_BY_PASS
+from conversion.support import mypyc_attr
 from dialects.arith.ops import MaxSIOp
 from dialects.bufferization.interface.copies import WRONG_LAYOUT, Cause, CopyNote
 from dialects.bufferization.interface.custom_buffers import allocatable
@@ -104,6 +105,7 @@ class _Noting:
         self.builder.origin = self.origin
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class BufferBuilder(IndexBuilder):
     """Builds the memref ops that patterns have in common."""
 
@@ -273,14 +275,14 @@ class BufferBuilder(IndexBuilder):
             MemRefType(static_part([length]), type_.element, None, type_.memory_space), [length]
         )
         offset = self.value(below) if layout.offset is None else layout.offset
-        steps = (
-            strides[d] if known is not None else self.value(strides[d])
-            for d, known in enumerate(layout.strides)
-        )
-        shape = (
+        shape = [
             size if known is not None else self.value(size)
             for size, known in zip(sizes, type_.shape, strict=True)
-        )
+        ]
+        steps = [
+            strides[d] if known is not None else self.value(strides[d])
+            for d, known in enumerate(layout.strides)
+        ]
         window = Window((offset,), tuple(shape), tuple(steps))
         return self.builder.insert(memref.ReinterpretCastOp.of([flat], window, type_)).result
 

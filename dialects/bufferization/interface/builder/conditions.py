@@ -1,6 +1,6 @@
 """Booleans that are known now or at run time, and the code that depends on them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import reduce
 
 from conversion import I1, I8, Block, IntegerType, MemRefType, Region, Value, constant_int, expect
@@ -39,7 +39,7 @@ class ConditionBuilder(BufferBuilder):
             return a or b if isinstance(a, bool) else b or a
         return self.builder.insert(OrIOp(a, b)).result
 
-    def any(self, conditions: Iterable[Condition]) -> Condition:
+    def any(self, conditions: Sequence[Condition]) -> Condition:
         """`any(conditions)`."""
         return reduce(self.either, conditions, _NO)
 
