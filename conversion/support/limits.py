@@ -23,6 +23,36 @@ _lock = allocate_lock()
 _suspended: list[tuple[bool, int]] = []
 
 
+class _Tenure:
+    """Moves new objects to the collector's oldest generation, unscanned.
+
+    IR lives long, and would be scanned three times on its way there. The collector does not count
+    what is moved so, and so this decides when enough has piled up for a full collection.
+    """
+
+    _FEW = 5_000
+    _MOST_UNSCANNED = 500_000
+    _FROZEN_BY_PYTHON = 1_000
+
+    def __init__(self) -> None:
+        self.unscanned = 0
+
+    def promote(self) -> None:
+        new = gc.get_count()[0]
+        if new < self._FEW or gc.get_freeze_count() > self._FROZEN_BY_PYTHON:
+            return  # in the second case, `unfreeze` would undo the program's own `freeze`
+        if self.unscanned > max(self._MOST_UNSCANNED, sys.getallocatedblocks() // 2):
+            gc.collect()
+            self.unscanned = 0
+        else:
+            gc.freeze()
+            gc.unfreeze()
+            self.unscanned += new
+
+
+_TENURE = _Tenure()
+
+
 @contextmanager
 def room_for_ir() -> Iterator[None]:
     """Allows recursion down to `MAX_NESTING`, and pauses the cycle collector.
@@ -42,4 +72,5 @@ def room_for_ir() -> Iterator[None]:
             if not _suspended:
                 sys.setrecursionlimit(recursion_limit)
                 if was_collecting:
+                    _TENURE.promote()
                     gc.enable()
