@@ -163,6 +163,7 @@ from conversion.ir.interfaces import (
     CallLike as CallLike,
     ChoiceLike as ChoiceLike,
     CopyLike as CopyLike,
+    FunctionConstant as FunctionConstant,
     FunctionLike as FunctionLike,
     KernelLike as KernelLike,
     LoopLike as LoopLike,
@@ -213,7 +214,6 @@ from conversion.ir.scoping import (
     ScopedOperands as ScopedOperands,
 )
 from conversion.ir.symbols import (
-    FunctionConstant as FunctionConstant,
     Symbols as Symbols,
     SymbolTable as SymbolTable,
     check_visibility as check_visibility,

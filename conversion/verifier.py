@@ -1,7 +1,6 @@
 """Checks that the IR keeps the rules of its structure and of each op."""
 
 from collections.abc import Sequence
-from operator import attrgetter
 
 from conversion.ir.attributes import NO_ATTRIBUTES, ArrayAttr, DictAttr
 from conversion.ir.base import Type
@@ -20,7 +19,6 @@ from conversion.registry import REGISTRY
 from conversion.support.limits import room_for_ir
 
 _REMEMBERED_SIGNATURES = 1 << 14
-_users_of = attrgetter("users")
 
 
 def verify(root: Op, check_symbols: bool = True) -> None:
@@ -55,7 +53,7 @@ class _Verifier:
         self.checked: dict[tuple[object, ...], bool] = {}
         """The signatures that were verified, and whether each such op has checks of its own too."""
 
-    def check(self, ops: Block | list[Op], defined: list[Value]) -> None:
+    def check(self, ops: list[Op], defined: list[Value]) -> None:
         visible, checked = self.visible, self.checked
         uses = 0
         for op in ops:
@@ -65,7 +63,7 @@ class _Verifier:
                     raise _undominated(op, visible)
                 if op not in value.users and not op.block.is_erased:
                     raise _broken_use_list(op, "is missing from the users of its operand")
-            uses += len({*operands})
+            uses += len(operands) if len(operands) < 2 else len(set(operands))
             signature = op.signature()
             try:
                 has_more = checked.get(signature)
@@ -78,9 +76,9 @@ class _Verifier:
                 has_more = checked[signature] = _check_signature(op)
             if has_more or op.regions or op.successors:
                 self._check_individually(op)
-            if op.results:
-                visible.update(op.results)
-                defined += op.results
+            for value in op.results:
+                visible.add(value)
+                defined.append(value)
         self.uses += uses
 
     def _check_well_formed(self, op: Op, values: Sequence[Value], attributes: DictAttr) -> None:
@@ -151,7 +149,7 @@ class _Verifier:
             if argument.type not in self.well_formed.known:
                 self._check_well_formed(op, [argument], NO_ATTRIBUTES)
         self.visible.update(defined)
-        self.check(block, defined)
+        self.check(block.ops(), defined)
         last = block.last
         if is_lone and last is not None and last.successors:
             raise last.error("must branch to a later block of its own region")
@@ -163,8 +161,9 @@ class _Verifier:
         return defined
 
     def _forget(self, values: list[Value]) -> None:
-        self.visible.difference_update(values)
-        self.listed_uses += sum(map(len, map(_users_of, values)))
+        for value in values:
+            self.visible.discard(value)
+            self.listed_uses += len(value.users)
 
 
 def _defined_by(block: Block) -> list[Value]:

@@ -21,7 +21,9 @@ def ordered_blocks(region: Region) -> Sequence[Block]:
 
 def ops_of(region: Region) -> list[Op]:
     """The ops directly in `region`, each after those that dominate it."""
-    return [op for block in ordered_blocks(region) for op in block]
+    if len(region.blocks) == 1:
+        return region.blocks[0].ops()
+    return [op for block in ordered_blocks(region) for op in block.ops()]
 
 
 def predecessors(blocks: Sequence[Block]) -> dict[Block, list[Block]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from conversion.ir.attributes import SymbolRefAttr
 from conversion.ir.effects import MemoryResource
 
 if TYPE_CHECKING:
@@ -85,6 +86,17 @@ class BranchLike(Terminator):
     def redirected(self, blocks: Sequence[Block], operands: Sequence[Sequence[Value]]) -> Self:
         """A new branch like this one, to other blocks or with other values."""
         raise NotImplementedError
+
+
+class FunctionConstant(Op):
+    """Its result is the function that its `value` attribute names."""
+
+    @property
+    def function_name(self) -> str:
+        """The function's symbol."""
+        reference = self.attributes["value"]
+        assert isinstance(reference, SymbolRefAttr)
+        return reference.name
 
 
 class ChoiceLike(Op):
@@ -213,7 +225,9 @@ class TransferWaitLike(TagUser):
 
 def is_pure(op: Op) -> bool:
     """Whether the results follow from the operands alone, with no region and no look at memory."""
-    return not op.regions and op.effects is Effect.NONE and effects_of(op) is Effect.NONE
+    if op.regions or op.effects is not Effect.NONE:
+        return False
+    return type(op).operand_effects is Op.operand_effects and not op.declaration.declares_effects
 
 
 def effects_of(op: Op) -> Effect | None:

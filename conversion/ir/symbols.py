@@ -21,17 +21,6 @@ VISIBILITIES = ("public", "private", "nested")
 _SYMBOL_IN_TEXT = r'@(?:"([^"]*)"|([\w$.-]+))'
 
 
-class FunctionConstant(Op):
-    """Its result is the function that its `value` attribute names."""
-
-    @property
-    def function_name(self) -> str:
-        """The function's symbol."""
-        reference = self.attributes["value"]
-        assert isinstance(reference, SymbolRefAttr)
-        return reference.name
-
-
 class SymbolTable(dict[str, Op]):
     """The named ops directly inside one op."""
 
@@ -63,13 +52,13 @@ def symbol_name(op: Op) -> str | None:
     return name.value if isinstance(name, StringAttr) else None
 
 
-def named_ops(owner: Op) -> Iterator[tuple[str, Op]]:
+def named_ops(owner: Op) -> list[tuple[str, Op]]:
     """The ops directly inside `owner` that have a `sym_name`."""
-    return ((name, op) for op in _children(owner) if (name := symbol_name(op)) is not None)
+    return [(name, op) for op in _children(owner) if (name := symbol_name(op)) is not None]
 
 
-def _children(owner: Op) -> Iterator[Op]:
-    return (op for region in owner.regions for block in region.blocks for op in block)
+def _children(owner: Op) -> list[Op]:
+    return [op for region in owner.regions for block in region.blocks for op in block.ops()]
 
 
 def _inherent(op: Op, key: str) -> Attribute | None:

@@ -6,8 +6,7 @@ from itertools import chain, islice, repeat
 from conversion.ir.attributes import NO_ATTRIBUTES, ArrayAttr, TypeAttr
 from conversion.ir.base import Attribute, Type
 from conversion.ir.core import Op, Value
-from conversion.ir.interfaces import CallLike, FunctionLike
-from conversion.ir.symbols import FunctionConstant
+from conversion.ir.interfaces import CallLike, FunctionConstant, FunctionLike
 from conversion.ir.types import FunctionType
 from conversion.legalize.adaptor import Adaptor
 from conversion.legalize.converter import SignatureConversion

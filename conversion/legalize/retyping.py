@@ -17,9 +17,8 @@ from conversion.ir.constants import Numbers
 from conversion.ir.core import Block, Op, Region, Value, types_of
 from conversion.ir.declaration import Declaration, Declared
 from conversion.ir.elements import ElementsAttr
-from conversion.ir.interfaces import CallLike, FunctionLike, LoopLike
+from conversion.ir.interfaces import CallLike, FunctionConstant, FunctionLike, LoopLike
 from conversion.ir.nesting import children_of, map_children
-from conversion.ir.symbols import FunctionConstant
 from conversion.ir.traits import ConstantLike
 from conversion.ir.types import FunctionType, ShapedType, element_of, with_element
 from conversion.legalize.adaptor import Adaptor

@@ -9,11 +9,11 @@ from conversion.ir.interfaces import (
     BranchLike,
     CallLike,
     ChoiceLike,
+    FunctionConstant,
     FunctionLike,
     LoopLike,
     ReturnLike,
 )
-from conversion.ir.symbols import FunctionConstant
 from conversion.ir.traits import SelectLike
 from conversion.ir.types import I1
 from conversion.legalize.adaptor import Adaptor

@@ -22,7 +22,8 @@ from conversion import (
 )
 from dialects.arith.ops import ConstantOp, SelectOp
 from dialects.linalg import ops
-from dialects.linalg.structured import StructuredOp, scalar_type
+from dialects.linalg.rules import scalar_type
+from dialects.linalg.structured import StructuredOp
 
 _Sized = IntegerType | FloatType
 

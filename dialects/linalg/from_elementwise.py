@@ -22,7 +22,7 @@ from conversion import (
 )
 from dialects.common.lowering import apply_lowering
 from dialects.linalg.ops import GenericOp, YieldOp
-from dialects.linalg.structured import rank_of, scalar_type
+from dialects.linalg.rules import rank_of, scalar_type
 from dialects.tensor.builder import TensorBuilder
 from dialects.tensor.ops import BitcastOp
 

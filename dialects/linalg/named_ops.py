@@ -21,13 +21,8 @@ from conversion import (
 )
 from dialects.common.checks import check_type
 from dialects.linalg import named_table, rules
-from dialects.linalg.structured import (
-    OPERANDS_FORMAT,
-    SegmentedOp,
-    maps_from_letters,
-    rank_of,
-    scalar_type,
-)
+from dialects.linalg.rules import rank_of, scalar_type
+from dialects.linalg.structured import OPERANDS_FORMAT, SegmentedOp, maps_from_letters
 
 CASTS = DialectEnumCodec("linalg.type_fn", "cast_signed cast_unsigned")
 _NAMED = f"attr-dict {OPERANDS_FORMAT} custom<results>($tensors)"

@@ -55,13 +55,12 @@ from dialects.linalg.named_ops import (
     PoolingOp as PoolingOp,
 )
 from dialects.linalg.relayout import PackOp as PackOp, UnPackOp as UnPackOp
+from dialects.linalg.rules import rank_of, scalar_type
 from dialects.linalg.structured import (
     OPERANDS_FORMAT,
     SegmentedOp,
     StructuredOp,
     YieldOp as YieldOp,
-    rank_of,
-    scalar_type,
 )
 from dialects.linalg.tiled_loop import TiledLoopOp as TiledLoopOp
 
@@ -91,7 +90,7 @@ class _WithBody(StructuredOp, SingleBlock):
     terminator = YieldOp
 
     def verify(self) -> None:
-        self.check_body(self.regions[0], len(self.outs))
+        rules.check_scalar_body(self, len(self.operands) - self.input_count)
 
 
 class GenericOp(

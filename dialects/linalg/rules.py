@@ -13,6 +13,7 @@ from conversion import (
     Shape,
     Size,
     TensorType,
+    Type,
     UnrankedMemRefType,
     UnrankedTensorType,
     Value,
@@ -21,6 +22,7 @@ from conversion import (
     evaluate_affine,
     predates,
 )
+from dialects.common.checks import check_body
 
 if TYPE_CHECKING:
     from dialects.linalg.named_ops import ContractOp, NamedOp
@@ -31,6 +33,24 @@ _FIRST_RELEASE_WITHOUT_MIXING = 18
 
 def _shape(value: Value) -> Shape:
     return value.type.shape if isinstance(value.type, TensorType | MemRefType) else ()
+
+
+def rank_of(value: Value) -> int:
+    """The rank of a tensor or buffer; 0 for a scalar."""
+    return value.type.rank if isinstance(value.type, TensorType | MemRefType) else 0
+
+
+def scalar_type(type_: Type) -> Type:
+    """What the body gets for an operand of that type. A vector counts as a scalar."""
+    return type_.element if isinstance(type_, TensorType | MemRefType) else type_
+
+
+def check_scalar_body(op: Op, written: int) -> None:
+    """Checks that a body takes an element of each operand, and yields the last ones."""
+    body, elements = op.regions[0], [scalar_type(value.type) for value in op.operands]
+    check_body(op, body, elements)
+    yielded = body.entry.last.operands if body.entry.last else ()
+    check_types(op, "yields", yielded, elements[len(elements) - written :], "writes")
 
 
 def check_results(op: Op, outputs: Sequence[Value]) -> None:

@@ -13,7 +13,6 @@ from conversion import (
     AffineMap,
     AnyLayout,
     Effect,
-    MemRefType,
     Op,
     Operands,
     OpState,
@@ -28,11 +27,9 @@ from conversion import (
     Type,
     Value,
     cacheable,
-    check_types,
     result,
 )
 from conversion.support.lazy import load
-from dialects.common.checks import check_body
 from dialects.linalg import rules
 
 OPERANDS_FORMAT = "custom<operands>($inputs, $outputs)"
@@ -96,13 +93,6 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
     def verify_signature(self) -> None:
         rules.check_structured(self)
 
-    def check_body(self, body: Region, written: int) -> None:
-        """Checks that a body takes an element of each operand, and yields the last ones."""
-        elements = [scalar_type(value.type) for value in self.operands]
-        check_body(self, body, elements)
-        yielded = body.entry.last.operands if body.entry.last else ()
-        check_types(self, "yields", yielded, elements[len(elements) - written :], "writes")
-
     def scalar_body(self) -> Region:
         """What an iteration computes. A named op builds it anew for each call."""
         if self.regions:
@@ -117,10 +107,10 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
         return self.accumulates or index < self.input_count
 
     def operand_effects(self) -> Sequence[Effect]:
-        inputs = self.input_count
-        written = range(inputs, len(self.operands))
-        on_outputs = [_READ_WRITE if self.uses_element(i) else Effect.WRITE for i in written]
-        return [Effect.READ] * inputs + on_outputs
+        effects = [Effect.READ] * self.input_count
+        for index in range(len(effects), len(self.operands)):
+            effects.append(_READ_WRITE if self.uses_element(index) else Effect.WRITE)
+        return effects
 
     def to_generic(self) -> Op:
         if self.regions:
@@ -133,7 +123,7 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
             self.attributes = self.attributes.updated({_CACHED_MAPS: None})
         if self.regions and not self.declaration.by_role["region"]:
             self.require(len(self.regions) == 1, "expects one region")
-            self.check_body(self.regions[0], written=1)
+            rules.check_scalar_body(self, written=1)
             for op in self.walk()[1:]:
                 op.unlink_uses()
             self.regions = ()
@@ -187,16 +177,6 @@ def _accept_init(parser: Parser) -> bool:
     if found := parser.accept("init"):
         parser.file.spelled_in(OLDEST_RELEASE, OLDEST_RELEASE)
     return found
-
-
-def rank_of(value: Value) -> int:
-    """The rank of a tensor or buffer; 0 for a scalar."""
-    return value.type.rank if isinstance(value.type, TensorType | MemRefType) else 0
-
-
-def scalar_type(type_: Type) -> Type:
-    """What the body gets for an operand of that type. A vector counts as a scalar."""
-    return type_.element if isinstance(type_, TensorType | MemRefType) else type_
 
 
 @lru_cache(maxsize=1 << 10)

@@ -13,7 +13,8 @@ from conversion import (
     rewrite_pattern,
 )
 from dialects.arith.ops import ConstantOp
-from dialects.common.windows import Index, Windowed, dynamic_part, mix, static_part
+from dialects.common.windowed import Windowed
+from dialects.common.windows import Index, dynamic_part, mix, static_part
 from dialects.memref import ops
 from dialects.memref.view_types import is_safe_cast
 

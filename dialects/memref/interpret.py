@@ -28,7 +28,8 @@ from conversion.interpret import (
     row_major_strides,
 )
 from dialects.arith.interpret import combine
-from dialects.common.windows import Windowed, dropped_dimensions
+from dialects.common.windowed import Windowed
+from dialects.common.windows import dropped_dimensions
 from dialects.memref import hardware, ops
 from dialects.memref.transfers import Place, start_transfer, wait_for_transfers
 from dialects.memref.view_types import Reassociation

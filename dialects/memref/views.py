@@ -30,7 +30,7 @@ from conversion import (
 )
 from dialects.common.directives import FUNCTIONAL_TYPES, SOURCE_TO_RESULT
 from dialects.common.reshapes import OUTPUT_SHAPE, REASSOCIATION, RESHAPE_TYPES
-from dialects.common.windows import WINDOW_FORMAT, Windowed
+from dialects.common.windowed import WINDOW_FORMAT, Windowed
 from dialects.memref import rules
 from dialects.memref.view_types import Reassociation
 

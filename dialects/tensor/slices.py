@@ -18,7 +18,7 @@ from conversion import (
 )
 from dialects.common.checks import check_dimensions, check_parent, check_same_element
 from dialects.common.directives import FUNCTIONAL_TYPES, SOURCE_TO_RESULT
-from dialects.common.windows import WINDOW_FORMAT, Windowed
+from dialects.common.windowed import WINDOW_FORMAT, Windowed
 
 
 class ExtractSliceOp(

@@ -80,6 +80,14 @@ class Block(Printable):
             yield op
             op = following
 
+    def ops(self) -> list[Op]:
+        """The ops in order, as they are now."""
+        ops, op = [], self.first
+        while op is not None:
+            ops.append(op)
+            op = op.next
+        return ops
+
     def __reversed__(self) -> Iterator[Op]:
         op = self.last
         while op is not None:
@@ -111,7 +119,7 @@ class Block(Printable):
 
     def walk(self) -> list[Op]:
         """All ops inside the block, as by `Op.walk`."""
-        return [inner for op in self for inner in op.walk()]
+        return [inner for op in self.ops() for inner in op.walk()]
 
     def insert(self, op: Op, before: Op | None = None) -> None:
         """Puts a new op before another, or at the end."""
@@ -268,7 +276,8 @@ class Region(Printable):
         """A deep copy, as by `Op.clone`."""
         copies = [Block([value.type for value in block.arguments]) for block in self.blocks]
         for block, copy in zip(self.blocks, copies, strict=True):
-            mapping.update(zip(block.arguments, copy.arguments, strict=False))
+            for argument in block.arguments:
+                mapping[argument] = copy.arguments[argument.index]
             copy.locations = block.locations
             op = block.first
             while op is not None:

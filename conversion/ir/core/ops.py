@@ -188,7 +188,7 @@ class Op(Printable):
         kind = type(self)
         copy = kind.__new__(kind)
         copy._fill(
-            tuple(map(mapping.get, self.operands, self.operands)),
+            tuple([mapping.get(value, value) for value in self.operands]),
             [value.type for value in self.results],
             self.attributes,
             tuple([region.clone(mapping) for region in self.regions]) if self.regions else (),

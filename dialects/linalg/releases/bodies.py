@@ -26,7 +26,7 @@ from dialects.arith.releases import compare_and_select
 from dialects.linalg import named_table, ops as linalg
 from dialects.linalg.releases.named import steps
 from dialects.linalg.releases.structured import generalize, replace_with_generic
-from dialects.linalg.structured import scalar_type
+from dialects.linalg.rules import scalar_type
 
 SPELLINGS = Spellings()
 

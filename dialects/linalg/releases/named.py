@@ -29,7 +29,8 @@ from conversion.releases import AsRead, Editor, OlderForm, Spellings, Use
 from dialects.linalg import named_table, ops as linalg, winograd
 from dialects.linalg.bodies import Scalars
 from dialects.linalg.releases.structured import generalize
-from dialects.linalg.structured import StructuredOp, maps_from_letters, scalar_type
+from dialects.linalg.rules import scalar_type
+from dialects.linalg.structured import StructuredOp, maps_from_letters
 
 SPELLINGS = Spellings()
 

@@ -37,7 +37,8 @@ from dialects.arith.ops import CastOp
 from dialects.common.releases import apply_later_rules
 from dialects.linalg import ops as linalg
 from dialects.linalg.bodies import Scalars
-from dialects.linalg.structured import StructuredOp, rank_of, scalar_type
+from dialects.linalg.rules import rank_of, scalar_type
+from dialects.linalg.structured import StructuredOp
 from dialects.memref import ops as memref
 from dialects.memref.releases.reshapes import size_of
 from dialects.tensor.ops import EmptyOp
