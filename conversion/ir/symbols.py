@@ -42,7 +42,7 @@ class SymbolTable(dict[str, Op]):
 
 def check_visibility(op: Op, visibility: str | None) -> None:
     """Checks the `sym_visibility` of a symbol."""
-    if visibility not in (None, *VISIBILITIES):
+    if visibility is not None and visibility not in VISIBILITIES:
         raise op.error(f"visibility must be one of {', '.join(VISIBILITIES)}")
 
 
