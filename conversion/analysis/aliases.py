@@ -1,12 +1,13 @@
-"""Which buffers of a function may be the same allocation.
+"""A may-alias analysis: which buffers of a function may be the same allocation.
 
-A *base* is a buffer that is no view: an allocation, an argument, the result of a select or a call,
-or a *merged value*, which is a block argument or result that control flow passes buffers to.
+A *base* is a buffer that is not a view: an allocation, an argument, the result of a select or a
+call, or a *merged value*. That is a block argument or a result to which control flow passes
+buffers, like a phi node.
 
-Each base has *sources*: the other bases that it may be, among those that are visible where it is
-defined. Those of a merged value are found by walking back from its incoming edges until the
-visible ones are reached. Invariant: two bases can be one allocation only if one leads to the other
-through sources, if both lead to a third, or if they are defined together and marked `shared`.
+Each base has *sources*: the other bases that it may be, among those that are in scope where it is
+defined. For a merged value, a walk goes back along the incoming edges until it meets such bases.
+Invariant: two bases can be one allocation only if one leads to the other through sources, if both
+lead to a third, or if one op or block defines both and they are marked `shared`.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -33,13 +34,16 @@ _DEEPEST_COMPARISON = 40
 """Bases whose sources go back further than this are taken to alias."""
 
 _MOST_PAIRWISE = 16
+"""More related bases than this are not compared in pairs, but taken to alias."""
 
 
 class Origins(NamedTuple):
-    """Where a result of a function may lie."""
+    """What one result of a function may alias, as its callers need to know."""
 
     arguments: frozenset[int] = frozenset()
+    """The positions of the arguments that it may alias."""
     may_be_new: bool = False
+    """Whether it may be allocated during the call."""
     may_be_global: bool = False
     """Whether it may be memory that the caller must not free: a global, or a stored buffer."""
     may_be_foreign: bool = False
@@ -50,7 +54,7 @@ class Origins(NamedTuple):
     """Whether it may be a view whose base pointer is not that of its allocation."""
 
     def join(self, other: "Origins") -> "Origins":
-        """What covers both."""
+        """The least upper bound: all that either allows."""
         flags = (bool(mine or theirs) for mine, theirs in zip(self[1:], other[1:], strict=True))
         return Origins(self.arguments | other.arguments, *flags)
 
@@ -60,17 +64,18 @@ OWNED = Origins(may_be_new=True)
 
 
 class Edge(NamedTuple):
-    """An op that passes buffers on; for a branch, to one of its successors."""
+    """A control-flow edge: a terminator, a loop on entry, or one successor of a branch."""
 
     op: Op
     successor: int = 0
 
 
 class Merge:
-    """Merged values that are defined together, and the edges that give them their buffers."""
+    """The merged values of one block or op, and the buffers that each edge passes to them."""
 
     def __init__(self, holder: Op | Block, values: Sequence[Value]) -> None:
         self.holder = holder
+        """The block, or the op with regions, at which the edges meet."""
         self._positions = [i for i, value in enumerate(values) if is_buffer(value)]
         self.values = [values[i] for i in self._positions]
         self.loop_results: list[Value] = []
@@ -87,13 +92,14 @@ class Merge:
 
 
 class Aliases(Memoizing):
-    """The bases of one function. `origins_of` says where the results of a call lie."""
+    """The bases of one function. `origins_of` says what the results of a call may alias."""
 
     def __init__(
         self, uses: BufferUses, origins_of: Callable[[CallLike], Sequence[Origins]]
     ) -> None:
         self.uses, self.order, self.base = uses, uses.order, uses.base
         self.sources: dict[Value, Sequence[Value]] = {}
+        """For each base, the bases in its scope that it may be."""
         self.merges: list[Merge] = []
         self.merge_of: dict[Value, Merge] = {}
         self.incoming: dict[Value, list[Value]] = {}
@@ -109,6 +115,7 @@ class Aliases(Memoizing):
         self.calls: list[CallLike] = []
         """The calls that return buffers."""
         self._shifted: list[Value] = []
+        """Views whose base pointer is not their allocation's, such as those of `memref.view`."""
         self._block_starts: dict[Block, int] = {}
         self._distinct: dict[tuple[Value, Value], bool] = {}
         for op in reversed(self.order.start):  # inner ops before those around them
@@ -140,11 +147,16 @@ class Aliases(Memoizing):
     def _add_call_result(self, call: CallLike, result: Value, origins: Origins) -> None:
         arguments = call.call_arguments
         self.sources[result] = self.bases(arguments[i] for i in sorted(origins.arguments))
-        self.new.update([result] if origins.may_be_new else ())
-        self.outside.update([result] if origins.may_be_global else ())
-        self.foreign.update([result] if origins.may_be_foreign else ())
-        self.shared.update([result] if origins.is_shared else ())
-        self._shifted += [result] if origins.is_shifted else ()
+        if origins.may_be_new:
+            self.new.add(result)
+        if origins.may_be_global:
+            self.outside.add(result)
+        if origins.may_be_foreign:
+            self.foreign.add(result)
+        if origins.is_shared:
+            self.shared.add(result)
+        if origins.is_shifted:
+            self._shifted.append(result)
 
     def _add_result(self, op: Op, result: Value, seen: Sequence[Value]) -> None:
         resource = resource_of(result)
@@ -191,6 +203,7 @@ class Aliases(Memoizing):
             self.outside.add(value)
 
     def _add_blocks(self, region: Region) -> None:
+        """Block arguments are merged values, unless an unknown op branches to the block."""
         opaque: dict[Block, list[Value]] = {}
         for branch in (block.terminator for block in region.blocks):
             for target in () if isinstance(branch, BranchLike) else branch.successors:
@@ -235,19 +248,25 @@ class Aliases(Memoizing):
                     self.merge_of[value], self.incoming[value] = merge, passed
         dominance = Dominance()
         for merge in reversed(self.merges):
-            is_hidden = partial(self._is_hidden, merge.holder, dominance)
+            is_out_of_scope = partial(self._is_out_of_scope, merge.holder, dominance)
             for position, value in enumerate(merge.values):
-                visible = self._visible_sources(value, is_hidden)
+                visible = self._visible_sources(value, is_out_of_scope)
                 self.sources.update(dict.fromkeys(merge.receivers(position), visible))
 
-    def _visible_sources(self, value: Value, is_hidden: Callable[[Value], bool]) -> list[Value]:
+    def _visible_sources(
+        self, value: Value, is_out_of_scope: Callable[[Value], bool]
+    ) -> list[Value]:
         def behind(base: Value) -> Sequence[Value]:
-            return self.sources.get(base, self.incoming.get(base, ())) if is_hidden(base) else ()
+            return (
+                self.sources.get(base, self.incoming.get(base, ())) if is_out_of_scope(base) else ()
+            )
 
-        return [base for base in post_order(self.incoming[value], behind) if not is_hidden(base)]
+        return [
+            base for base in post_order(self.incoming[value], behind) if not is_out_of_scope(base)
+        ]
 
-    def _is_hidden(self, holder: Op | Block, dominance: Dominance, base: Value) -> bool:
-        """Whether `base` is out of sight where `holder` defines its merged values."""
+    def _is_out_of_scope(self, holder: Op | Block, dominance: Dominance, base: Value) -> bool:
+        """Whether `base` does not dominate the merged values of `holder`."""
         if isinstance(holder, Op):
             return self.is_inside(base, holder)
         region = holder.parent
@@ -257,6 +276,7 @@ class Aliases(Memoizing):
         return base.block is holder or not dominance.tree(region).dominates(base.block, holder)
 
     def _find_shared(self) -> None:
+        """Marks the merged values that one edge may give the same allocation, to a fixed point."""
         count = -1
         while count < len(self.shared):
             count = len(self.shared)
@@ -283,7 +303,10 @@ class Aliases(Memoizing):
         return rings
 
     def are_distinct(self, a: Value, b: Value, depth: int = _DEEPEST_COMPARISON) -> bool:
-        """Whether two bases are never the same allocation at once."""
+        """Whether two bases are never the same allocation at once.
+
+        That holds if the earlier one is distinct from every source of the later one.
+        """
         if a is b or (a.owner is b.owner and a in self.shared and b in self.shared):
             return False
         if a.owner is b.owner and a in self.merge_of:
@@ -301,14 +324,15 @@ class Aliases(Memoizing):
         few = len(bases) <= _MOST_PAIRWISE
         found: set[int] = set()
         for group in [list(range(len(bases)))] if few else self._related(bases):
-            if len(group) > _MOST_PAIRWISE and not self._are_merged_apart(bases, group):
+            if len(group) <= _MOST_PAIRWISE:
+                for a, b in combinations(group, 2):
+                    if not self.are_distinct(bases[a], bases[b]):
+                        found.update((a, b))
+            elif not self._are_distinct_in_one_merge(bases, group):
                 found.update(group)
-            elif len(group) <= _MOST_PAIRWISE:
-                pairs = combinations(group, 2)
-                found.update(*(p for p in pairs if not self.are_distinct(bases[p[0]], bases[p[1]])))
         return found
 
-    def _are_merged_apart(self, bases: Sequence[Value], group: Sequence[int]) -> bool:
+    def _are_distinct_in_one_merge(self, bases: Sequence[Value], group: Sequence[int]) -> bool:
         members = {bases[position] for position in group}
         is_one_merge = (
             len({base.owner for base in members}) == 1 and members <= self.merge_of.keys()
@@ -347,7 +371,7 @@ class Aliases(Memoizing):
         return set(post_order(moving, lambda base: self.successors.get(base, ())))
 
     def result_origins(self, own: Callable[[Value], Origins | None] | None = None) -> list[Origins]:
-        """Where each result of the function may lie. `own` may overrule the verdict on a base."""
+        """What each result of the function may alias. `own` may give a base's origins instead."""
         function, known = self.order.root, dict[Value, Origins]()
         exits = exits_of(function)
         count = len(function.signature_type.results) if isinstance(function, FunctionLike) else 0
@@ -376,7 +400,7 @@ class Aliases(Memoizing):
 
 
 def result_origins(callees: CalleeEffects) -> dict[Op, list[Origins]]:
-    """Where the results of each function with a body may lie."""
+    """For each function with a body, what its results may alias."""
     calls, known = callees.calls, dict[Op, list[Origins]]()
 
     def summarize(function: FunctionLike) -> list[Origins]:
@@ -394,19 +418,22 @@ def _captured(base: Value, uses: BufferUses) -> Origins | None:
 
 
 def no_origins(function: FunctionLike) -> list[Origins]:
-    """What a recursive function's results start from."""
+    """The origins from which the fixed point of a recursive function starts."""
     return [Origins()] * len(function.signature_type.results)
 
 
 def join_origins(a: Sequence[Origins], b: Sequence[Origins]) -> list[Origins]:
-    """What covers both, result by result."""
+    """`Origins.join`, result by result."""
     return list(map(Origins.join, a, b))
 
 
 def origins_of_call(
     calls: CallGraph, known: Mapping[Op, Sequence[Origins]], call: CallLike
 ) -> Sequence[Origins]:
-    """A declaration returns new buffers, and an unknown callee anything."""
+    """The origins of the results of `call`, given those that are `known` for functions.
+
+    A declaration is taken to return new buffers. An indirect call may return anything.
+    """
     callee = calls.callee(call)
     if callee is not None and (callee in known or callee.is_declaration):
         return known.get(callee) or [OWNED] * len(call.results)

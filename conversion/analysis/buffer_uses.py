@@ -1,9 +1,9 @@
 """Who reads, writes and frees each buffer of a function, and in which order.
 
-The uses of a buffer are found by following it through its views. Where it gets a name that is no
-view, through control flow, a call or an op that captures it, it *escapes*. Invariant: memory that
-does not escape is touched only by its listed users. Any other may also be written by each op that
-writes memory of unknown origin.
+The uses of a buffer are found by following it through its views. It *escapes* where it gets an
+alias that is not a view: through control flow, a call, or an op that captures it. Invariant: memory
+that does not escape is touched only by its listed users. Any other may also be written by each op
+that writes memory of unknown origin.
 """
 
 from __future__ import annotations
@@ -48,7 +48,7 @@ class Uses:
         self.frees: list[Op] = []
         self.returns: list[Op] = []
         self.escapes: list[Op] = []
-        """The ops after which it may be written through another name in this function."""
+        """The ops after which it may be written through an alias that is not one of `views`."""
         self.captures: list[Op] = []
         """The ops that may go on using it after they have run, if only to read it."""
 
@@ -132,19 +132,20 @@ class BufferUses(Memoizing):
             uses.escapes.append(op)
 
     def _add_deferred_use(self, uses: Uses, op: Op, home: Block) -> None:
-        deferring = self._deferring_op(op.block)
-        if deferring is not None and deferring is not self._deferring_op(home):
+        """An op whose regions may run later captures what those use from outside."""
+        deferring = self._enclosing_deferred_op(op.block)
+        if deferring is not None and deferring is not self._enclosing_deferred_op(home):
             uses.captures.append(deferring)
             uses.escapes.append(deferring)
 
-    def _deferring_op(self, block: Block) -> Op | None:
+    def _enclosing_deferred_op(self, block: Block) -> Op | None:
         """The innermost op around `block` whose regions may run later."""
         if block not in self._deferring:
             op = block.parent_op
             if op is self.order.root:
                 op = None
             elif op is not None and not may_run_later(op):
-                op = self._deferring_op(op.block)
+                op = self._enclosing_deferred_op(op.block)
             self._deferring[block] = op
         return self._deferring[block]
 
@@ -162,7 +163,7 @@ class BufferUses(Memoizing):
         return base.owner is self.order.root.regions[0].entry
 
     def is_exclusive(self, base: Value) -> bool:
-        """Whether `base` is an argument that the function may write, and so has no other name."""
+        """Whether `base` is a writable argument, which no other argument or value aliases."""
         function = self.order.root
         if not isinstance(function, FunctionLike) or not self.is_argument(base):
             return False
@@ -172,7 +173,7 @@ class BufferUses(Memoizing):
         )
 
     def live_range(self, buffer: Value) -> tuple[int, int]:
-        """The first and last position at which a `local` buffer's elements matter, frees aside."""
+        """The first and last position at which a local buffer is used, not counting its frees."""
         order, uses, definition = self.order, self.of(buffer), buffer.owner
         assert isinstance(definition, Op)
         users = [op for op in uses.users if op not in uses.frees] if uses.frees else uses.users
@@ -193,19 +194,20 @@ class BufferUses(Memoizing):
         is_exclusive: bool = False,
         ignored: Collection[Op] = (),
     ) -> Op | None:
-        """An op that may write or free the memory of `buffer` after a position, up to another.
+        """An op that may write or free the memory of `buffer`, at a position in `(after, until]`.
 
-        `is_exclusive` is the program's promise that this memory is written through no other name.
+        `is_exclusive` is the program's promise that no unknown alias writes this memory.
         """
         base = self.base(buffer)
         if self.is_constant(base):
             return None
         uses = self.of(base)
         suspects = [uses.writes, uses.frees]
-        if not is_exclusive and not is_allocation(base):
-            suspects.append(self._shared_writes[not self.is_argument(base)])
-        elif not is_exclusive and uses.escapes:
-            suspects.append(self._shared_writes[False])
+        if not is_exclusive and (uses.escapes or not is_allocation(base)):
+            of_unknown, of_unknown_or_escaped = self._shared_writes
+            # Neither an argument nor an allocation can be another allocation of this function.
+            is_identified = is_allocation(base) or self.is_argument(base)
+            suspects.append(of_unknown if is_identified else of_unknown_or_escaped)
         for ops in suspects:
             for index in self.order.between(ops, after + 1, until):
                 if ops[index] not in ignored:
@@ -214,7 +216,7 @@ class BufferUses(Memoizing):
 
     @memoized
     def _shared_writes(self) -> tuple[list[Op], list[Op]]:
-        """The ops that may change memory of unknown origin; then with those that escaped, too."""
+        """The ops that may change memory of unknown origin; and those, or an escaped allocation."""
         unknown, escaped = list[Op](), list[Op]()
         for op in self.order.start:
             if isinstance(op, FunctionLike) or passes_on(op):

@@ -21,10 +21,13 @@ READS, WRITES, FREES, CAPTURES = (
     frozenset(effect for effect in map(Effect, range(32)) if wanted in effect)
     for wanted in (Effect.READ, Effect.WRITE, Effect.FREE, Effect.CAPTURE)
 )
-"""The combinations that hold each effect: a set is faster to ask than a flag."""
+"""`effect in WRITES` means `Effect.WRITE in effect`, which is slower to test."""
 
 ALLOCATED_BY_PASS, FREED_BY_PASS = "allocated by a pass", "freed by a pass"
-"""As the `note` of its origin, these make any op an allocation on the heap, or a free."""
+"""Notes on the origin of the ops that the `allocate` and `deallocate` callbacks build.
+
+An op with such a note counts as an allocation on the heap, or as a free, whatever its class.
+"""
 
 _UNKNOWN = Effect.READ | Effect.WRITE | Effect.CAPTURE
 
@@ -35,7 +38,7 @@ def is_buffer(value: Value) -> bool:
 
 
 def resource_of(buffer: Value) -> MemoryResource | None:
-    """Where the op that defines `buffer` gets its memory; None if it may pass on another's."""
+    """The kind of memory that the defining op provides; None if `buffer` may alias an operand."""
     op = buffer.owner
     if isinstance(op, BufferSource):
         is_ours = op.resource is MemoryResource.FOREIGN and op.origin.note is ALLOCATED_BY_PASS
@@ -68,14 +71,14 @@ def base_of(buffer: Value, known: dict[Value, Value] | None = None) -> Value:
 
 
 def passes_on(op: Op) -> bool:
-    """Whether `op` is control flow whose traits say where its operands go."""
+    """Whether `op` only forwards its operands: a branch, a loop, a select, a yield or a return."""
     if isinstance(op, ReturnLike):
         return isinstance(op.parent_op, ChoiceLike | LoopLike | FunctionLike)
     return isinstance(op, BranchLike | LoopLike | SelectLike)
 
 
 def buffer_effects(op: Op) -> Sequence[Effect]:
-    """What `op` may do to each buffer operand. Calls and `passes_on` ops need a look of their own.
+    """What `op` may do to each buffer operand. Handle calls and `passes_on` ops before asking.
 
     An unknown op, an unrealized cast and any other terminator may read, write and capture them.
     """
@@ -95,7 +98,7 @@ def may_capture(kind: type[Op]) -> bool:
 
 
 def may_run_later(op: Op) -> bool:
-    """Whether the regions of `op` may still be at work when the next op starts."""
+    """Whether the regions of `op` may still be running when the next op starts."""
     if not op.regions:
         return False
     if isinstance(op, AsyncLike):

@@ -1,4 +1,8 @@
-"""Which functions call which, and summaries of functions that are computed callees first."""
+"""Which functions call which, and summaries of functions that are computed callees first.
+
+The functions are split into strongly connected components, the `groups`. Invariant: a group comes
+after every group that it calls, so only the summaries of recursive functions need a fixed point.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -24,7 +28,7 @@ class CallGraph:
         self.root = root
         self.symbols = Symbols()
         self.is_alone = isinstance(root, FunctionLike)
-        """Whether a single function is looked at, so that its callers are out of sight."""
+        """Whether `root` is a single function, whose callers are then unknown."""
         self.calls: dict[FunctionLike, list[CallLike]] = {
             op: [] for op in ops if isinstance(op, FunctionLike)
         }
@@ -73,13 +77,13 @@ class CallGraph:
         return found if isinstance(found, FunctionLike) else None
 
     def is_used(self, function: Op) -> bool:
-        """Whether any op may call `function`. One that is looked at on its own may be."""
+        """Whether any op may call `function`. If it is the root, that is assumed."""
         if not isinstance(function, FunctionLike):
             return False
         return bool(self.calls.get(function)) or function in self.referenced or self.is_alone
 
     def changeable(self, even_public: bool) -> list[FunctionLike]:
-        """The functions whose signature may change, because all their users are calls in sight."""
+        """The functions whose signature may change, because all their users are known calls."""
         functions = () if self.is_alone else (f for group in self.groups for f in group)
         return [
             f for f in functions if f not in self.referenced and (even_public or not f.is_public)
@@ -100,7 +104,7 @@ class CallGraph:
     ) -> None:
         """Fills `summaries` for one of `groups`; `summarize` reads those of the callees.
 
-        Those of recursive functions start from the `least`, and grow until they hold.
+        Those of recursive functions start from the `least`, and are joined to a fixed point.
         """
         group = [function for function in group if not function.is_declaration]
         if self.recursive.isdisjoint(group):
@@ -150,7 +154,7 @@ def _defines_code(op: Op) -> bool:
 
 
 def exits_of(body: Op) -> list[Op]:
-    """The ops that leave one of `CallGraph.bodies`."""
+    """The returns of a function, or the terminators of an unknown op that may be one."""
     if isinstance(body, FunctionLike):
         return body.returns()
     ends = (block.last for region in body.regions for block in region.blocks)

@@ -29,7 +29,7 @@ from conversion.support.lazy import Memoizing, memoized
 
 
 class CalleeEffects(Memoizing):
-    """Says which calls may capture or free their operands. It looks at the IR when first asked."""
+    """Says which calls may capture or free their operands. It summarizes on the first query."""
 
     def __init__(self, calls: CallGraph) -> None:
         self.calls = calls
@@ -46,7 +46,7 @@ class CalleeEffects(Memoizing):
         return Effect.FREE in self._effects(call, self._summaries)
 
     def returns_only_new(self, function: Op | None) -> bool:
-        """Whether each buffer that the function returns is plainly allocated during the call."""
+        """Whether each buffer that the function returns is (a view of) a new allocation."""
         return function in self._allocators
 
     @memoized
@@ -96,13 +96,14 @@ class CalleeEffects(Memoizing):
             elif any(map(is_buffer, op.operands)) and not passes_on(op):
                 for value, effect in zip(op.operands, buffer_effects(op), strict=True):
                     if (effect in FREES or effect in CAPTURES) and is_buffer(value):
-                        total |= _seen_by_caller(op, value, effect, captures)
+                        total |= _effect_on_caller(op, value, effect, captures)
         return total
 
 
-def _seen_by_caller(
+def _effect_on_caller(
     op: Op, buffer: Value, effect: Effect, captures: Callable[[], Captures]
 ) -> Effect:
+    """A free or a capture of `buffer` by `op`, if it outlasts the call of the function."""
     may_be_argument = not is_allocation(base_of(buffer))
     if effect in FREES:
         return Effect.FREE if may_be_argument else Effect.NONE

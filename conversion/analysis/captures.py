@@ -58,7 +58,7 @@ _POINTER_WIDTH = 64
 
 
 class Escape(IntEnum):
-    """As what a handle may leave its function. The later ones ask for more care."""
+    """The kind of value as which a handle may leave its function, from harmless to worst."""
 
     NONE = 0
     INTEGER = 1
@@ -74,9 +74,10 @@ class Reach(NamedTuple):
     position: int
     escape: Escape = Escape.NONE
     may_be_awaited: bool = False
+    """Whether some user of a handle may wait for the op's asynchronous work."""
 
     def join(self, other: "Reach") -> "Reach":
-        """What covers both."""
+        """The least upper bound: all that either allows."""
         return Reach(
             max(self.position, other.position),
             max(self.escape, other.escape),
@@ -103,15 +104,15 @@ class Captures(Memoizing):
         self._waits: dict[Op, Op | None] = {}
 
     def reach(self, op: Op, handles: Sequence[Value] | None = None) -> Reach:
-        """For how long `op` holds what it saw, through all its results or only these `handles`."""
-        reach, holders = self._holders(op)
+        """For how long `op` may use its operands, through all its results or only `handles`."""
+        reach, roots = self._first_handles(op)
         if handles is not None:
-            holders = [*handles, *_opaque_containers(op)]
-        fold_reachable(holders, self._expand, Reach.join, self._reaches)
-        reach = reduce(Reach.join, (self._reaches[holder] for holder in holders), reach)
-        worker = op.parent_op if ends_block(op) and not op.successors else op
-        is_lost = _is_asynchronous(worker) and not reach.may_be_awaited
-        return reach._replace(escape=Escape.OPAQUE) if is_lost else reach
+            roots = [*handles, *_opaque_containers(op)]
+        fold_reachable(roots, self._expand, Reach.join, self._reaches)
+        reach = reduce(Reach.join, (self._reaches[root] for root in roots), reach)
+        task = op.parent_op if ends_block(op) and not op.successors else op
+        is_never_awaited = _is_asynchronous(task) and not reach.may_be_awaited
+        return reach._replace(escape=Escape.OPAQUE) if is_never_awaited else reach
 
     def wait_for(self, op: Op) -> Op | None:
         """The first op of the same block that surely returns only after an asynchronous `op`."""
@@ -123,15 +124,15 @@ class Captures(Memoizing):
     def _earlier(self, a: Op | None, b: Op | None) -> Op | None:
         return min(a, b, key=self._order.start.__getitem__) if a and b else a or b
 
-    def _holders(self, op: Op) -> tuple[Reach, Sequence[Value]]:
-        """The values that `op` may hide its operands in, and how far it reaches without them."""
+    def _first_handles(self, op: Op) -> tuple[Reach, Sequence[Value]]:
+        """How far `op` reaches by itself, and the values that it may hide its operands in."""
         order, parent = self._order, op.parent_op
         if isinstance(op, TransferStartLike):
             return self._transfer(op)
         if parent is None or not ends_block(op):
-            holders = _opaque_containers(op)
-            escape = Escape.NONE if all(map(is_allocation, holders)) else Escape.OPAQUE
-            return Reach(order.finish(op), escape), [*op.results, *holders]
+            containers = _opaque_containers(op)
+            escape = Escape.NONE if all(map(is_allocation, containers)) else Escape.OPAQUE
+            return Reach(order.finish(op), escape), [*op.results, *containers]
         if op.successors:
             arguments = [value for block in op.successors for value in block.arguments]
             return Reach(order.end[parent] if arguments else order.finish(op)), arguments
@@ -157,13 +158,14 @@ class Captures(Memoizing):
         return waits
 
     def _expand(self, handle: Value) -> tuple[Reach, list[Value]]:
+        """How far the direct uses of `handle` reach, and the handles that they derive from it."""
         order, owner = self._order, handle.owner
         definition = self._numbered(owner if isinstance(owner, Op) else owner.first or order.root)
         position, escape, derived = order.finish(definition), Escape.NONE, list[Value]()
         for user in handle.users:
             position = max(position, order.last_position(self._numbered(user), definition))
             derived += _derived(user, handle)
-            if _lets_out(user, handle, order.root):
+            if _lets_escape(user, handle, order.root):
                 escape = escape_as(handle.type)
             for outer in user.ancestors():
                 if outer.parent is None or outer.parent.parent is handle.block.parent:
@@ -180,7 +182,7 @@ class Captures(Memoizing):
 
 
 def holds_without_results(op: Op) -> bool:
-    """Whether `op` may go on using what it saw, even if none of its results is used."""
+    """Whether `op` may go on using its operands, even if none of its results is used."""
     return _is_asynchronous(op) or bool(_opaque_containers(op))
 
 
@@ -228,7 +230,8 @@ def _containers(user: Op, handle: Value) -> list[Value]:
     return buffers + _opaque_containers(user)
 
 
-def _lets_out(user: Op, handle: Value, root: Op) -> bool:
+def _lets_escape(user: Op, handle: Value, root: Op) -> bool:
+    """Whether `user` returns `handle`, or stores it in memory that outlives the function."""
     if user.parent_op is root and ends_block(user) and not user.successors:
         return True
     return not all(map(is_allocation, _containers(user, handle)))

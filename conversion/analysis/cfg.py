@@ -2,6 +2,7 @@
 
 Loops are found from the inside out: from each edge that leads back in reverse post-order, a walk
 goes against the edges up to the edge's target, the header, and steps over inner loops whole.
+Invariant: every block on a cycle belongs to a loop, in an irreducible graph too.
 """
 
 from __future__ import annotations
@@ -58,7 +59,7 @@ class ControlFlowGraph(Memoizing):
                 pending += inner.entries
 
     def live_in(self, value: Value, users: Iterable[Op]) -> set[Block]:
-        """The blocks from whose start one of `users` can be reached without defining `value`."""
+        """The blocks at whose start `value` is live, counting only these `users`."""
         around = (op.parent for user in users for op in user.ancestors())
         using = [block for block in around if block is not None and block.parent is self.region]
         return set(post_order(using, self.predecessors.__getitem__, {value.block}))

@@ -43,14 +43,14 @@ class ProgramOrder:
                 inner = block.first
                 while inner is not None:
                     position = start[inner] = position + 1
-                    if inner.regions and _matters_inside(inner):
+                    if inner.regions and _needs_numbering(inner):
                         position = self._number_inside(inner, position)
                     inner = inner.next
         self.end[op] = position + 1
         return position + 1
 
     def finish(self, op: Op) -> int:
-        """The last position of `op` itself."""
+        """The last position at which `op` runs: its end if it has one, or else its start."""
         return self.end.get(op) or self.start[op]
 
     def last_position(self, use: Op, definition: Op) -> int:
@@ -78,7 +78,8 @@ class ProgramOrder:
         return range(bisect_left(ops, first, key=key), bisect_right(ops, last, key=key))
 
 
-def _matters_inside(op: Op) -> bool:
+def _needs_numbering(op: Op) -> bool:
+    """Whether the regions of `op` belong to this function and do more than scalar arithmetic."""
     if isinstance(op, IsolatedFromAbove):
         return False
     if len(op.regions) != 1 or len(op.regions[0].blocks) != 1:

@@ -60,15 +60,21 @@ class _ValueConverter(TypeConverter[Adaptor]):
         self.add_target_materialization(ValueType, lambda b, old, t: [self._rewrap(b, old, t[0])])
         if is_inside:
             self.add_conversion(TensorLike, self._with_buffers)
-            self.add_source_materialization(TensorLike, lambda b, t, new: self._as(b, new[0], t))
-            self.add_target_materialization(TensorLike, lambda b, old, t: [self._as(b, old, t[0])])
+            self.add_source_materialization(
+                TensorLike, lambda b, t, new: self._materialize(b, new[0], t)
+            )
+            self.add_target_materialization(
+                TensorLike, lambda b, old, t: [self._materialize(b, old, t[0])]
+            )
 
     def _with_buffers(self, type_: Type) -> Type:
         if isinstance(type_, ValueType):
             return ValueType(self._with_buffers(type_.payload))
         return self._buffers.convert_type(type_) if isinstance(type_, TensorLike) else type_
 
-    def _as(self, builder: Builder, value: Value, type_: Type) -> Value[Any]:  # Any: `type_`
+    def _materialize(
+        self, builder: Builder, value: Value, type_: Type
+    ) -> Value[Any]:  # Any: `type_`
         if isinstance(type_, ValueType):
             return self._rewrap(builder, value, type_)
         if isinstance(type_, BufferLike):
@@ -84,7 +90,9 @@ class _ValueConverter(TypeConverter[Adaptor]):
         task = builder.insert(ops.ExecuteOp((), [source], [type_], Region(body)))
         with builder.excursion():
             builder.at_end(body)
-            builder.insert(ops.YieldOp([self._as(builder, body.arguments[0], type_.payload)]))
+            builder.insert(
+                ops.YieldOp([self._materialize(builder, body.arguments[0], type_.payload)])
+            )
         return task.outputs[0]
 
 
@@ -135,7 +143,7 @@ def _is_only_consumer(op: ToTensorOp) -> bool:
 
 
 def _allocate_before(task: ops.ExecuteOp, rewriter: Rewriter) -> None:
-    """A result of known size is allocated before its task starts, and so freed like any other."""
+    """Hoists a result of known size out of its task, so that it is freed like any other buffer."""
     body = task.body.entry
     for value, buffer in zip(task.outputs, body.terminator.operands, strict=True):
         source = buffer.owner
@@ -160,13 +168,13 @@ class AsyncBufferize(BufferizePass, name="async-bufferize"):
     def prepare(
         self, root: Op, converter: BufferizeTypeConverter, skips: Callable[[Op], bool]
     ) -> None:
-        rewriter, symbols, every = Rewriter(), Symbols(), root.walk()[1:]
+        rewriter, symbols, nested = Rewriter(), Symbols(), root.walk()[1:]
         functions = {
             op: None
-            for op in every
+            for op in nested
             if isinstance(op, ops.FuncOp) and _has_tensor(op.function_type) and not skips(op)
         }
-        for op in every if functions else ():
+        for op in nested if functions else ():
             if isinstance(op, ops.CallOp) and symbols.lookup(op, op.callee) in functions:
                 make_plain_call(op, rewriter)
         for function in functions:

@@ -44,7 +44,7 @@ _RULES: dict[str, tuple[str, Callable[[Attribute], bool]]] = {
 
 
 def verify_attribute(op: Op, name: str, value: Attribute) -> None:
-    """A misspelt promise must not pass for no promise."""
+    """Rejects an unknown name, since a misspelt `writable` would silently cost a copy."""
     if name not in _RULES:
         problem = f"'{op.name}' op has the unknown attribute '{name}'"
         raise VerifyError(problem, op.origin, help=did_you_mean(name, _RULES))
@@ -64,9 +64,8 @@ def marked_writable(function: FunctionLike, index: int) -> bool | None:
 def donations_of(function: FunctionLike, attribute: str = RESULT) -> dict[int, int]:
     """For each result that is to be left in an argument's buffer, that argument's position."""
     signature, donations = function.signature_type, dict[int, int]()
-    for position, type_ in enumerate(
-        signature.inputs if "arg_attrs" in function.attributes else ()
-    ):
+    inputs = signature.inputs if "arg_attrs" in function.attributes else ()
+    for position, type_ in enumerate(inputs):
         mark = function.argument_attribute(position, attribute)
         if isinstance(mark, IntegerAttr) and (attribute == RESULT or isinstance(type_, TensorType)):
             index, says = mark.value, f"donates argument {position} to result {mark.value}"

@@ -92,7 +92,7 @@ def bufferize_dealloc_tensor(
 ) -> None:
     """Other tensors may share the buffer, so it is freed after the conversion, at its last use."""
     if buffers := rewriter.mapping.get(op.tensor):
-        adaptor.converter.state.released += buffers
+        adaptor.converter.state.to_deallocate += buffers
     rewriter.erase_op(op)
 
 

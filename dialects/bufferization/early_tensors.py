@@ -30,7 +30,7 @@ from dialects.bufferization.ops import ToTensorOp
 
 
 def sink_early_tensors(root: Op, rewriter: Rewriter) -> None:
-    """Gives each use of such a tensor one that is made after the writes before it."""
+    """Rebuilds each `to_tensor` of an unwritten buffer after the writes that its users must see."""
     bases: dict[Value, Value] = {}
     candidates = [
         op
@@ -48,7 +48,7 @@ def sink_early_tensors(root: Op, rewriter: Rewriter) -> None:
             plans.append((op, _group_users(op, uses)))
     for op, groups in plans:
         if groups.keys() - {op}:
-            _remake(op, groups, rewriter)
+            _rebuild(op, groups, rewriter)
 
 
 def _is_uninitialized(base: Value) -> bool:
@@ -58,6 +58,7 @@ def _is_uninitialized(base: Value) -> bool:
 def _is_unwritten(
     op: ToTensorOp, uses: BufferUses, graph_of: Callable[[Region], ControlFlowGraph]
 ) -> bool:
+    """Whether no write or escape of the buffer can come before `op`, in any iteration."""
     base, order = uses.base(op.buffer), uses.order
     found, until = uses.of(base), order.start[op]
     if isinstance(base.owner, Op) and may_repeat(op, base.block, graph_of):
@@ -67,23 +68,22 @@ def _is_unwritten(
 
 
 def _group_users(op: ToTensorOp, uses: BufferUses) -> dict[Op, list[Op]]:
-    """The ops before which a tensor must be made, each with the users that it serves."""
+    """The anchors, before each of which a `to_tensor` is needed, with the users that it serves.
+
+    A user shares the last anchor unless the buffer is written in between. A user after the
+    buffer's free gets a tensor that is made right before that free.
+    """
     order, frees = uses.order, uses.of(uses.base(op.buffer)).frees
     groups: dict[Op, list[Op]] = {}
     anchor: Op = op
     for user in sorted(op.result.users, key=order.start.__getitem__):
-        around = user.ancestor_in(anchor.block)
-        until = order.last_position(user, anchor)
-        is_freed = bool(frees) and order.start[frees[0]] < order.start[user]
-        if (
-            is_freed
-            and (free := frees[0].ancestor_in(op.block))
-            and order.start[free] > order.start[anchor]
-        ):
-            anchor = free
-        elif not is_freed and (
-            around is None
-            or uses.clobber(op.buffer, order.start[anchor] - 1, until, ignored=(op, user))
+        since, until = order.start[anchor] - 1, order.last_position(user, anchor)
+        if frees and order.start[frees[0]] < order.start[user]:
+            free = frees[0].ancestor_in(op.block)
+            if free and order.start[free] > order.start[anchor]:
+                anchor = free
+        elif user.ancestor_in(anchor.block) is None or uses.clobber(
+            op.buffer, since, until, ignored=(op, user)
         ):
             anchor = _outermost_unwritten(user, op, uses)
         groups.setdefault(anchor if user.ancestor_in(anchor.block) else op, []).append(user)
@@ -98,22 +98,16 @@ def _outermost_unwritten(user: Op, op: ToTensorOp, uses: BufferUses) -> Op:
     return outer
 
 
-def _remake(op: ToTensorOp, groups: Mapping[Op, Sequence[Op]], rewriter: Rewriter) -> None:
-    """Several tensors of one buffer cannot all be `restrict`."""
-    promises = op.attributes
-    if len(groups) > 1:
-        promises = promises.updated({"restrict": None, "writable": None})
+def _rebuild(op: ToTensorOp, groups: Mapping[Op, Sequence[Op]], rewriter: Rewriter) -> None:
+    if len(groups) > 1:  # several tensors of one buffer cannot all be `restrict`
         rewriter.set_attributes(op, {"restrict": None, "writable": None})
     for anchor, users in groups.items():
-        if anchor is not op:
-            new = (
-                rewriter.at(op)
-                .before(anchor)
-                .insert(op.create(op.operands, [op.result.type], promises))
-            )
-            for user in users:
-                rewriter.set_operands(
-                    user, [new.result if v is op.result else v for v in user.operands]
-                )
+        if anchor is op:
+            continue
+        new = op.create(op.operands, [op.result.type], op.attributes)
+        rewriter.at(op).before(anchor).insert(new)
+        for user in users:
+            operands = [new.result if value is op.result else value for value in user.operands]
+            rewriter.set_operands(user, operands)
     if not op.result.users:
         rewriter.erase_op(op)

@@ -11,7 +11,7 @@ from dialects.bufferization.ops import ToTensorOp
 def mark_restrict(root: Op, made: Sequence[ToTensorOp]) -> None:
     """Marks each of them, unless its memory is written between it and another tensor of it.
 
-    As in C, names that only read do not count against each other.
+    As with C's `restrict`, aliases that only read do not break the promise.
     """
     callees = CalleeEffects(get_analysis(CallGraph, root))
     uses_in = cache(lambda scope: BufferUses(scope, callees))
@@ -20,8 +20,8 @@ def mark_restrict(root: Op, made: Sequence[ToTensorOp]) -> None:
     def is_only_read_between_tensors(uses: BufferUses, base: Value) -> bool:
         tensors = [op for op in uses.of(base).captures if isinstance(op, ToTensorOp)]
         first, last = uses.order.start[tensors[0]], uses.order.start[tensors[-1]]
-        is_lent = len(tensors) > 1 and any(op.writable for op in tensors)
-        return not is_lent and uses.clobber(base, first, last, is_exclusive=True) is None
+        is_one_writable = len(tensors) > 1 and any(op.writable for op in tensors)
+        return not is_one_writable and uses.clobber(base, first, last, is_exclusive=True) is None
 
     marked = []
     for op in made:

@@ -34,8 +34,10 @@ class FoldRoundTrips(Sweep):
         for scope, inside in by_scope.items():
             uses = BufferUses(scope, callees)
             # Tensors go first: the next sweep sees which buffers are then still needed.
-            folded = [t for t in inside if isinstance(t, ToTensorOp) and _is_same_tensor(t, uses)]
-            for trip in folded or _same_buffers(inside, uses):
+            folded = [
+                t for t in inside if isinstance(t, ToTensorOp) and _can_fold_to_tensor(t, uses)
+            ]
+            for trip in folded or _foldable_to_buffers(inside, uses):
                 first = trip.operands[0].owner
                 assert isinstance(first, Op)
                 rewriter.replace_op(trip, first.operands)
@@ -48,8 +50,8 @@ def _is_round_trip(op: Op) -> bool:
     return isinstance(first, ToTensorOp | ToBufferOp) and first.operands[0].type is op.result.type
 
 
-def _is_same_tensor(trip: ToTensorOp, uses: BufferUses) -> bool:
-    """Whether the buffer is not written on the way."""
+def _can_fold_to_tensor(trip: ToTensorOp, uses: BufferUses) -> bool:
+    """Whether the buffer is not written between the two ops."""
     first, order = trip.buffer.owner, uses.order
     assert isinstance(first, ToBufferOp)
     until = order.last_position(trip, first)
@@ -58,8 +60,8 @@ def _is_same_tensor(trip: ToTensorOp, uses: BufferUses) -> bool:
     )
 
 
-def _same_buffers(trips: Sequence[Op], uses: BufferUses) -> list[Op]:
-    """The `to_buffer` ops that can be their originals, all at once.
+def _foldable_to_buffers(trips: Sequence[Op], uses: BufferUses) -> list[Op]:
+    """The `to_buffer` ops that can be replaced by their original buffers, all at once.
 
     A fold moves the uses of a copy to its original, which the analysis then no longer describes. So
     a copy that is written is folded only if no other fold involves the same memory.
@@ -70,18 +72,22 @@ def _same_buffers(trips: Sequence[Op], uses: BufferUses) -> list[Op]:
         first = trip.operands[0].owner
         if isinstance(trip, ToBufferOp) and isinstance(first, ToTensorOp):
             base = uses.base(first.buffer)
-            memory = base if uses.is_local(base) or _is_only_loaded(base, uses) else None
+            memory = base if uses.is_local(base) or _has_only_tensor_aliases(base, uses) else None
             is_written = not trip.read_only and _may_be_written(trip.result, uses)
-            is_free = memory not in written and not (is_written and memory in read)
-            if is_free and base not in copies and _is_same_buffer(trip, first, is_written, uses):
+            is_independent = memory not in written and not (is_written and memory in read)
+            if (
+                is_independent
+                and base not in copies
+                and _can_fold_to_buffer(trip, first, is_written, uses)
+            ):
                 found.append(trip)
                 copies.add(trip.result)
                 (written if is_written else read).add(memory)
     return found
 
 
-def _is_only_loaded(base: Value, uses: BufferUses) -> bool:
-    """Whether `base` is an allocation with no other name than its tensors."""
+def _has_only_tensor_aliases(base: Value, uses: BufferUses) -> bool:
+    """Whether `base` is an allocation that nothing captures but `to_tensor`."""
     found = uses.of(base)
     others = (op for op in (*found.escapes, *found.captures) if not isinstance(op, ToTensorOp))
     return is_allocation(base) and not any(others)
@@ -96,12 +102,12 @@ def _may_be_written(buffer: Value, uses: BufferUses) -> bool:
 
 def _needed_until(base: Value, uses: BufferUses) -> int:
     found = uses.of(base)
-    if not _is_only_loaded(base, uses) or found.escapes:
+    if not _has_only_tensor_aliases(base, uses) or found.escapes:
         return FOREVER
     return max([uses.live_range(base)[1], *map(uses.order.finish, found.returns)])
 
 
-def _is_same_buffer(
+def _can_fold_to_buffer(
     trip: ToBufferOp, first: ToTensorOp, is_written: bool, uses: BufferUses
 ) -> bool:
     """Whether neither the original nor the copy changes while the other is needed."""
@@ -110,7 +116,7 @@ def _is_same_buffer(
         return False
     if (copy.returns or copy.escapes or copy.captures) and _may_be_on_stack(base, uses):
         return False
-    # A copy that gets another name may still be used when a loop comes round again.
+    # A copy that escapes may still be in use in the next iteration of a loop.
     is_once = order.root.regions[0].blocks == [trip.block]
     since = 0 if copy.escapes and not is_once else order.start[first]
     last_copied = order.last_position(trip, first)
@@ -119,8 +125,8 @@ def _is_same_buffer(
         return False
     if copy.returns and uses.of(base).returns and uses.callees.calls.is_used(order.root):
         return uses.is_constant(base) and not is_written
-    is_lent = first.restrict and first.writable
-    needed = max(0 if is_lent else _needed_until(base, uses), last_copied)
+    is_given_away = first.restrict and first.writable
+    needed = max(0 if is_given_away else _needed_until(base, uses), last_copied)
     is_returned = bool(copy.returns) and needed == FOREVER
     return not is_written or not (
         is_returned or uses.clobber(trip.result, since, needed) or uses.is_constant(base)

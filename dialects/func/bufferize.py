@@ -1,5 +1,7 @@
 """Bufferizes signatures, calls, returns, and branches between blocks."""
 
+from collections.abc import Sequence
+
 from conversion import (
     TRUE,
     AffineMap,
@@ -14,6 +16,7 @@ from conversion import (
     RewritePatternSet,
     SignatureConversion,
     StridedLayout,
+    Type,
     Value,
     conversion_pattern,
     retype_op,
@@ -59,7 +62,7 @@ def _signature(function: FunctionLike, converter: BufferizeTypeConverter) -> Fun
 
 
 def _infers_results(function: FunctionLike, adaptor: BufferAdaptor) -> bool:
-    """It can where every call is converted after the function is."""
+    """Whether result layouts are inferred. That needs every call to be converted later."""
     calls = adaptor.plan.calls
     is_asked = adaptor.converter.options.result_layout == "inferred" and not function.is_declaration
     return (
@@ -77,36 +80,41 @@ def bufferize_function(
     """The arguments first, then the body, and the results from what that returns."""
     converter, body = adaptor.converter, op.regions[0]
     signature = _signature(op, converter)
-    results = list(signature.results)
+    results: Sequence[Type] = signature.results
     converter.state.has_function_values |= any(
         isinstance(t, FunctionType) for t in (*signature.inputs, *results)
     )
     if body.blocks:
         _mark_destinations(op, adaptor)
-        arguments = SignatureConversion(signature.inputs)
-        rewriter.apply_signature_conversion(body.entry, arguments)
+        rewriter.apply_signature_conversion(body.entry, SignatureConversion(signature.inputs))
         legalize_body(body, rewriter)
-        returns = op.returns()
-        returned = [adaptor.of(end).each(end.operands) for end in returns]
-        if donations := adaptor.plan.donations.get(op):
-            from dialects.func.donation import leave_in_arguments
-
-            pairs = zip(returns, returned, strict=True)
-            returned = [leave_in_arguments(op, donations, r, adaptor.of(end)) for end, r in pairs]
-        columns = list(zip(*returned, strict=True))
-        if returns and _infers_results(op, adaptor):
-            for index, tensor in enumerate(returns[0].operands):
-                if is_tensor(tensor):
-                    results[index] = common_type(tensor, columns[index], adaptor)
-        for index, position in (donations or {}).items():
-            results[index] = signature.inputs[position]
-        for end, buffers in zip(returns, returned, strict=True):
-            inner = adaptor.of(end)
-            rewriter.set_operands(
-                end, [convert_buffer(b, t, inner) for b, t in zip(buffers, results, strict=True)]
-            )
+        results = _convert_returns(op, signature, adaptor)
         converter.state.returned_arguments[op] = returned_arguments(op)
     set_signature(op, [[t] for t in signature.inputs], [[t] for t in results], rewriter)
+
+
+def _convert_returns(
+    function: FunctionLike, signature: FunctionType, adaptor: BufferAdaptor
+) -> list[Type]:
+    """Makes the function return buffers, and gives their types."""
+    returns, results = function.returns(), list(signature.results)
+    returned = [adaptor.of(end).each(end.operands) for end in returns]
+    if donations := adaptor.plan.donations.get(function, {}):
+        from dialects.func.donation import leave_in_arguments
+
+        pairs = zip(returns, returned, strict=True)
+        returned = [leave_in_arguments(function, donations, r, adaptor.of(end)) for end, r in pairs]
+    if returns and _infers_results(function, adaptor):
+        for index, tensor in enumerate(returns[0].operands):
+            if is_tensor(tensor):
+                results[index] = common_type(tensor, [each[index] for each in returned], adaptor)
+    for index, position in donations.items():
+        results[index] = signature.inputs[position]
+    for end, buffers in zip(returns, returned, strict=True):
+        inner = adaptor.of(end)
+        operands = [convert_buffer(b, t, inner) for b, t in zip(buffers, results, strict=True)]
+        adaptor.rewriter.set_operands(end, operands)
+    return results
 
 
 def _mark_destinations(function: FunctionLike, adaptor: BufferAdaptor) -> None:
@@ -158,10 +166,8 @@ def bufferize_call(
     call = rewriter.insert(op.create([*leading, *arguments], signature.results, op.attributes))
     results = list(call.results)
     for index, position in converter.state.returned_arguments.get(callee or op, {}).items():
-        if (
-            is_tensor(op.results[index])
-            and op.results[index].type is op.call_arguments[position].type
-        ):
+        result = op.results[index]
+        if is_tensor(result) and result.type is op.call_arguments[position].type:
             is_cast = without_casts(arguments[position]) is without_casts(buffers[position])
             results[index] = buffers[position] if is_cast else arguments[position]
     rewriter.replace_op(op, results)

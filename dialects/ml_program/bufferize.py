@@ -130,7 +130,10 @@ def _lower_accesses(
 
 
 def _keep_stored_tensors(accesses: Sequence[ops.AccessOp], rewriter: Rewriter) -> None:
-    """A stored tensor may lie in the global. It must stay there unless a store comes next."""
+    """Keeps each stored tensor live until the next access, unless that is another store.
+
+    The tensor may come to share the global's buffer, so nothing may write it in place meanwhile.
+    """
     following: dict[Block, tuple[Op, ops.AccessOp]] = {}
     for op in reversed(accesses):
         until, access = following.get(op.block) or (op.block.terminator, None)

@@ -40,11 +40,11 @@ def _commits(op: ops.ForallOp) -> list[Commit]:
 
 
 @before_analysis
-def _keep_to_own_windows(op: ops.ForallOp, rewriter: Rewriter) -> None:
-    """Outside the windows that it writes, a thread sees the initial tensor, not the shared one."""
+def _redirect_foreign_reads(op: ops.ForallOp, rewriter: Rewriter) -> None:
+    """A read of `shared_outs` outside the windows that the thread inserts gets the init tensor."""
     own = {(commit.argument, window_key(commit.window)) for commit in _commits(op) if commit.window}
 
-    def strays(user: Op, shared: Value) -> bool:
+    def reads_other_windows(user: Op, shared: Value) -> bool:
         if isinstance(user, ExtractSliceOp):
             return (shared, window_key(user.window)) not in own
         if isinstance(user, ToBufferOp):  # mlir-opt has turned an insertion into a write of it
@@ -56,7 +56,7 @@ def _keep_to_own_windows(op: ops.ForallOp, rewriter: Rewriter) -> None:
             if isinstance(user, ParallelInsertSliceOp) and user.source is shared:
                 if user.dest is not shared:
                     rewriter.set_operand(user, 0, initial)
-            elif strays(user, shared):
+            elif reads_other_windows(user, shared):
                 rewriter.set_operands(user, [initial if v is shared else v for v in user.operands])
 
 
@@ -73,7 +73,7 @@ def bufferize_forall(
     op: ops.ForallOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
 ) -> None:
     buffers = [adaptor.writable(tensor) for tensor in op.shared_outs]
-    _keep_to_own_windows(op, rewriter)
+    _redirect_foreign_reads(op, rewriter)
     commits, end = _commits(op), op.body.entry.terminator
     signature = SignatureConversion(argument.type for argument in op.body.entry.arguments)
     for argument, buffer in zip(op.shared_arguments, buffers, strict=True):
@@ -89,7 +89,7 @@ def bufferize_forall(
 
 
 @before_analysis
-def _reduce_in_turn(op: ops.ParallelOp, rewriter: Rewriter) -> None:
+def _make_reduction_sequential(op: ops.ParallelOp, rewriter: Rewriter) -> None:
     """A reduction of tensors becomes a nest of `scf.for`, so that one buffer can accumulate."""
     if any(map(is_tensor, op.results)):
         op.make_sequential(rewriter)
@@ -99,7 +99,7 @@ def _reduce_in_turn(op: ops.ParallelOp, rewriter: Rewriter) -> None:
 def bufferize_parallel(
     op: ops.ParallelOp, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
 ) -> None:
-    _reduce_in_turn(op, rewriter)
+    _make_reduction_sequential(op, rewriter)
 
 
 def populate_scf_bufferize_patterns(

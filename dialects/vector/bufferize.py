@@ -43,7 +43,7 @@ def _writes(op: TransferWriteOp | ScatterOp, effects: TensorEffects) -> None:
 
 
 def _addressable(op: Op, buffer: Value[MemRefType], adaptor: BufferAdaptor) -> Value[MemRefType]:
-    """The offsets of a gather or a scatter count elements in memory, so it can have no gaps."""
+    """`buffer`, or a contiguous copy for a gather or a scatter, whose offsets ignore strides."""
     if not isinstance(op, GatherOp | ScatterOp) or is_gapless(buffer.type):
         return buffer
     known, options = without_casts(buffer), adaptor.converter.options

@@ -1,8 +1,8 @@
-"""Where to free the buffers that an op goes on using after it has run.
+"""Where to free the buffers that an op captures, that is, goes on using after it has run.
 
 Such a buffer lives to the end of the innermost block that holds every use of the op's handles (see
-`conversion.analysis.captures`). If it can be named there, it is just kept alive. If it was made in
-a region further in, as in one iteration of a loop, it is put on a list that is freed there.
+`conversion.analysis.captures`). If it is in scope there, it is just kept alive. If it was made in
+a nested region, as in one iteration of a loop, it is put on a list that is freed there.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -24,25 +24,25 @@ from conversion.analysis import (
     values_used_in,
 )
 from conversion.support import Memoizing, memoized, post_order
-from dialects.bufferization.deallocation.existing import ExistingFrees
+from dialects.bufferization.deallocation.existing_frees import ExistingFrees
 from dialects.memref import ops as memref
 
 
-class Elsewhere(Enum):
-    """The scopes that are no block."""
+class OuterScope(Enum):
+    """The scopes that are larger than any block, from the smallest."""
 
     FUNCTION = "all blocks of the function"
     CALLER = "a list that the caller passes"
     NEVER = "the buffer is left to whoever gets the handle"
 
 
-Scope = Block | Elsewhere
+Scope = Block | OuterScope
 
 
 class CapturedBuffers(Memoizing):
     """The bases of one function that must outlive their last use.
 
-    `has_callers` says that its callers are in sight, and can pass it lists.
+    `has_callers` says that all its callers are known, and so can pass it free lists.
     """
 
     def __init__(
@@ -61,8 +61,8 @@ class CapturedBuffers(Memoizing):
         self.scope_of: dict[Op, Scope] = {}
         """For each op that captures, where its handles end."""
         self.leaks: dict[Value, Op] = {}
-        """The bases that are never freed though no tensor stands for them, and the op to blame."""
-        for op, base in existing.loaded_later:
+        """The bases that leak, each with the op that captures it. Those behind a tensor do not."""
+        for op, base in existing.stored_locally:
             self._keep(base, op.block)
         kinds = set(filter(may_capture, set(map(type, self._order.start))))
         for op in self._order.start:
@@ -72,6 +72,7 @@ class CapturedBuffers(Memoizing):
                     self._add(op, bases)
 
     def _captured_by(self, op: Op, captures_of: Callable[[CallLike], bool]) -> list[Value] | None:
+        """The bases that `op` captures; None if it is no capturing op."""
         aliases = self._aliases
         if isinstance(op, CallLike):
             return aliases.bases((*op.operands, *op.results)) if captures_of(op) else None
@@ -91,70 +92,74 @@ class CapturedBuffers(Memoizing):
         scope = self.scope_of[op] = self._scope(op, reach)
         for base in bases:
             self._keep(base, op.block)
-        for base in self._owners_within(bases, scope):
+        for base in self._owners_out_of_scope(bases, scope):
             is_cut_off = isinstance(scope, Block) and _may_be_isolated(base, scope)
-            self._defer(base, Elsewhere.NEVER if is_cut_off else scope)
-            if self.deferred[base] is Elsewhere.NEVER and reach.escape is not Escape.TENSOR:
+            self._defer(base, OuterScope.NEVER if is_cut_off else scope)
+            if self.deferred[base] is OuterScope.NEVER and reach.escape is not Escape.TENSOR:
                 self.leaks[base] = op
 
     def _scope(self, op: Op, reach: Reach) -> Scope:
+        """The innermost scope that holds every use of the handles of `op`."""
         if reach.escape is Escape.TENSOR:
-            return Elsewhere.NEVER
+            return OuterScope.NEVER
         if reach.escape and self._has_callers:
-            return Elsewhere.CALLER
+            return OuterScope.CALLER
         if reach.escape is Escape.OPAQUE or (
             reach.escape is Escape.BUFFER and self._returns_foreign
         ):
-            return Elsewhere.NEVER
+            return OuterScope.NEVER
         for outer in op.ancestors():
             if outer is self._order.root:
                 break
             last = outer.block.terminator
-            is_at_work = last.regions or last.effects is None  # after all that is built before it
-            if reach.position <= self._order.start[last] - bool(is_at_work):
+            # The frees go before the terminator, which must then not use the memory itself.
+            may_use_memory = bool(last.regions) or last.effects is None
+            if reach.position <= self._order.start[last] - may_use_memory:
                 return outer.block
         blocks = [block for region in self._order.root.regions for block in region.blocks]
-        return blocks[0] if len(blocks) == 1 else Elsewhere.FUNCTION
+        return blocks[0] if len(blocks) == 1 else OuterScope.FUNCTION
 
     @memoized
     def outermost(self) -> Scope:
         """The scope of a buffer that any result of the function may still refer to."""
         returned = self._aliases.bases(v for op in exits_of(self._order.root) for v in op.operands)
         is_returned = not self._aliases.shifted.isdisjoint(returned)
-        return Elsewhere.CALLER if is_returned and self._has_callers else Elsewhere.FUNCTION
+        return OuterScope.CALLER if is_returned and self._has_callers else OuterScope.FUNCTION
 
     @memoized
     def _returns_foreign(self) -> bool:
-        """Any other returned buffer is owned or copied, and so holds on to nothing."""
+        """Whether a result may be another allocator's. Any other is owned or copied: no handle."""
         return any(origins.may_be_foreign for origins in self._aliases.result_origins())
 
-    def _owners_within(self, bases: Sequence[Value], scope: Scope) -> Iterator[Value]:
-        """Keeps alive what `scope` can name. Yields the other bases that may own the buffers."""
+    def _owners_out_of_scope(self, bases: Sequence[Value], scope: Scope) -> Iterator[Value]:
+        """The possible owners of `bases` that are not visible where `scope` ends.
+
+        Those that are visible there are kept alive until then.
+        """
         aliases = self._aliases
 
-        def is_hidden(base: Value) -> bool:
-            if self._is_visible(base, scope):
-                for block in self._ends_of(scope):
-                    self._keep(base, block)
+        def keep_if_visible(base: Value) -> bool:
+            if not self._is_visible(base, scope):
                 return False
+            for block in self._ends_of(scope):
+                self._keep(base, block)
             return True
 
         def sources(base: Value) -> list[Value]:
-            return (
-                [*aliases.sources.get(base, ()), *aliases.siblings(base)] if is_hidden(base) else []
-            )
-
-        held = [base for base in post_order(bases, sources) if is_hidden(base)]
-        yield from held
-        # Ownership may pass on from there, to a result of the op around it or to a later block.
-        homes = {base.block for base in held}
+            if keep_if_visible(base):
+                return []
+            return [*aliases.sources.get(base, ()), *aliases.siblings(base)]
 
         def targets(base: Value) -> Sequence[Value]:
-            return aliases.successors.get(base, ()) if is_hidden(base) else ()
+            return () if keep_if_visible(base) else aliases.successors.get(base, ())
 
-        for base in post_order(held, targets):
-            only_borrows = isinstance(base.owner, Op) and base.block in homes
-            if not only_borrows and is_hidden(base):
+        hidden = [base for base in post_order(bases, sources) if not keep_if_visible(base)]
+        yield from hidden
+        # Ownership may pass on from there, to a result of the op around it or to a later block.
+        blocks = {base.block for base in hidden}
+        for base in post_order(hidden, targets):
+            only_borrows = isinstance(base.owner, Op) and base.block in blocks
+            if not only_borrows and not keep_if_visible(base):
                 yield base
 
     def _is_visible(self, base: Value, scope: Scope) -> bool:
@@ -163,7 +168,7 @@ class CapturedBuffers(Memoizing):
                 op.parent and op.parent.parent is base.block.parent
                 for op in scope.terminator.ancestors()
             )
-        if scope is Elsewhere.FUNCTION:
+        if scope is OuterScope.FUNCTION:
             return base.block is self._order.root.regions[0].entry
         return self._aliases.uses.is_argument(base)
 
@@ -171,7 +176,7 @@ class CapturedBuffers(Memoizing):
         if isinstance(scope, Block):
             return [scope]
         return (
-            [op.block for op in exits_of(self._order.root)] if scope is Elsewhere.FUNCTION else []
+            [op.block for op in exits_of(self._order.root)] if scope is OuterScope.FUNCTION else []
         )
 
     def _keep(self, base: Value, block: Block) -> None:
@@ -185,13 +190,14 @@ class CapturedBuffers(Memoizing):
         self.deferred[base] = max(known, scope, key=self._extent)
 
     def _extent(self, scope: Scope) -> tuple[int, int]:
+        """A key by which a scope sorts after those that end earlier."""
         if isinstance(scope, Block):
             return -1, self._order.finish(scope.terminator)
-        return list(Elsewhere).index(scope), 0
+        return list(OuterScope).index(scope), 0
 
 
 def _may_be_isolated(base: Value, scope: Block) -> bool:
-    """Whether an op between the two may forbid its regions the use of a list from outside."""
+    """Whether an unknown op between the two may be isolated from above, and so from the list."""
     for op in list(base.block.terminator.ancestors())[1:]:
         if may_run_later(op) and not isinstance(op, AsyncLike) and not values_used_in(op):
             return True

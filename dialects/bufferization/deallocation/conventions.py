@@ -31,8 +31,8 @@ from conversion.analysis import (
     passes_on,
 )
 from conversion.support import Memoizing, memoized, post_order
-from dialects.bufferization.deallocation.existing import Consumed, ExistingFrees
-from dialects.bufferization.deallocation.handovers import freed_handovers
+from dialects.bufferization.deallocation.async_results import freed_async_results
+from dialects.bufferization.deallocation.existing_frees import Consumed, ExistingFrees
 from dialects.bufferization.deallocation.ownership import StaticOwnership
 from dialects.memref.ops import GetGlobalOp
 
@@ -41,7 +41,7 @@ Flags = Literal["never", "where needed", "always"]
 
 
 class Convention(NamedTuple):
-    """Where the results of a function lie, and who frees them."""
+    """What the results of a function may alias, and who frees them."""
 
     origins: Sequence[Origins]
     consumed: Consumed = Consumed()
@@ -55,23 +55,25 @@ class Convention(NamedTuple):
     """The entry type of each list of buffers to free later that the caller must pass."""
 
     def join(self, other: "Convention") -> "Convention":
-        """What covers both, while neither is final."""
+        """The least upper bound, on the way to the fixed point of recursive functions."""
         return Convention.of(
             join_origins(self.origins, other.origins), self.consumed.join(other.consumed)
         )
 
     @staticmethod
     def of(origins: Sequence[Origins], consumed: Consumed = Consumed()) -> "Convention":  # noqa: B008  # immutable
-        """The convention that follows from where the results lie."""
-        is_owned = (each._replace(is_shifted=False) == OWNED for each in origins)
-        pairs = zip(origins, is_owned, strict=True)
-        return Convention(
-            origins, consumed, [each.may_be_new and (owned or None) for each, owned in pairs]
-        )
+        """The convention that follows from what the results may alias."""
+        return Convention(origins, consumed, list(map(_ownership_of, origins)))
+
+
+def _ownership_of(origins: Origins) -> StaticOwnership:
+    if origins._replace(is_shifted=False) == OWNED:
+        return True
+    return None if origins.may_be_new else False
 
 
 class Body(NamedTuple):
-    """What is known of one function."""
+    """The analyses of one function."""
 
     function: Op
     aliases: Aliases
@@ -80,17 +82,18 @@ class Body(NamedTuple):
 
 
 class Conventions(dict[Op, Convention], Memoizing):
-    """The convention of each function that is settled so far."""
+    """The convention of each function that is solved so far."""
 
     def __init__(self, callees: CalleeEffects, flags: Flags) -> None:
         self.callees, self.calls, self.flags = callees, callees.calls, flags
         self.symbols = Symbols()
         """Unlike the call graph's, these know of the wrappers that are made on the way."""
         self.wrapped: set[Op] = set()
+        """The functions that became a private `@NAME_impl` behind a wrapper."""
         self.borrowing: set[Op] = set()
-        """The functions whose frees of arguments were handed to their callers."""
+        """The functions whose frees of arguments were moved to their callers."""
         self._consumed_indirectly, self._shifts_indirectly = Consumed(), False
-        self._handovers = freed_handovers(self.calls.root)
+        self._async_results = freed_async_results(self.calls.root)
 
     def of_call(self, call: CallLike) -> Convention:
         """The convention that `call` follows."""
@@ -115,7 +118,10 @@ class Conventions(dict[Op, Convention], Memoizing):
 
     @memoized
     def returnable_globals(self) -> list[GetGlobalOp]:
-        """An op for each variable that a callee may return unflagged: no copy can stand for one."""
+        """A `get_global` for each mutable global that a callee may return without a flag.
+
+        Such a result cannot be copied, so the caller compares its address with these.
+        """
         found: dict[str, GetGlobalOp] = {}
         functions = self.calls.calls if any(map(self.compares_addresses, self.calls.calls)) else ()
         for op in (op for function in functions for op in function.find(GetGlobalOp)):
@@ -125,13 +131,13 @@ class Conventions(dict[Op, Convention], Memoizing):
                 found[op.global_name] = op
         return list(found.values())
 
-    def faces_outside(self, function: Op) -> bool:
-        """Whether the function's callers are out of sight."""
+    def has_external_callers(self, function: Op) -> bool:
+        """Whether the function is public, or has no caller in the module."""
         is_public = isinstance(function, FunctionLike) and function.is_public
         return is_public or not (self.calls.is_used(function) or function in self.wrapped)
 
     def has_unknown_callers(self, function: Op) -> bool:
-        """Whether it may be called by code that knows nothing of its summary."""
+        """Whether it may be called indirectly, or from outside the op that the pass runs on."""
         return function in self.calls.referenced or self.calls.is_alone
 
     def compares_addresses(self, function: Op) -> bool:
@@ -151,7 +157,7 @@ class Conventions(dict[Op, Convention], Memoizing):
         ]
         return convention._replace(flagged=flagged)
 
-    def settle(self, group: Sequence[FunctionLike]) -> list[Body]:
+    def solve(self, group: Sequence[FunctionLike]) -> list[Body]:
         """Finds the conventions of functions that call each other, or of a single one."""
         bodies: dict[Op, Body] = {}
 
@@ -161,7 +167,7 @@ class Conventions(dict[Op, Convention], Memoizing):
             if function in self.calls.referenced:
                 self._consumed_indirectly = self._consumed_indirectly.join(body.existing.consumed)
                 self._shifts_indirectly |= any(each.is_shifted for each in origins)
-            if self.has_unknown_callers(function):  # what a caller cannot name is copied for it
+            if self.has_unknown_callers(function):  # it returns a copy of an unowned buffer
                 origins = [o._replace(may_be_new=o.may_be_new or o.may_be_global) for o in origins]
             return Convention.of(origins, body.existing.consumed)
 
@@ -172,13 +178,13 @@ class Conventions(dict[Op, Convention], Memoizing):
         return list(bodies.values())
 
     def analyze(self, function: Op) -> Body:
-        """Looks at one function, given the conventions of its callees."""
+        """Analyses one function, given the conventions of its callees."""
         uses = get_analysis(BufferUses, function, self.callees)
         aliases = Aliases(uses, lambda call: self.of_call(call).origins)
         existing = ExistingFrees(
             aliases,
             lambda call: self.of_call(call).consumed,
-            self._handovers,
+            self._async_results,
             function in self.borrowing,
         )
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from conversion import CallLike, FunctionLike, Op, Rewriter, Value, get_analysis, transaction
 from conversion.analysis import CalleeEffects, CallGraph, Origins
-from dialects.bufferization.deallocation.captured import CapturedBuffers
-from dialects.bufferization.deallocation.consuming import (
+from dialects.bufferization.deallocation.callee_frees import (
+    cannot_leak,
     free_after,
-    is_plainly_consumed,
     report_frees,
 )
+from dialects.bufferization.deallocation.captured import CapturedBuffers
 from dialects.bufferization.deallocation.conventions import Body, Convention, Conventions, Flags
 from dialects.bufferization.deallocation.functions import FunctionDeallocator
 from dialects.bufferization.deallocation.normalize import normalize
@@ -38,7 +38,7 @@ def deallocate_only(root: Op, buffers: Sequence[Value], options: BufferizationOp
     """Frees these buffers where their functions own them, and changes no signature."""
     conventions = Conventions(CalleeEffects(get_analysis(CallGraph, root)), "never")
     for group in conventions.calls.groups:
-        conventions.settle(group)
+        conventions.solve(group)
     wanted: dict[Op, list[Value]] = {function: [] for function in conventions.calls.bodies()}
     for buffer in buffers:
         around = (op for op in buffer.block.terminator.ancestors() if op in wanted)
@@ -46,7 +46,9 @@ def deallocate_only(root: Op, buffers: Sequence[Value], options: BufferizationOp
             wanted[function].append(buffer)
     for function, named in wanted.items():
         if named:
-            FunctionDeallocator.of_only(conventions.analyze(function), conventions, named, options)
+            FunctionDeallocator.free_only(
+                conventions.analyze(function), conventions, named, options
+            )
 
 
 class _Driver:
@@ -64,9 +66,9 @@ class _Driver:
         conventions = self.conventions
         while self.pending:
             group = self.pending.pop()
-            bodies = conventions.settle(group)
-            if self._hand_frees_to_callers(bodies):
-                bodies = conventions.settle(group)
+            bodies = conventions.solve(group)
+            if self._move_frees_to_callers(bodies):
+                bodies = conventions.solve(group)
             for body in bodies:
                 if self._needs_wrapper(body):
                     self._wrap(body.function, with_references=True)
@@ -78,7 +80,7 @@ class _Driver:
                 self._deallocate([body])
 
     def _deallocate(self, bodies: Sequence[Body]) -> None:
-        """Functions that call each other take the same lists."""
+        """Rewrites functions that call each other. They all take the same free lists."""
         conventions, functions = self.conventions, [body.function for body in bodies]
         has_callers = all(
             self.call_sites.get(f) and f not in self.calls.referenced for f in functions
@@ -92,9 +94,8 @@ class _Driver:
             )
             for body in bodies
         ]
-        if lists := list(
-            dict.fromkeys(t for each in deallocators for t in each.lists_from_caller())
-        ):
+        needed = (entry for each in deallocators for entry in each.lists_from_caller())
+        if lists := list(dict.fromkeys(needed)):
             for function in functions:
                 if self._must_keep_signature(function):
                     self._wrap(function, with_references=False)
@@ -104,12 +105,11 @@ class _Driver:
             conventions[deallocator.function] = deallocator.rewrite(self.owns_results)
 
     def _flag_recursive_results(self, functions: Sequence[Op]) -> None:
-        """Their calls are rewritten before their returns are, so the flags are settled first."""
+        """Their calls are rewritten before their returns are, so the flags are chosen first."""
         conventions = self.conventions
         for function in filter(self.calls.recursive.__contains__, functions):
-            if not (
-                conventions.faces_outside(function) or conventions.compares_addresses(function)
-            ):
+            is_external = conventions.has_external_callers(function)
+            if not is_external and not conventions.compares_addresses(function):
                 conventions[function] = conventions.with_flags(function, conventions[function])
 
     def _captures(self, call: CallLike) -> bool:
@@ -117,7 +117,7 @@ class _Driver:
         callee = None if name is None else self.conventions.symbols.lookup(call, name)
         return self.conventions.callees.may_capture(call, callee)
 
-    def _hand_frees_to_callers(self, bodies: Sequence[Body]) -> bool:
+    def _move_frees_to_callers(self, bodies: Sequence[Body]) -> bool:
         """Returns whether it changed any of the functions."""
         consuming = {
             body.function: sorted(body.existing.consumed.freed)
@@ -137,34 +137,37 @@ class _Driver:
         return bool(consuming)
 
     def _may_leak_in_callers(self, body: Body) -> bool:
-        """A free by any other op than `memref.dealloc` cannot be moved, apart from recursion."""
+        """Whether the function's frees of its arguments should move to its callers, and can.
+
+        Only a `memref.dealloc` or a recursive call can be moved.
+        """
         calls, existing = self.call_sites.get(body.function), body.existing
         is_recursive = body.function in self.calls.recursive
-        others = (op for op in existing.taken if not (is_recursive and isinstance(op, CallLike)))
-        fixed = existing.sources_of(base for op in others for base in existing.taken[op])
+        others = (
+            op for op in existing.other_frees if not (is_recursive and isinstance(op, CallLike))
+        )
+        fixed = existing.sources_of(base for op in others for base in existing.other_frees[op])
         if not calls or self.calls.is_alone or any(map(body.aliases.uses.is_argument, fixed)):
             return False
-        return not is_plainly_consumed(existing, calls)
+        return not cannot_leak(existing, calls)
 
     def _must_keep_signature(self, function: Op) -> bool:
         conventions = self.conventions
-        is_fixed = conventions.faces_outside(function) or function in self.calls.referenced
+        is_fixed = conventions.has_external_callers(function) or function in self.calls.referenced
         return function not in conventions.wrapped and (
             is_fixed or conventions.flags != "where needed"
         )
 
     def _needs_wrapper(self, body: Body) -> bool:
-        """Callers inside must not see the copies that callers outside get.
+        """Whether the function must become a private one, behind a wrapper with its signature.
 
-        Behind a wrapper, a function can also return flags for what no address would tell.
+        External callers get copies of results that alias, which callers in the module must not see.
+        Behind a wrapper, a function can also return flags where addresses would not tell ownership.
         """
         function, conventions = body.function, self.conventions
         assert isinstance(function, FunctionLike)
-        if (
-            not self.calls.is_used(function)
-            or self.calls.is_alone
-            or function in conventions.wrapped
-        ):
+        has_calls = self.calls.is_used(function) and not self.calls.is_alone
+        if not has_calls or function in conventions.wrapped:
             return False
         if function.is_public:
             copied = (each for each in body.origins if self.owns_results or each.may_be_new)

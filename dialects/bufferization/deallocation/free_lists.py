@@ -1,4 +1,4 @@
-"""Lists of buffers to free later, for those that are needed where they can no longer be named.
+"""Lists of buffers to free later, for those that are still in use when they go out of scope.
 
 A list is two buffers: a table of chunks, each twice as long as the one before, and a header. The
 chunks hold base buffers. There is one list for each scope, element type and memory space.
@@ -23,7 +23,7 @@ from conversion import (
 )
 from conversion.analysis import exits_of
 from dialects.arith.ops import CmpIOp, ConstantOp, IndexCastOp, SelectOp, TruncIOp
-from dialects.bufferization.deallocation.captured import Elsewhere, Scope, entry_type
+from dialects.bufferization.deallocation.captured import OuterScope, Scope, entry_type
 from dialects.bufferization.interface.builder.conditions import ConditionBuilder
 from dialects.bufferization.interface.options import BufferizationOptions
 from dialects.common.windows import Index, Window
@@ -36,6 +36,7 @@ _LAST_CHUNK, _FILLED, _LOCK = range(3)
 
 _HEADER = MemRefType((3,), I64)
 _MOST_CHUNKS = 48
+"""Enough for more entries than fit in memory, since each chunk doubles."""
 
 
 def list_types(entry: MemRefType) -> tuple[MemRefType, MemRefType]:
@@ -160,15 +161,14 @@ class FreeLists:
         """Adds the two arguments through which the caller passes a list."""
         block = self._function.regions[0].entry
         added = (self._rewriter.add_argument(block, type_) for type_ in list_types(entry))
-        found = self._lists[Elsewhere.CALLER, entry] = FreeList(
-            *(expect(a, MemRefType) for a in added)
-        )
+        table, header = (expect(argument, MemRefType) for argument in added)
+        found = self._lists[OuterScope.CALLER, entry] = FreeList(table, header)
         return found
 
     def free_all(self) -> None:
         """Frees each list at the end of its scope, after all else that is built there."""
         for (scope, _), found in self._lists.items():
-            ends = exits_of(self._function) if scope is Elsewhere.FUNCTION else []
+            ends = exits_of(self._function) if scope is OuterScope.FUNCTION else []
             for end in [scope.terminator] if isinstance(scope, Block) else ends:
                 self._rewriter.at(end)
                 found.free(self._build)

@@ -18,12 +18,12 @@ from conversion import (
 from conversion.analysis import ALLOCATED_BY_PASS, OWNED, Edge, exits_of, is_buffer
 from dialects.bufferization.deallocation.captured import (
     CapturedBuffers,
-    Elsewhere,
+    OuterScope,
     Scope,
     entry_type,
 )
 from dialects.bufferization.deallocation.conventions import Body, Convention, Conventions
-from dialects.bufferization.deallocation.insertion import FreeInserter, warn_of_leak
+from dialects.bufferization.deallocation.insertion import MAY_ESCAPE, FreeInserter, warn_of_leak
 from dialects.bufferization.deallocation.liveness import Liveness
 from dialects.bufferization.deallocation.moves import Moves
 from dialects.bufferization.deallocation.ownership import Ownership, StaticOwnership, Transfer
@@ -35,7 +35,10 @@ from dialects.bufferization.interface.signatures import extend_call, extend_sign
 
 
 class FunctionDeallocator:
-    """Solves the ownership of one function, and then rewrites it."""
+    """Solves the ownership of one function, and then rewrites it.
+
+    If `manual` is given, only the other allocations are freed, and the program's frees all stay.
+    """
 
     def __init__(
         self,
@@ -62,13 +65,13 @@ class FunctionDeallocator:
         }
 
     @staticmethod
-    def of_only(
+    def free_only(
         body: Body,
         conventions: Conventions,
         buffers: Sequence[Value],
         options: BufferizationOptions,
     ) -> None:
-        """Frees what `buffers` may be, apart from what is returned or freed already."""
+        """Frees the allocations that `buffers` may be, but for those returned or freed already."""
         function, aliases, existing, _ = body
         returned = aliases.bases(value for op in exits_of(function) for value in op.operands)
         wanted = set(existing.sources_of(aliases.bases(buffers))) - existing.manual
@@ -83,15 +86,20 @@ class FunctionDeallocator:
             deallocator.inserter.insert((), deallocator._free_at_exit)
 
     def lists_from_caller(self) -> list[MemRefType]:
-        """The entry types of the lists that it must be passed."""
+        """The entry types of the free lists that its callers must pass."""
         captured, inserter = self.captured, self.inserter
-        bases = [base for base, scope in captured.deferred.items() if scope is Elsewhere.CALLER]
-        if captured.outermost is Elsewhere.CALLER:
+        bases = [base for base, scope in captured.deferred.items() if scope is OuterScope.CALLER]
+        if captured.outermost is OuterScope.CALLER:
             transfers = (*self.ownership.transfers.values(), *self.transfers.values())
-            bases += (base for each in transfers for base in each.claims if inserter.may_hide(base))
+            bases += (
+                base
+                for each in transfers
+                for base in each.claims
+                if inserter.may_have_shifted_view(base)
+            )
         own = (entry_type(base) for base in bases if self.ownership.of(base) is not False)
         calls = (op for op in self.aliases.order.start if isinstance(op, CallLike))
-        passing_on = (call for call in calls if self._scope_of(call) is Elsewhere.CALLER)
+        passing_on = (call for call in calls if self._scope_of(call) is OuterScope.CALLER)
         return [
             *filter(None, own),
             *(t for call in passing_on for t in self.conventions.of_call(call).lists),
@@ -102,39 +110,35 @@ class FunctionDeallocator:
 
     def rewrite(self, owns_results: bool) -> Convention:
         """Changes the IR, and returns the convention that callers then follow."""
-        function, conventions = self.function, self.conventions
-        convention = conventions[function]
-        lists = convention.lists
-        leave: Callable[[Op], None]
-        if conventions.faces_outside(function):
-            is_function = isinstance(function, FunctionLike)
-            copied = [
-                (owns_results and is_function) or owns is not False for owns in convention.ownership
-            ]
-            leave = partial(self._return_owned, copied)
-            pairs = zip(copied, convention.origins, strict=True)
-            origins = [OWNED if is_copied and not o.may_be_foreign else o for is_copied, o in pairs]
-            convention = Convention.of(origins, convention.consumed)
-        elif conventions.compares_addresses(function):
-            leave = (
-                self._return_nameable
-                if conventions.has_unknown_callers(function)
-                else self._free_at_exit
-            )
-        else:
-            convention = self._with_flags(convention)
-            leave = partial(self._return_with_flags, convention.flagged)
-        inputs = [value.type for entry in lists for value in self.inserter.lists.receive(entry)]
+        function, inserter = self.function, self.inserter
+        lists = self.conventions[function].lists
+        convention, rewrite_return = self._choose_convention(owns_results)
+        inputs = [value.type for entry in lists for value in inserter.lists.receive(entry)]
         self._warn_of_stored_buffers()
         for op in self.aliases.order.start:
             if isinstance(op, CallLike):
                 self._adapt_call(op)
-        self.inserter.insert(self.existing.guarded, leave)
+        inserter.insert(self.existing.guarded, rewrite_return)
         if isinstance(function, FunctionLike) and (inputs or convention.flagged):
-            extend_signature(
-                function, inputs, [I1] * len(convention.flagged), self.inserter.rewriter
-            )
+            extend_signature(function, inputs, [I1] * len(convention.flagged), inserter.rewriter)
         return convention._replace(lists=lists)
+
+    def _choose_convention(self, owns_results: bool) -> tuple[Convention, Callable[[Op], None]]:
+        """How callers learn which results they own, and what each return must do for that."""
+        function, conventions = self.function, self.conventions
+        convention = conventions[function]
+        if conventions.has_external_callers(function):
+            owns_all = owns_results and isinstance(function, FunctionLike)
+            copied = [owns_all or owns is not False for owns in convention.ownership]
+            pairs = zip(copied, convention.origins, strict=True)
+            origins = [OWNED if is_copied and not o.may_be_foreign else o for is_copied, o in pairs]
+            return Convention.of(origins, convention.consumed), partial(self._return_owned, copied)
+        if conventions.has_unknown_callers(function):
+            return convention, self._return_for_unknown_callers
+        if conventions.compares_addresses(function):
+            return convention, self._free_at_exit
+        convention = self._with_flags(convention)
+        return convention, partial(self._return_with_flags, convention.flagged)
 
     def _initial_ownership(self, base: Value) -> StaticOwnership:
         op = base.owner
@@ -169,7 +173,8 @@ class FunctionDeallocator:
             self._pass_list(call, entry)
         if not convention.flagged and None not in convention.ownership:
             return
-        buffers, _ = list(filter(is_buffer, call.results)), rewriter.at(call).after(call)
+        buffers = list(filter(is_buffer, call.results))
+        rewriter.at(call).after(call)
         flags = extend_call(call, (), [I1] * len(convention.flagged), rewriter)
         inserter.flags.update(
             zip((call.results[i] for i in convention.flagged), flags, strict=True)
@@ -179,18 +184,18 @@ class FunctionDeallocator:
                 continue
             origins = convention.origins[result.index]
             if position and origins.is_shared and origins.is_shifted:
-                warn_of_leak(call, "returns views whose addresses do not tell if they share it")
+                warn_of_leak(call, "returns several views that may share one allocation")
                 inserter.flags[result] = False
             else:
                 is_known = self._is_among(result, (*call.call_arguments, *buffers[:position]))
                 inserter.flags[result] = build.negation(is_known)
         assert rewriter.anchor is not None and rewriter.anchor.previous is not None
-        inserter.last_of[call] = rewriter.anchor.previous
+        inserter.last_flag_op[call] = rewriter.anchor.previous
 
     def _pass_list(self, call: CallLike, entry: MemRefType) -> None:
         scope, inserter = self._scope_of(call), self.inserter
-        if scope is Elsewhere.NEVER:
-            warn_of_leak(call, "may pass it on out of sight")
+        if scope is OuterScope.NEVER:
+            warn_of_leak(call, MAY_ESCAPE)
         extend_call(call, inserter.lists.of(scope, entry), (), inserter.rewriter)
 
     def _is_among(self, buffer: Value, others: Iterable[Value]) -> Condition:
@@ -205,11 +210,16 @@ class FunctionDeallocator:
     def _leave(
         self, op: Op, finish: Callable[[list[Value], dict[int, Condition]], list[Value]]
     ) -> None:
-        """`finish` makes the new operands, while the buffers that they may copy are still there."""
+        """Rewrites a return, and frees what it does not return.
+
+        `finish` gets the operands and the ownership of each buffer among them, and makes the new
+        operands. It runs before the frees, since it may copy from those buffers.
+        """
         transfer = self.transfers[op]
-        passed, left = self.inserter.share_out(transfer)
+        self.inserter.build.op_name = op.name  # the op that `--explain-copies` names
+        passed, left = self.inserter.split_ownership(transfer)
         values = finish(list(op.operands), dict(zip(_buffer_indices(op), passed, strict=True)))
-        self.inserter.free_left(transfer, left)
+        self.inserter.free_remaining(transfer, left)
         if values != list(op.operands):
             self.inserter.rewriter.set_operands(op, values)
 
@@ -218,27 +228,27 @@ class FunctionDeallocator:
         self._leave(op, lambda values, owned: values + [flag(owned[index]) for index in flagged])
 
     def _return_owned(self, copied: Sequence[bool], op: Op) -> None:
-        """Copies each result that the caller would not own. Another allocator's stays."""
+        """Copies each result that the caller would not own, but for another allocator's buffers."""
         build, freed = self.inserter.build, self.existing.consumed.freed
         arguments = self.function.regions[0].entry.arguments
 
         def finish(values: list[Value], owned: dict[int, Condition]) -> list[Value]:
             for index, owns in owned.items():
                 origins = self.body.origins[index]
-                is_theirs = origins.may_be_foreign or not freed.isdisjoint(origins.arguments)
-                if is_theirs and not origins.may_be_global:
-                    lent = [arguments[i] for i in sorted(origins.arguments - freed)]
-                    lent += filter(is_buffer, op.operands[:index] if origins.is_shared else ())
-                    is_lent = build.any([build.is_part_of(values[index], other) for other in lent])
-                    owns = build.either(owns, build.negation(is_lent))
+                is_manual = origins.may_be_foreign or not freed.isdisjoint(origins.arguments)
+                if is_manual and not origins.may_be_global:
+                    borrowed = [arguments[i] for i in sorted(origins.arguments - freed)]
+                    borrowed += filter(is_buffer, op.operands[:index] if origins.is_shared else ())
+                    tests = [build.is_part_of(values[index], other) for other in borrowed]
+                    owns = build.either(owns, build.negation(build.any(tests)))
                 if copied[index]:
                     values[index] = self._copy_unless(owns, values[index])
             return values
 
         self._leave(op, finish)
 
-    def _return_nameable(self, op: Op) -> None:
-        """Copies each result that the caller would take for its own by mistake."""
+    def _return_for_unknown_callers(self, op: Op) -> None:
+        """Copies each unowned result that the caller, by comparing addresses, would free."""
         build, arguments = self.inserter.build, self.function.regions[0].entry.arguments
 
         def finish(values: list[Value], owned: dict[int, Condition]) -> list[Value]:

@@ -21,7 +21,7 @@ from conversion.analysis import Edge, Merge, exits_of, is_allocation, runs_concu
 from conversion.support import Memoizing, memoized, post_order
 from dialects.bufferization.deallocation.captured import (
     CapturedBuffers,
-    Elsewhere,
+    OuterScope,
     Scope,
     entry_type,
 )
@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 
 _DEEPEST_SELECT = 3
 """Up to this depth, which buffer a select chose is told by its condition and not by address."""
+
+MAY_ESCAPE = "may let it escape, out of sight of the analysis"
 
 
 def warn_of_leak(op: Op, because: str) -> None:
@@ -58,10 +60,10 @@ class FreeInserter(Memoizing):
     ) -> None:
         self.liveness, self.ownership, self.aliases = liveness, ownership, liveness.aliases
         self.captured, self.rewriter = captured, Rewriter()
-        self.build = ConditionBuilder(self.rewriter, options, "func.return")
+        self.build = ConditionBuilder(self.rewriter, options)
         self.flags: dict[Value, Condition] = {}
         """For each owner whose ownership is not static, the value that holds it."""
-        self.last_of: dict[Op, Op] = {}
+        self.last_flag_op: dict[Op, Op] = {}
         """For a call whose flags are computed after it, the last op that does so."""
         self._lists: FreeLists | None = None
 
@@ -91,7 +93,7 @@ class FreeInserter(Memoizing):
                 self._free_all(bases)
         for op, bases in liveness.dying_after.items():
             if bases:
-                self.rewriter.at(op).after(self.last_of.get(op, op))
+                self.rewriter.at(op).after(self.last_flag_op.get(op, op))
                 self._free_all(bases)
         for op in guarded:
             self._guard(op)
@@ -128,26 +130,26 @@ class FreeInserter(Memoizing):
         scope = self.captured.deferred.get(base, scope)
         if scope is None:
             self.build.free_if(condition, base)
-        elif condition is not False and scope is not Elsewhere.NEVER:
+        elif condition is not False and scope is not OuterScope.NEVER:
             self._free_later(condition, base, scope)
         elif condition is not False and (culprit := self.captured.leaks.get(base)):
-            warn_of_leak(culprit, "may pass it on out of sight")
+            warn_of_leak(culprit, MAY_ESCAPE)
 
     def _free_later(self, condition: Condition, base: Value, scope: Scope) -> None:
+        """Puts `base` on the free list of `scope`, under a lock if other threads may too."""
         here = self.rewriter.anchor or self.aliases.order.root
         if (entry := entry_type(base)) is None:
-            warn_of_leak(here, "ends its scope while it is in use")
+            warn_of_leak(here, "ends its scope while it is in use, and it is no strided memref")
             return
         pending = self.lists.of(scope, entry)
         around = takewhile(lambda op: op.parent is not scope, list(here.ancestors())[:-1])
         parents = (op.parent_op for op in around if op.parent_op is not self.aliases.order.root)
-        is_concurrent = scope is Elsewhere.CALLER or any(
-            p and runs_concurrently(p) for p in parents
-        )
+        is_in_parallel = any(parent and runs_concurrently(parent) for parent in parents)
+        is_concurrent = scope is OuterScope.CALLER or is_in_parallel
         self.build.only_if(condition, lambda: pending.push(self.build, base, is_concurrent))
 
     def _guard(self, free: Op) -> None:
-        """Makes one of the program's frees skip the buffers that have an owner."""
+        """Makes one of the program's frees skip the buffers that deallocation frees."""
         build, base = self.build, self.aliases.base(free.operands[0])
         self.rewriter.at(free)
         bases = post_order([base], self.liveness.moves.kept_alive_by)
@@ -156,35 +158,38 @@ class FreeInserter(Memoizing):
         build.only_if(build.negation(is_ours), lambda: self.rewriter.insert(free.clone()))
         self.rewriter.erase_op(free)
 
-    def share_out(self, transfer: Transfer) -> tuple[list[Condition], dict[Value, Condition]]:
-        """Returns the ownership that passes with each buffer, and that of the owners left."""
+    def split_ownership(self, transfer: Transfer) -> tuple[list[Condition], dict[Value, Condition]]:
+        """Returns the ownership that passes with each buffer, and that of the remaining owners.
+
+        An owner that a buffer may alias is compared with it at run time, and loses its ownership
+        if they are the same.
+        """
         build = self.build
         passed: list[Condition] = [False] * len(transfer.bases)
         for owner, position in transfer.passed.items():
             passed[position] = self.owns(owner)
-        settled = {position for position, owns in enumerate(passed) if owns is True}
-        known = [self.ownership.passed(transfer, position) for position in range(len(passed))]
+        always_owned = {position for position, owns in enumerate(passed) if owns is True}
+        static = [self.ownership.passed(transfer, position) for position in range(len(passed))]
         left = {base: self.owns(base) for base in transfer.leaving if base not in transfer.passed}
         for owner, positions in transfer.claims.items():
             for position in positions:
-                if left[owner] is not False and position not in settled:
+                if left[owner] is not False and position not in always_owned:
                     is_passed = self._is_same(transfer.bases[position], owner)
-                    if known[position] is None:
+                    if static[position] is None:
                         gained = build.both(left[owner], is_passed)
                         passed[position] = build.either(passed[position], gained)
                     left[owner] = build.both(left[owner], build.negation(is_passed))
-        return [
-            flag if sure is None else sure for flag, sure in zip(passed, known, strict=True)
-        ], left
+        pairs = zip(passed, static, strict=True)
+        return [flag if known is None else known for flag, known in pairs], left
 
-    def free_left(self, transfer: Transfer, left: Mapping[Value, Condition]) -> None:
-        """Frees the owners that `share_out` left behind; those that `may_hide`, at the very end."""
+    def free_remaining(self, transfer: Transfer, left: Mapping[Value, Condition]) -> None:
+        """Frees the owners that an edge does not pass on; later, if a view may refer to one."""
         for owner, owns in left.items():
-            is_hidden = owner in transfer.claims and self.may_hide(owner)
+            is_hidden = owner in transfer.claims and self.may_have_shifted_view(owner)
             self.free_if(owns, owner, self.captured.outermost if is_hidden else None)
 
-    def may_hide(self, owner: Value) -> bool:
-        """Whether a view with a base pointer of its own may lie in `owner`, and no address tell."""
+    def may_have_shifted_view(self, owner: Value) -> bool:
+        """Whether a view of `owner` may have another base pointer, so no address check finds it."""
         return not is_allocation(owner) and owner in self.aliases.shifted
 
     def _is_same(self, base: Value, owner: Value, depth: int = _DEEPEST_SELECT) -> Condition:
@@ -197,15 +202,16 @@ class FreeInserter(Memoizing):
             return self.build.choice(condition, *arms)
         return self.build.is_part_of(base, owner)
 
-    def _cross(self, edge: Edge, positions: Sequence[int]) -> list[Value]:
+    def _cross_edge(self, edge: Edge, positions: Sequence[int]) -> list[Value]:
         """Frees what dies on `edge`, and returns the flags that it must pass."""
         transfer = self.ownership.transfers.get(edge) or Transfer(self.liveness, edge, ())
-        passed, left = self.share_out(transfer)
-        self.free_left(transfer, left)
+        passed, left = self.split_ownership(transfer)
+        self.free_remaining(transfer, left)
         return [self.build.flag(passed[position]) for position in positions]
 
     def _pass_on(self, op: Op, positions: Sequence[int]) -> None:
-        flags = self._cross(Edge(op), positions)
+        """Adds the flags to the operands of a yield, or to the initial values of a loop."""
+        flags = self._cross_edge(Edge(op), positions)
         if flags and isinstance(op, LoopLike):
             carried = op.operands[len(op.operands) - len(op.carried(op.regions[0])) + len(flags) :]
             controls = op.operands[: len(op.operands) - len(carried)]
@@ -225,7 +231,7 @@ class FreeInserter(Memoizing):
         return any(self.ownership.of(base) is not False for base in dying)
 
     def _branch(self, op: Op, flagged: Mapping[Edge, list[int]]) -> None:
-        """What must happen on one edge of many goes into the successor, or a block of its own."""
+        """The frees for one of several edges go into the successor, or a block that splits it."""
         if not isinstance(op, BranchLike):
             self._unknown_branch(op)
             return
@@ -240,7 +246,7 @@ class FreeInserter(Memoizing):
                 else:
                     assert op.block.parent is not None
                     blocks[index] = rewriter.create_block(op.block.parent)
-            operands[index] += self._cross(edge, flagged.get(edge, ()))
+            operands[index] += self._cross_edge(edge, flagged.get(edge, ()))
             if blocks[index] is not target:
                 rewriter.insert(BranchOp(target, operands[index]))
                 operands[index] = []
@@ -255,4 +261,4 @@ class FreeInserter(Memoizing):
                 self.rewriter.at(op).at_start(
                     split_edge(op, index, self.rewriter) if is_shared else target
                 )
-                self._cross(Edge(op, index), ())
+                self._cross_edge(Edge(op, index), ())

@@ -26,7 +26,7 @@ Live = dict[Value, None]
 
 
 class Liveness:
-    """The deaths of the owners of one function. `until_end` lists those that a block must keep."""
+    """Where the owners of one function die. `until_end` lists those that a block must keep."""
 
     def __init__(self, moves: Moves, until_end: Mapping[Block | Op, Sequence[Value]]) -> None:
         self.moves, self.aliases, self._until_end = moves, moves.aliases, until_end
@@ -57,6 +57,7 @@ class Liveness:
     def _walk_block(
         self, block: Block, live_in: Mapping[Block, Live], moved_in: Sequence[Value]
     ) -> Live:
+        """Returns the bases that are live at the start of `block`."""
         live: Live = {}
         tracked, base_of = self._tracked, self.aliases.base
         make_live = partial(self._make_live, live, block, moved_in)
@@ -69,11 +70,13 @@ class Liveness:
                 used += self._until_end[op]
             if op.next is None and ends_block(op):
                 used += (base for successor in op.successors for base in live_in[successor])
-                self._leave(op, make_live([*used, *self._until_end.get(block, ())]), live_in)
+                self._note_terminator(
+                    op, make_live([*used, *self._until_end.get(block, ())]), live_in
+                )
             elif op.next is None:
-                self._pass(op, make_live([*used, *defined, *self._until_end.get(block, ())]))
+                self._note_op(op, make_live([*used, *defined, *self._until_end.get(block, ())]))
             elif used or defined:
-                self._pass(op, make_live(used + defined))
+                self._note_op(op, make_live(used + defined))
             for result in defined:
                 live.pop(result, None)
         self.dying_at_start[block] = make_live([*block.arguments, *moved_in])
@@ -84,18 +87,18 @@ class Liveness:
     def _make_live(
         self, live: Live, block: Block, moved_in: Sequence[Value], bases: list[Value]
     ) -> list[Value]:
-        """Adds the bases and all that they borrow. Returns this region's owners that were dead."""
-        revived = []
+        """Adds the bases and all that they borrow. Returns the owners whose last use this is."""
+        last_used = []
         for base in bases:
             if base in self._tracked and base not in live:
                 live[base] = None
                 if base.block.parent is block.parent or base in moved_in:
                     if base in self.moves.owners:
-                        revived.append(base)
+                        last_used.append(base)
                     bases += self.moves.kept_alive_by(base)
-        return revived
+        return last_used
 
-    def _leave(self, end: Op, held: list[Value], live_in: Mapping[Block, Live]) -> None:
+    def _note_terminator(self, end: Op, held: list[Value], live_in: Mapping[Block, Live]) -> None:
         for index, successor in enumerate(end.successors):
             self.leaving[Edge(end, index)] = [
                 base for base in held if base not in live_in[successor]
@@ -103,7 +106,7 @@ class Liveness:
         if not end.successors:
             self.leaving[Edge(end)] = held
 
-    def _pass(self, op: Op, dying: list[Value]) -> None:
+    def _note_op(self, op: Op, dying: list[Value]) -> None:
         if moved := self.moves.moved.get(op):
             self.leaving[Edge(op)] = moved
             dying = [base for base in dying if base not in moved]

@@ -25,7 +25,8 @@ class Moves:
         self.moved: dict[Op, list[Value]] = {}
         """The owners that move into each loop or choice."""
         self.borrows: dict[Value, list[Value]] = {}
-        self._gone: set[tuple[Value, Op | Block]] = set()
+        """For each base, the bases that it keeps alive."""
+        self._moved_into: set[tuple[Value, Op | Block]] = set()
         self._graph_of = cache(ControlFlowGraph)
         borrowers: dict[Value, dict[Op | Block, None]] = {}
         for base, sources in aliases.sources.items():
@@ -48,7 +49,7 @@ class Moves:
     def _find_borrowed(self, base: Value) -> None:
         holder, borrowed = self._holder(base), list[Value]()
         for source in self.aliases.sources.get(base, ()):
-            if (source, holder) in self._gone:
+            if (source, holder) in self._moved_into:
                 borrowed += self.borrows.get(source, ())
             elif source in self.owners or source in self.borrows:
                 borrowed.append(source)
@@ -56,24 +57,22 @@ class Moves:
             self.borrows[base] = list(dict.fromkeys(borrowed))
 
     def _move(self, owner: Value, borrowers: Sequence[Op | Block]) -> None:
+        """Moves `owner` into its borrowers, if it is dead once they have it."""
         users = [op for view in self.aliases.uses.of(owner).views for op in view.users]
         blocks = [borrower for borrower in borrowers if isinstance(borrower, Block)]
         if len(blocks) < len(borrowers):
             ops = [b if isinstance(b, Op) else b.terminator for b in borrowers]
             self._move_into_op(owner, owner.block, users, ops)
         elif self._is_dead_at(owner, users, blocks):
-            self._gone.update((owner, block) for block in blocks)
+            self._moved_into.update((owner, block) for block in blocks)
 
     def _is_dead_at(self, owner: Value, users: Sequence[Op], blocks: Sequence[Block]) -> bool:
+        """Whether these blocks get `owner` only as an argument, and do not use it directly."""
         region = owner.block.parent
         if region is None or any(block.parent is not region for block in blocks):
             return False
-        is_merged = all(
-            value in self.aliases.merge_of
-            for b in blocks
-            for value in b.arguments
-            if is_buffer(value)
-        )
+        buffers = (value for block in blocks for value in block.arguments if is_buffer(value))
+        is_merged = all(value in self.aliases.merge_of for value in buffers)
         return is_merged and self._graph_of(region).live_in(owner, users).isdisjoint(blocks)
 
     def _move_into_op(
@@ -87,7 +86,7 @@ class Moves:
         if not self._can_take(taker, owner, inside):
             return
         self.moved.setdefault(taker, []).append(owner)
-        self._gone.add((owner, taker))
+        self._moved_into.add((owner, taker))
         for arm in (region.entry for region in taker.regions):
             if within := [op for op in borrowers if op.ancestor_in(arm)]:
                 self._move_into_op(owner, arm, [op for op in inside if op.ancestor_in(arm)], within)

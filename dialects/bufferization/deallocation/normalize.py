@@ -9,7 +9,11 @@ from dialects.memref.ops import ReallocOp
 
 
 def normalize(root: Op, options: BufferizationOptions) -> None:
-    """Leaves no built-in free but `memref.dealloc`, and no merge of buffers that takes no flag."""
+    """Lowers `realloc` and `bufferization.dealloc`, and makes room for ownership flags.
+
+    A flag needs a loop that carries values, and a branch that is `BranchLike`. So a parallel loop
+    that reduces buffers becomes sequential, and the edges of an unknown branch are split.
+    """
     rewriter = Rewriter()
     for op in get_analysis(Op.walk, root):
         if isinstance(op, ReallocOp):

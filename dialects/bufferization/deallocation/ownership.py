@@ -16,7 +16,7 @@ StaticOwnership = bool | None
 
 
 class Transfer:
-    """How the owners that leave by one edge are shared out among the buffers that it passes."""
+    """Matches the owners that die on one edge with the buffers that the edge passes."""
 
     def __init__(self, liveness: Liveness, edge: Edge, buffers: Sequence[Value]) -> None:
         self._aliases = liveness.aliases
@@ -28,11 +28,9 @@ class Transfer:
         for position, base in enumerate(self.bases):
             if base in leaving:
                 self.passed.setdefault(base, position)
-        unclaimed, behind = leaving - self.passed.keys(), liveness.moves.kept_alive_by
+        others, borrowed = leaving - self.passed.keys(), liveness.moves.kept_alive_by
         self.candidates = [
-            [owner for owner in post_order([base], behind) if owner in unclaimed]
-            if unclaimed
-            else []
+            [owner for owner in post_order([base], borrowed) if owner in others] if others else []
             for base in self.bases
         ]
         """For each buffer, the other owners that it may turn out to be."""
@@ -48,17 +46,14 @@ class Transfer:
         return [base] * (self.passed.get(base) == position) + self.candidates[position]
 
     def certain_owners(self, position: int) -> list[Value] | None:
-        """Owners of which that buffer certainly is one, and takes over; None if there are none."""
+        """The owners of which that buffer certainly takes over one; None if it may get none."""
         base = self.bases[position]
         if self.passed.get(base) == position:
             return [base]
 
         def choices(value: Value) -> Sequence[Value]:
-            return (
-                self._aliases.bases(value.owner.operands[1:])
-                if isinstance(value.owner, SelectLike)
-                else ()
-            )
+            op = value.owner
+            return self._aliases.bases(op.operands[1:]) if isinstance(op, SelectLike) else ()
 
         leaves = [value for value in post_order([base], choices) if not choices(value)]
         is_first_claim = (self.claims.get(leaf, [None])[0] == position for leaf in leaves)
@@ -79,11 +74,10 @@ class Ownership:
             for edge, buffers in merge.edges.items():
                 transfer = self.transfers[edge] = Transfer(liveness, edge, buffers)
                 for position in range(len(merge.values)):
-                    receivers, certain = (
-                        merge.receivers(position),
-                        transfer.certain_owners(position),
-                    )
-                    unowned += receivers if certain is None else ()
+                    receivers = merge.receivers(position)
+                    certain = transfer.certain_owners(position)
+                    if certain is None:
+                        unowned += receivers
                     for owner in transfer.possible_owners(position):
                         may_pass.setdefault(owner, []).extend(receivers)
                     for owner in certain or ():

@@ -14,7 +14,7 @@ from dialects.bufferization.interface.copies import Cause
 from dialects.bufferization.interface.effects import ReadEffect, Recipe
 
 LOOP_CARRIED, BEHIND_MEMREF = 1, 2
-"""In a mask of origins: whatever a loop took over, and the memory behind a `to_tensor`."""
+"""Bits in a mask of origins: the buffer of an iter_arg, and the memref of a `to_tensor`."""
 
 
 def argument_bit(index: int) -> int:
@@ -33,26 +33,26 @@ def argument_indices(mask: int) -> Iterator[int]:
 class PendingRead:
     """A read, with where in the program and in its buffer it happens."""
 
-    __slots__ = ("effect", "is_lasting", "outside", "position", "subset")
+    __slots__ = ("effect", "is_lasting", "position", "subset", "unread")
 
     subset: Subset
-    outside: Subset | None
+    unread: Subset | None
     """A part of `subset` that is not read."""
 
     def __init__(self, effect: ReadEffect, position: int, is_lasting: bool = False) -> None:
         self.effect, self.position = effect, position
         self.is_lasting = is_lasting
-        """Whether it goes on, on every path, from its op until `position`."""
+        """Whether it is a captured read, which lasts on every path from its op to `position`."""
 
 
 _Grid = dict[tuple[int, ...], list[PendingRead]]
 
 
 class AliasSet(UnionFind):
-    """A buffer, or several that cannot be told apart, with the reads of it that are yet to come.
+    """The tensors that may share a buffer, with the reads of that buffer that are yet to come.
 
-    Reads of constant windows are filed in grids, one for each size of window, so that a write
-    meets only its neighbours.
+    Reads of constant windows are kept in spatial hash grids, one for each size of window, so that a
+    write is compared only with the reads near it.
     """
 
     __slots__ = ("grids", "last_read", "last_write", "origins", "reads", "size", "written_at")
@@ -63,7 +63,7 @@ class AliasSet(UnionFind):
         self.reads: list[PendingRead] = []
         self.grids: dict[tuple[Subset, tuple[int, ...]], _Grid] | None = None
         self.origins = origins
-        """A mask of the memory from elsewhere that it may be."""
+        """A mask of the buffers that it may be, other than new ones; see `argument_bit`."""
         self.last_write: object = None
         self.written_at = -1
         """The position of the last write, apart from passing it on to the next iteration."""
@@ -87,16 +87,16 @@ class AliasSet(UnionFind):
         elif gone.grids:
             kept.grids.update(gone.grids)
         if gone.last_read is not None:
-            kept.note_use(gone.last_read)
+            kept.update_last_read(gone.last_read)
         return kept
 
-    def note_use(self, read: PendingRead) -> None:
-        """Keeps track of the last read of all."""
+    def update_last_read(self, read: PendingRead) -> None:
+        """Makes `read` the `last_read`, if it comes later."""
         if self.last_read is None or self.last_read.position < read.position:
             self.last_read = read
 
     def add(self, read: PendingRead) -> None:
-        """Files a read that is yet to come."""
+        """Adds a read that is yet to come."""
         box = read.subset.box
         if box is None:
             self.reads.append(read)
@@ -127,6 +127,7 @@ class AliasSet(UnionFind):
 
 
 def _cells(grid: _Grid, scale: tuple[int, ...], box: Box | None) -> Iterator[tuple[int, ...]]:
+    """The cells of `grid` whose reads may overlap `box`."""
     if box is not None:
         pairs = zip(box, scale, strict=True)
         spans = [
@@ -138,26 +139,35 @@ def _cells(grid: _Grid, scale: tuple[int, ...], box: Box | None) -> Iterator[tup
 
 
 class TensorState:
-    """Where a tensor lies, and what may be done to it there."""
+    """The buffer of a tensor, its part of that buffer, and whether it may be written."""
 
-    __slots__ = ("_alias_set", "born", "is_contiguous", "protection", "recipe", "subset", "version")
+    __slots__ = (
+        "_alias_set",
+        "allocated_at",
+        "is_contiguous",
+        "recipe",
+        "subset",
+        "version",
+        "why_read_only",
+    )
 
     def __init__(
         self,
         alias_set: AliasSet,
         subset: Subset,
-        born: int,
-        protection: Cause | None = None,
+        allocated_at: int,
+        why_read_only: Cause | None = None,
         is_contiguous: bool = True,
         recipe: Recipe | None = None,
     ) -> None:
         self._alias_set, self.subset = alias_set, subset
-        self.born = born
-        """The position at which its buffer came to be. A loop that began later may not write it."""
-        self.protection = protection
+        self.allocated_at = allocated_at
+        """The position of its buffer's definition. A loop that starts later may not write it."""
+        self.why_read_only = why_read_only
         """Why its buffer may not be written, if it may not."""
         self.is_contiguous = is_contiguous
         self.recipe = recipe
+        """How to rematerialize it, if it is empty or filled with one value."""
         self.version = alias_set.find().last_write
         """While this is its alias set's `last_write`, its elements are still there."""
 
@@ -172,32 +182,32 @@ class TensorState:
         """A tensor in the same buffer."""
         is_contiguous = is_contiguous and self.is_contiguous
         return TensorState(
-            self._alias_set, subset, self.born, self.protection, is_contiguous, recipe
+            self._alias_set, subset, self.allocated_at, self.why_read_only, is_contiguous, recipe
         )
 
 
-def fresh(position: int, recipe: Recipe | None = None, origins: int = 0) -> TensorState:
+def in_new_buffer(position: int, recipe: Recipe | None = None, origins: int = 0) -> TensorState:
     """A tensor in a new buffer."""
     return TensorState(AliasSet(origins), Subset(), position, None, True, recipe)
 
 
 def loop_carried(position: int, is_contiguous: bool) -> TensorState:
-    """A tensor whose buffer was handed to a loop, so that nothing else uses it."""
-    state = fresh(position, origins=LOOP_CARRIED)
+    """An iter_arg or a result of a loop. The loop owns its buffer, so it starts a new alias set."""
+    state = in_new_buffer(position, origins=LOOP_CARRIED)
     state.is_contiguous = is_contiguous
     return state
 
 
-def either(states: list[TensorState], position: int) -> TensorState:
-    """A tensor that is any one of `states`."""
+def any_of(states: list[TensorState], position: int) -> TensorState:
+    """A tensor that is any one of `states`. This merges their alias sets."""
     if not states:
-        return fresh(position)
+        return in_new_buffer(position)
     subsets = {state.subset for state in states}
     return TensorState(
         reduce(AliasSet.merge, [state.alias_set for state in states]),
         subsets.pop() if len(subsets) == 1 else Subset(),
-        min(state.born for state in states),
-        next((state.protection for state in states if state.protection), None),
+        min(state.allocated_at for state in states),
+        next((state.why_read_only for state in states if state.why_read_only), None),
         all(state.is_contiguous for state in states),
     )
 

@@ -21,7 +21,7 @@ def _strings(words: Iterable[str]) -> Attribute:
 
 
 def _position(op: Op, write: WriteEffect, plan: BufferPlan) -> int | None:
-    """The operand that a write is of. Written operands come last among those of one tensor."""
+    """The index of the written operand. If a tensor is passed twice, the writes come last."""
     writes = [d.write for d in plan.decisions(op) or () if d.write.tensor is write.tensor]
     positions = [index for index, value in enumerate(op.operands) if value is write.tensor]
     return positions[writes.index(write) - len(writes)] if len(positions) >= len(writes) else None

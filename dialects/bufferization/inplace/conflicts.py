@@ -1,8 +1,10 @@
-"""The decision on one write.
+"""The decision on one write: in place, or out of place.
 
-On a read-after-write conflict, or if its buffer is not writable, the op bufferizes out of place. In
-order of preference, it then writes the buffer of an input that dies at it, a new buffer if the old
-elements are not needed, a new buffer that is filled again, or a copy.
+A write is in place unless its buffer is read-only, is defined outside an enclosing repetitive
+region, or has a read-after-write conflict: a pending read that would observe the write.
+
+Out of place it goes, in order of preference, to the buffer of an input that dies at the op, to a
+new buffer if the old elements are not needed, to a new buffer that is filled again, or to a copy.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -16,9 +18,9 @@ from dialects.bufferization.inplace.alias_sets import (
     PendingRead,
     TensorState,
     TensorStates,
-    fresh,
+    in_new_buffer,
 )
-from dialects.bufferization.inplace.paths import Exclusion
+from dialects.bufferization.inplace.exclusions import Exclusion
 from dialects.bufferization.inplace.subsets import Subset
 from dialects.bufferization.interface.copies import Cause, Reason
 from dialects.bufferization.interface.effects import ReadEffect, Recipe, WriteEffect
@@ -41,13 +43,14 @@ class Conflict(NamedTuple):
 
 
 class _Site:
-    """An op whose writes are being decided, and what its earlier ones have taken."""
+    """An op whose writes are being decided. For a branch, `edge` picks the successor."""
 
     __slots__ = ("claimed", "copied", "edge", "op", "position")
 
     def __init__(self, op: Op, position: int, edge: int) -> None:
         self.op, self.position, self.edge = op, position, edge
         self.claimed: dict[AliasSet, list[Subset]] = {}
+        """The subsets that the op's earlier writes go to."""
         self.copied: set[WriteEffect] = set()
         """The writes with a conflict, whose destinations are read before the op runs."""
 
@@ -63,13 +66,16 @@ def window_of(state: TensorState, tensor: Value, window: Window) -> Subset:
 
 
 class InPlaceAnalysis:
-    """Follows a function forward. Each alias set keeps the reads of it that are yet to come."""
+    """Decides the writes of one function, which must be given in program order.
+
+    `force_copy` is asked about each write, and may give a cause to send it out of place anyway.
+    """
 
     def __init__(
         self,
         reads: dict[Value, list[PendingRead]],
         is_frugal: bool,
-        veto: Callable[[], Cause | None] | None,
+        force_copy: Callable[[], Cause | None] | None,
     ) -> None:
         self.reads = reads
         self.states = TensorStates()
@@ -77,40 +83,44 @@ class InPlaceAnalysis:
         self.loops: list[tuple[int, Op]] = []
         """The regions around the current op that may repeat: where each began, and its op."""
         self.written_origins = 0
+        """The union of the origins of all alias sets that are written."""
         self.rematerialized: dict[Value, int] = {}
-        """How many users of a tensor make it again, and so need nothing of its buffer."""
+        """How many uses of a tensor rematerialize it, and so need nothing of its buffer."""
         self.may_reuse_inputs = True
         """False once there are memory spaces, whose buffers other threads may still be reading."""
         self.donors: Mapping[Value, int] = {}
         """For a tensor, the donated arguments whose buffers it should be computed in."""
-        self._is_frugal, self._veto = is_frugal, veto
+        self._is_frugal, self._force_copy = is_frugal, force_copy
 
     def define(self, tensor: Value, state: TensorState) -> None:
-        """Says where a tensor lies, and files its reads there."""
+        """Gives a tensor its state, and adds its reads to its alias set."""
         self.states[tensor] = state
         recipe, alias_set = state.recipe, state.alias_set
         if recipe is not None and recipe.filler is None:
             return  # any value will do for an undefined element
         for read in self.reads.get(tensor, ()):
             write, window = read.effect.write, read.effect.window
-            read.subset, read.outside = state.subset, None
+            read.subset, read.unread = state.subset, None
             if window is not None:
                 read.subset = window_of(state, tensor, window)
             elif write is not None and write.window is not None:
-                read.outside = window_of(state, tensor, write.window)
+                read.unread = window_of(state, tensor, write.window)
             elif write is not None and recipe is not None and read.effect.edge < 0:
-                continue  # that op, unlike a branch, can fill a buffer of its own
+                continue  # the reader can rematerialize its destination; a branch cannot
             alias_set.add(read)
-            alias_set.note_use(read)
+            alias_set.update_last_read(read)
 
-    def hand_over(
-        self, op: Op, tensor: Value, state: TensorState, stays_visible: bool = True
+    def mark_escaping(
+        self, op: Op, tensor: Value, state: TensorState, blocks_writes: bool = True
     ) -> None:
-        """Gives a buffer to something that is not followed, so that nothing else may write it."""
+        """Notes that the buffer goes where the analysis does not follow it, as a read at `FOREVER`.
+
+        With `blocks_writes`, that read conflicts with every later write.
+        """
         read = PendingRead(ReadEffect(op, tensor), FOREVER)
-        read.subset, read.outside = state.subset, None
-        state.alias_set.note_use(read)
-        if stays_visible:
+        read.subset, read.unread = state.subset, None
+        state.alias_set.update_last_read(read)
+        if blocks_writes:
             state.alias_set.add(read)
 
     def decide(
@@ -125,7 +135,8 @@ class InPlaceAnalysis:
         """Decides the writes of one op. With `forbidden`, none may be in place."""
         site, decisions, written = _Site(op, position, edge), [], Written()
         for write in writes:
-            old = None if write.tensor is write.result else self.states[write.tensor]
+            is_creation = write.tensor is write.result  # an elementwise result with no destination
+            old = None if is_creation else self.states[write.tensor]
             target, conflict = None, None
             if old is not None and not self._prefers_new(old):
                 conflict = (
@@ -134,7 +145,8 @@ class InPlaceAnalysis:
                 target = None if conflict else old
             decision = Decision(write)
             if target is None:
-                site.copied.update([write] if conflict else ())
+                if conflict:
+                    site.copied.add(write)
                 reused = self._dying_input(site, write, old, reads)
                 decision = self._out_of_place(write, old, conflict, reused)
                 target = None if reused is None else self.states[reused]
@@ -150,7 +162,7 @@ class InPlaceAnalysis:
         if write.filler is not None:
             recipe = ((old and old.recipe) or Recipe(None))._replace(filler=write.filler)
         if target is None:
-            return fresh(site.position, recipe)
+            return in_new_buffer(site.position, recipe)
         alias_set = target.alias_set
         site.claimed.setdefault(alias_set, []).append(target.subset)
         alias_set.last_write = write
@@ -159,7 +171,7 @@ class InPlaceAnalysis:
         self.written_origins |= alias_set.origins
         state = target.at(target.subset, True, recipe)
         if write.kind == "hands over":
-            self.hand_over(site.op, write.tensor, target)
+            self.mark_escaping(site.op, write.tensor, target)
         return state
 
     def _prefers_new(self, old: TensorState) -> bool:
@@ -214,21 +226,24 @@ class InPlaceAnalysis:
         self, site: _Site, write: WriteEffect, state: TensorState
     ) -> Conflict | None:
         """Why `write` cannot go to the buffer of `state`, if it cannot."""
-        if cause := state.protection or self._repeats(write, state):
+        if cause := state.why_read_only or self._repetitive_region_conflict(write, state):
             return Conflict(cause)
-        if self._veto is not None and write.kind != "must be in place" and (cause := self._veto()):
+        if (
+            self._force_copy is not None
+            and write.kind != "must be in place"
+            and (cause := self._force_copy())
+        ):
             return Conflict(cause)
         alias_set, subset = state.alias_set, state.subset
         if write.window is not None:
             subset = window_of(state, write.tensor, write.window)
         if write.source is not None and self.states[write.source].subset.base is subset.base:
-            return None  # the elements are there already
+            return None  # a matching extract_slice and insert_slice: nothing changes
         needs_fill = write.reads and not write.window and state.recipe and state.recipe.filler
         if needs_fill and state.version is not alias_set.last_write:
-            return Conflict(Cause("written twice"))
-        if alias_set in site.claimed and not all(
-            map(subset.is_apart_from, site.claimed[alias_set])
-        ):
+            return Conflict(Cause("written twice"))  # an earlier write has replaced the fill
+        claimed = site.claimed.get(alias_set)
+        if claimed and not all(map(subset.is_apart_from, claimed)):
             return Conflict(Cause("written twice", site.op.name, site.op.origin))
         read = self._conflicting_read(site, write, alias_set, subset)
         if read is None:
@@ -236,15 +251,15 @@ class InPlaceAnalysis:
         reason: Reason = "handed over" if read.position == FOREVER else "read later"
         return Conflict(Cause(reason, read.effect.op.name, read.effect.op.origin), read.effect)
 
-    def _repeats(self, write: WriteEffect, state: TensorState) -> Cause | None:
+    def _repetitive_region_conflict(self, write: WriteEffect, state: TensorState) -> Cause | None:
         """A buffer from outside a loop is not written in it, as the next iteration may read it.
 
         A write that must be in place is let through if no such read exists.
         """
-        if not self.loops or state.born >= self.loops[-1][0]:
+        if not self.loops or state.allocated_at >= self.loops[-1][0]:
             return None
         if write.kind == "must be in place":
-            began = next(start for start, _ in self.loops if start > state.born)
+            began = next(start for start, _ in self.loops if start > state.allocated_at)
             last = state.alias_set.last_read
             if last is None or last.position < began:
                 return None
@@ -268,17 +283,18 @@ class InPlaceAnalysis:
                     harmless.append(read)
                     budget -= 1
                     if budget < 0 or (
-                        _sees(read, site, write, subset) and not self._is_replaced(read, subset)
+                        _would_observe(read, site, write, subset)
+                        and not self._is_overwritten_unread(read, subset)
                     ):
                         return read
             finally:
                 pending += harmless
         return None
 
-    def _is_replaced(self, read: PendingRead, subset: Subset) -> bool:
-        """Whether `read` only passes the subset on, to a later insertion that overwrites it."""
+    def _is_overwritten_unread(self, read: PendingRead, subset: Subset) -> bool:
+        """Whether `read` only carries `subset` to a later insertion, which replaces it."""
         first = read.effect
-        for _ in range(_MOST_HARMLESS_READS if read.outside else 0):
+        for _ in range(_MOST_HARMLESS_READS if read.unread else 0):
             write = read.effect.write
             following = self.reads.get(write.result, ()) if write and write.result else ()
             if len(following) != 1 or following[0].effect.op.parent is not first.op.parent:
@@ -298,16 +314,17 @@ class InPlaceAnalysis:
         return False
 
 
-def _sees(read: PendingRead, site: _Site, write: WriteEffect, subset: Subset) -> bool:
-    if read.position == site.position:
+def _would_observe(read: PendingRead, site: _Site, write: WriteEffect, subset: Subset) -> bool:
+    """Whether `read` would see what `write` puts in `subset`."""
+    if read.position == site.position:  # the op's own read
         effect = read.effect
         if effect.write is not None and (effect.write is write or effect.write in site.copied):
-            return False
+            return False  # of this write's destination, or of one that is copied beforehand
         if effect.edge != site.edge and not read.is_lasting:
-            return False
+            return False  # for another successor of the branch
         is_elementwise = write.order is not None and effect.order == write.order
         if is_elementwise and read.subset.base is subset.base:
             return False
-    if read.outside is not None and subset.lies_within(read.outside):
+    if read.unread is not None and subset.lies_within(read.unread):
         return False
     return not subset.is_apart_from(read.subset)

@@ -1,10 +1,10 @@
-"""The error for a write that must land in its destination, and cannot."""
+"""The error for a `materialize_in_destination` that cannot be in place."""
 
-from conversion import Diagnostic, IRError
+from conversion import Diagnostic, IRError, Op
 from conversion.analysis import is_allocation
 from dialects.bufferization.inplace.alias_sets import argument_bit
 from dialects.bufferization.inplace.function import FunctionWalk
-from dialects.bufferization.interface.copies import Reason
+from dialects.bufferization.interface.copies import Cause, Reason
 
 _PROBLEMS: dict[Reason, tuple[str, str, str]] = {
     "constant": (
@@ -28,6 +28,8 @@ _PROBLEMS: dict[Reason, tuple[str, str, str]] = {
         "carry the destination through iter_args, and use the op's result",
     ),
 }
+"""For each reason: what is wrong with the destination, what the culprit does, and the help."""
+
 _STILL_NEEDED = (
     "is still needed: a read-after-write conflict",
     "needs the old elements here",
@@ -35,32 +37,34 @@ _STILL_NEEDED = (
 )
 
 
-def refuse_displaced(walk: FunctionWalk) -> None:
-    """Raises at the first write that is out of place though it must not be.
+def check_destinations(walk: FunctionWalk) -> None:
+    """Raises at the first write that must be in place, is not, and can be observed not to be.
 
-    An op that stays on tensors makes conflicts that may be none. If only the function itself can
-    see the destination, such a write keeps its new buffer, which nothing can tell from the old.
+    An op that stays on tensors causes conflicts that may not be real. So if only the function
+    itself can see the destination, the write keeps its new buffer, which nothing can tell apart.
     """
     uses, converted = walk.collected.materializations.uses, walk.findings.converted
-    outside = (
-        op for op in walk.to_tensors if op.writable or not is_allocation(uses.base(op.buffer))
-    )
-    visible = {walk.states[op.result].alias_set for op in outside}
-    for op, (write, _, cause, conflict, _, _) in walk.displaced.items():
+    external = {
+        walk.states[op.result].alias_set
+        for op in walk.to_tensors
+        if op.writable or not is_allocation(uses.base(op.buffer))
+    }
+    for op, (write, _, cause, read, _, _) in walk.misplaced.items():
         assert cause is not None
         alias_set = walk.states[write.tensor].alias_set
-        is_visible = alias_set in visible or alias_set.origins >= argument_bit(0)
-        is_read = cause.reason == "read later" and conflict is not None and conflict.op in converted
-        if (
-            is_visible
-            or cause.reason == "constant"
-            or (is_read and conflict and conflict.tensor is write.tensor)
-        ):
-            problem, blame, help = _PROBLEMS.get(cause.reason, _STILL_NEEDED)
-            notes = (
-                [Diagnostic("note", f"'{cause.culprit}' {blame}", cause.origin)]
-                if cause.origin
-                else []
-            )
-            message = f"'{op.name}' cannot write its destination, which {problem}"
-            raise IRError(message, op.origin, notes=notes, help=help)
+        is_external = alias_set in external or alias_set.origins >= argument_bit(0)
+        is_real_conflict = (
+            cause.reason == "read later"
+            and read is not None
+            and read.op in converted
+            and read.tensor is write.tensor
+        )
+        if is_external or is_real_conflict or cause.reason == "constant":
+            raise _error(op, cause)
+
+
+def _error(op: Op, cause: Cause) -> IRError:
+    problem, blame, help = _PROBLEMS.get(cause.reason, _STILL_NEEDED)
+    notes = [Diagnostic("note", f"'{cause.culprit}' {blame}", cause.origin)] if cause.origin else []
+    message = f"'{op.name}' cannot write its destination, which {problem}"
+    return IRError(message, op.origin, notes=notes, help=help)

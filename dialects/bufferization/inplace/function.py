@@ -12,11 +12,20 @@ from conversion import (
     Value,
 )
 from conversion.analysis import FOREVER
-from dialects.bufferization.inplace.alias_sets import BEHIND_MEMREF, TensorState, either, fresh
+from dialects.bufferization.inplace.alias_sets import (
+    BEHIND_MEMREF,
+    TensorState,
+    any_of,
+    in_new_buffer,
+)
 from dialects.bufferization.inplace.branches import BranchWalk
 from dialects.bufferization.inplace.collect import CollectedEffects
 from dialects.bufferization.inplace.conflicts import InPlaceAnalysis, Written, shape_of, window_of
-from dialects.bufferization.inplace.regions import follow_choice, follow_loop, follow_repeats
+from dialects.bufferization.inplace.regions import (
+    analyze_choice,
+    analyze_loop,
+    analyze_repetitive_regions,
+)
 from dialects.bufferization.inplace.subsets import Subset
 from dialects.bufferization.interface.copies import Cause
 from dialects.bufferization.interface.effects import (
@@ -41,13 +50,14 @@ class FunctionWalk:
         self.order, self.findings = collected.order, collected.findings
         self.to_tensors: list[ToTensorOp] = []
         self.write_backs: dict[Subset, set[Op]] = {}
-        """The ops that materialize the tensor at a subset in the memref that it came from."""
+        """For the subset of a `to_tensor`, the ops that materialize it in its own memref again."""
         self.rematerializable: list[Value] = []
-        self.displaced: dict[Op, Decision] = {}
+        """The empty and filled tensors whose sizes are known without a buffer."""
+        self.misplaced: dict[Op, Decision] = {}
         """The writes that must be in place and are not."""
         self.yielded: dict[Op, Written] = {}
         """For the terminator of a loop's region, the buffers that it passes on."""
-        self._loaded_from: dict[Subset, Value] = {}
+        self._buffer_of: dict[Subset, Value] = {}
 
     def region(self, region: Region) -> None:
         """Analyses a region whose entry arguments have their states."""
@@ -58,48 +68,49 @@ class FunctionWalk:
 
     def block(self, block: Block) -> None:
         """Analyses the ops of a block."""
-        effects, holders = self.collected.effects, self.collected.holders
+        effects, region_ops = self.collected.effects, self.collected.region_ops
         for op in block:
-            if op in effects or op in holders:
-                self._op(op, effects.get(op, _NO_EFFECTS))
+            if op in effects or op in region_ops:
+                self._analyze_op(op, effects.get(op, _NO_EFFECTS))
                 if not op.successors:
-                    effects.pop(op, None)  # the states that follow can use its memory
+                    effects.pop(op, None)  # no longer needed, which lowers the peak
 
     def define(self, tensor: Value, state: TensorState) -> None:
-        """Says where a tensor lies."""
+        """Gives a tensor its state."""
         self.analysis.define(tensor, state)
         if state.recipe is not None and state.recipe.sizes is not None:
             self.rematerializable.append(tensor)
 
     def unknown(self, op: Op) -> TensorState:
-        """A tensor that may be any part of anything that `op` sees."""
+        """The state of a result of an unknown op: a read-only view of any tensor that it sees."""
         ends = (block.last for region in op.regions for block in region.blocks if block.last)
         seen = (value for user in (op, *ends) for value in user.operands)
-        state = either([self.states[v] for v in seen if v in self.states], self.order.start[op])
+        state = any_of([self.states[v] for v in seen if v in self.states], self.order.start[op])
         state.subset = state.subset.somewhere()
-        state.protection = Cause("unknown op", op.name, op.origin)
+        state.why_read_only = Cause("unknown op", op.name, op.origin)
         return state
 
-    def _op(self, op: Op, effects: DeclaredEffects) -> None:
+    def _analyze_op(self, op: Op, effects: DeclaredEffects) -> None:
+        """Decides the writes of `op`, then analyses its regions, then defines its results."""
         is_converted = op in self.findings.converted
         written = self._decide(op, effects) if is_converted else {}
-        if op in self.collected.holders:
+        if op in self.collected.region_ops:
             if isinstance(op, ChoiceLike):
-                follow_choice(self, op)
+                analyze_choice(self, op)
             elif is_converted and isinstance(op, LoopLike):
-                follow_loop(self, op, written)
+                analyze_loop(self, op, written)
             else:
-                follow_repeats(self, op, effects, written)
+                analyze_repetitive_regions(self, op, effects, written)
         for write, state in written.items():
             if write.result is not None:
                 self.define(write.result, state)
         for output in effects.outputs:
             self.define(output.result, self._output(op, output, written))
         if is_converted and isinstance(op, ToTensorOp):
-            self._load(op)
+            self._define_to_tensor(op)
         elif is_converted and isinstance(op, MaterializeInDestinationOp) and not op.results:
             subset = self.states[op.source].subset
-            if self._loaded_from.get(subset) is op.dest:
+            if self._buffer_of.get(subset) is op.dest:
                 self.write_backs.setdefault(subset, set()).add(op)
         for result in op.results:
             if result not in self.states and isinstance(result.type, TensorLike):
@@ -109,13 +120,13 @@ class FunctionWalk:
         writes, forbidden = effects.writes, None
         if isinstance(op, ToBufferOp):
             self.findings.decisions[op] = []
-            writes, forbidden = self._guard_reachable_memory(op, effects)
+            writes, forbidden = self._writes_of_to_buffer(op, effects)
         arguments = self.collected.call_arguments.get(op)
         if not writes and not arguments:
             return {}
         position = self.order.start[op]
         decisions, written = self.analysis.decide(
-            op, position, writes, effects.reads, -1, forbidden
+            op, position, writes, effects.reads, forbidden=forbidden
         )
         if arguments:
             decided = {decision.write: decision for decision in decisions}
@@ -124,31 +135,35 @@ class FunctionWalk:
         if isinstance(op, ReturnLike):
             self.yielded[op] = written
         if decisions[0].cause and decisions[0].write.kind == "must be in place":
-            self.displaced[op] = decisions[0]
+            self.misplaced[op] = decisions[0]
         return written
 
-    def _guard_reachable_memory(
+    def _writes_of_to_buffer(
         self, op: ToBufferOp, effects: DeclaredEffects
     ) -> tuple[list[WriteEffect], Cause | None]:
-        """Memory that a caller can reach must not get a name that the analysis cannot follow."""
+        """The write that `op` counts as, if any, and why that cannot be in place, if it cannot.
+
+        Memory that a caller can reach must not get an alias that the analysis cannot follow.
+        """
         materializations = self.collected.materializations
-        reachable, cause = (
-            self.states[op.tensor].alias_set.origins,
-            Cause("memory", op.name, op.origin),
-        )
+        origins = self.states[op.tensor].alias_set.origins
+        cause = Cause("memory", op.name, op.origin)
         if not materializations.is_only_read(op):
             uses = materializations.uses.of(op.result)
-            must_copy = uses.frees or (reachable & BEHIND_MEMREF if uses.is_local else reachable)
+            must_copy = uses.frees or (origins & BEHIND_MEMREF if uses.is_local else origins)
             return effects.writes, cause if must_copy else None
-        if materializations.last_use(op) == FOREVER and reachable & ~BEHIND_MEMREF:
+        if materializations.last_use(op) == FOREVER and origins & ~BEHIND_MEMREF:
             return effects.writes, cause
         return [], None
 
     def _output(self, op: Op, output: Alias | Creation, written: Written) -> TensorState:
+        """The state of a result that is new, or that aliases operands."""
         position = self.order.start[op]
         if isinstance(output, Creation):
-            state = fresh(position, output.recipe)
-            state.protection = Cause("constant", op.name, op.origin) if output.is_constant else None
+            state = in_new_buffer(position, output.recipe)
+            state.why_read_only = (
+                Cause("constant", op.name, op.origin) if output.is_constant else None
+            )
             return state
         sources = [
             written[s] if isinstance(s, WriteEffect) else self.states[s] for s in output.sources
@@ -156,25 +171,26 @@ class FunctionWalk:
         if output.relation not in (Relation.EITHER, Relation.UNKNOWN):
             is_call = isinstance(op, CallLike)
             return sources[0].at(sources[0].subset) if is_call else _view(op, output, sources[0])
-        state = either(sources, position)
+        state = any_of(sources, position)
         if output.relation is Relation.UNKNOWN:
             state.subset = state.subset.somewhere() if sources else state.subset
             state.is_contiguous = output.is_contiguous
         if not output.is_writable:
-            state.protection = state.protection or Cause("unknown op", op.name, op.origin)
+            state.why_read_only = state.why_read_only or Cause("unknown op", op.name, op.origin)
         return state
 
-    def _load(self, op: ToTensorOp) -> None:
-        state = fresh(self.order.start[op], origins=BEHIND_MEMREF)
+    def _define_to_tensor(self, op: ToTensorOp) -> None:
+        state = in_new_buffer(self.order.start[op], origins=BEHIND_MEMREF)
         state.is_contiguous = getattr(op.buffer.type, "layout", None) is None
         if not (op.restrict and op.writable):
-            state.protection = Cause("memory", op.name, op.origin)
+            state.why_read_only = Cause("memory", op.name, op.origin)
         self.define(op.result, state)
         self.to_tensors.append(op)
-        self._loaded_from[state.subset] = op.buffer
+        self._buffer_of[state.subset] = op.buffer
 
 
 def _view(op: Op, alias: Alias, source: TensorState) -> TensorState:
+    """The state of a cast, a slice or a reshape of `source`."""
     tensor, window, shape = alias.sources[0], alias.window, shape_of(alias.result)
     assert isinstance(tensor, Value)
     subset = source.subset
@@ -189,5 +205,5 @@ def _view(op: Op, alias: Alias, source: TensorState) -> TensorState:
         recipe = None  # a buffer of unknown rank cannot be filled
     state = source.at(subset, window is None, recipe)
     if window is not None and window.may_repeat:
-        state.protection = state.protection or Cause("repeated", op.name, op.origin)
+        state.why_read_only = state.why_read_only or Cause("repeated", op.name, op.origin)
     return state

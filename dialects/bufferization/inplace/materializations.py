@@ -1,4 +1,8 @@
-"""Where tensors meet memrefs. Both materializations mean a copy; this finds where none shows."""
+"""Where tensors meet memrefs.
+
+`to_tensor` and `to_buffer` each mean a copy. It is left out if nothing can write or free the memory
+while the other side is still in use, which `BufferUses` tells.
+"""
 
 from collections.abc import Collection
 from functools import partial
@@ -46,7 +50,7 @@ class Materializations:
         return None if culprit is None else Cause("memory", culprit.name, culprit.origin)
 
     def _may_outlive(self, op: ToTensorOp, base: Value, until: int) -> bool:
-        """Whether the tensor is used where its memory may be gone, or changed out of sight."""
+        """Whether the tensor is still in use where its memory may be gone, or changed elsewhere."""
         if self.uses.is_constant(base):
             return False
         if isinstance(base.owner, Op) and resource_of(base) is MemoryResource.STACK:
@@ -58,16 +62,15 @@ class Materializations:
         scopes = (outer for outer in op.ancestors() if isinstance(outer, AllocationScope))
         if not is_private and any(until >= self.order.finish(scope) for scope in scopes):
             return True
-        return until == FOREVER and not self._may_hand_over(op, base, is_private)
+        return until == FOREVER and not self._may_give_away(op, base, is_private)
 
-    def _may_hand_over(self, op: ToTensorOp, base: Value, is_private: bool) -> bool:
-        """Whether the memory may pass to a loop or a caller for good."""
+    def _may_give_away(self, op: ToTensorOp, base: Value, is_private: bool) -> bool:
+        """Whether a loop or a caller may take the memory over, with no copy."""
         if is_private and base.block is op.parent:
             is_only_tensor = self.uses.of(base).captures == [op]
             return is_only_tensor or not (op.restrict and op.writable)
         function = self.order.root
         runs_once = op.parent_op is function and len(function.regions[0].blocks) == 1
-        is_entry_point = isinstance(function, FunctionLike) and not self.uses.callees.calls.is_used(
-            function
-        )
+        has_callers = self.uses.callees.calls.is_used(function)
+        is_entry_point = isinstance(function, FunctionLike) and not has_callers
         return runs_once and is_entry_point and (self.uses.is_argument(base) or op.restrict)

@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection
 from conversion import CallLike, FunctionLike, IsolatedFromAbove, Op, Value, get_analysis
 from conversion.analysis import BufferUses, CalleeEffects, CallGraph
 from dialects.bufferization.attributes import donations_of, marked_writable
-from dialects.bufferization.inplace.alias_sets import TensorState, argument_bit, fresh
+from dialects.bufferization.inplace.alias_sets import TensorState, argument_bit, in_new_buffer
 from dialects.bufferization.inplace.collect import CollectedEffects
 from dialects.bufferization.inplace.conflicts import InPlaceAnalysis
-from dialects.bufferization.inplace.destinations import refuse_displaced
+from dialects.bufferization.inplace.destinations import check_destinations
 from dialects.bufferization.inplace.donations import donors_of, settle_returns, with_donations
 from dialects.bufferization.inplace.function import FunctionWalk
 from dialects.bufferization.inplace.materializations import Materializations
@@ -31,6 +31,7 @@ from dialects.bufferization.interface.tensors import (
 )
 
 _FUZZED_SHARE = 0.3
+"""How many of the writes `fuzzer_seed` sends out of place."""
 
 
 def analyze(
@@ -70,7 +71,7 @@ class _Program:
         self.fuzz = _fuzzer(options.fuzzer_seed) if options.fuzzer_seed else None
         self._walked: set[Op] = set()
         self.has_pattern = has_pattern
-        if self.calls.is_alone:  # its callers are out of sight, so its signature stays
+        if self.calls.is_alone:  # its callers are unknown, so its signature stays
             self.has_pattern = lambda op: not crosses_functions(op) and has_pattern(op)
         for function in self.calls.calls:
             signature = function.signature_type
@@ -90,31 +91,36 @@ class _Program:
 
     def analyze(self, unit: Op) -> Summary:
         """Adds the decisions on the ops of one function or module to the findings."""
-        materializations = Materializations(BufferUses(unit, self.callees))
-        walk = self._walk(unit, materializations, ())
-        if walk.displaced and self._grant_destinations(unit, walk):
-            walk = self._walk(unit, materializations, ())
-        if walk.displaced:
-            walk = self._walk(unit, materializations, walk.displaced)
-            refuse_displaced(walk)
+        walk = self._walk_until_placed(unit)
         summary = Summary(0, 0, 0, ())
         if isinstance(unit, FunctionLike):
             is_converted = unit in self.findings.converted
             summary = summarize(unit, walk, self.options) if is_converted else _least_summary(unit)
             if donations := self.findings.donations.get(unit):
                 summary = settle_returns(unit, donations, walk, summary)
-        _settle_to_tensors(walk)
+        _decide_to_tensors(walk)
         _find_unneeded(walk)
         if self.keeps_aliases:
             self.findings.alias_sets |= {tensor: s.alias_set for tensor, s in walk.states.items()}
         return summary
 
-    def _grant_destinations(self, unit: Op, walk: FunctionWalk) -> bool:
+    def _walk_until_placed(self, unit: Op) -> FunctionWalk:
+        """One walk, or up to two more if a write that must be in place is not."""
+        materializations = Materializations(BufferUses(unit, self.callees))
+        walk = self._walk(unit, materializations, ())
+        if walk.misplaced and self._make_destinations_writable(unit, walk):
+            walk = self._walk(unit, materializations, ())
+        if walk.misplaced:
+            walk = self._walk(unit, materializations, walk.misplaced)
+            check_destinations(walk)
+        return walk
+
+    def _make_destinations_writable(self, unit: Op, walk: FunctionWalk) -> bool:
         """An argument that the program materializes in is writable, unless marked otherwise."""
         if not isinstance(unit, FunctionLike):
             return False
         origins = 0
-        for decision in walk.displaced.values():
+        for decision in walk.misplaced.values():
             origins |= walk.states[decision.write.tensor].alias_set.origins
         arguments = (a for a in unit.regions[0].entry.arguments if origins & argument_bit(a.index))
         granted = {a for a in arguments if marked_writable(unit, a.index) is None}
@@ -122,9 +128,9 @@ class _Program:
         return bool(granted)
 
     def _walk(
-        self, unit: Op, materializations: Materializations, displaced: Collection[Op]
+        self, unit: Op, materializations: Materializations, misplaced: Collection[Op]
     ) -> FunctionWalk:
-        """The destinations of the `displaced` writes are kept free of earlier in-place writes."""
+        """No earlier write may take the destination of one of the `misplaced` writes."""
         order = materializations.order
         if unit in self._walked:
             self.findings.forget(order.start)
@@ -132,9 +138,9 @@ class _Program:
         for type_ in unit.signature_type.inputs if isinstance(unit, FunctionLike) else ():
             reject_sparse(unit, type_)
         collected = CollectedEffects(
-            materializations, self.findings, self.has_pattern, self._summary_of, displaced
+            materializations, self.findings, self.has_pattern, self._summary_of, misplaced
         )
-        analysis = InPlaceAnalysis(collected.reads, self.options.is_frugal, self._veto(unit))
+        analysis = InPlaceAnalysis(collected.reads, self.options.is_frugal, self._force_copy(unit))
         analysis.may_reuse_inputs = not (
             collected.has_memory_spaces or self.options.encoding_is_memory_space
         )
@@ -147,13 +153,13 @@ class _Program:
             walk.region(region)
         return walk
 
-    def _veto(self, unit: Op) -> Callable[[], Cause | None] | None:
+    def _force_copy(self, unit: Op) -> Callable[[], Cause | None] | None:
         options = self.options
         is_exempt = isinstance(unit, FunctionLike) and unit.symbol in options.unanalyzed_functions
         return (lambda: UNANALYZED) if options.copy_before_write or is_exempt else self.fuzz
 
     def _argument_state(self, unit: Op, argument: Value) -> TensorState:
-        state = fresh(0, origins=argument_bit(argument.index))
+        state = in_new_buffer(0, origins=argument_bit(argument.index))
         is_converted = unit in self.findings.converted
         layout = self.options.argument_layout if is_converted else self.options.unknown_layout
         state.is_contiguous = layout == "identity"
@@ -162,7 +168,7 @@ class _Program:
         if function is None or not (
             is_granted or is_writable(function, argument.index, self.options)
         ):
-            state.protection = Cause("argument", unit.name, unit.origin)
+            state.why_read_only = Cause("argument", unit.name, unit.origin)
         return state
 
 
@@ -173,26 +179,23 @@ def _fuzzer(seed: int) -> Callable[[], Cause | None]:
     return lambda: UNANALYZED if random.random() < _FUZZED_SHARE else None
 
 
-def _settle_to_tensors(walk: FunctionWalk) -> None:
-    """A `to_tensor` stays as it is if all its users stay, and its buffer is left as it is."""
+def _decide_to_tensors(walk: FunctionWalk) -> None:
+    """Finds which must copy. One stays if its users stay on tensors and its buffer is intact."""
     findings, materializations = walk.findings, walk.collected.materializations
     for op in walk.to_tensors:
         state = walk.states[op.result]
         last, write_backs = state.alias_set.last_read, walk.write_backs.get(state.subset, ())
         cause = None if last is None else materializations.why_copy(op, last, write_backs)
         is_overwritten = cause is not None and cause.reason == "overwritten"
-        if (
-            op.result.users
-            and findings.converted.isdisjoint(op.result.users)
-            and not is_overwritten
-        ):
+        users_stay = op.result.users and findings.converted.isdisjoint(op.result.users)
+        if users_stay and not is_overwritten:
             findings.converted.discard(op)
         else:
             findings.snapshots[op] = cause
 
 
 def _find_unneeded(walk: FunctionWalk) -> None:
-    """Empty and filled tensors need no buffer if every user makes them again."""
+    """An empty or filled tensor needs no buffer if every user rematerializes it."""
     remade, findings = walk.analysis.rematerialized, walk.findings
     for tensor in reversed(walk.rematerializable):
         uses = sum(user.operands.count(tensor) for user in tensor.users)

@@ -1,4 +1,8 @@
-"""Which elements of a buffer a tensor occupies."""
+"""Which elements of a buffer a tensor occupies.
+
+The subsets of a buffer form a tree: the root is all of it, and a child is a window or a reshape of
+its parent. Two subsets are disjoint if they descend from windows of one parent that do not overlap.
+"""
 
 from __future__ import annotations
 

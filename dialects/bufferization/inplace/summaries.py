@@ -27,10 +27,11 @@ if TYPE_CHECKING:
     from dialects.bufferization.inplace.function import FunctionWalk
 
 ALL = -1
+"""The mask of all arguments."""
 
 
 class Returned(NamedTuple):
-    """Where one result of a function lies."""
+    """What one result of a function aliases."""
 
     arguments: int = 0
     """A mask of the arguments whose memory it may share."""
@@ -42,7 +43,7 @@ class Returned(NamedTuple):
     """Whether it may share memory with another result."""
 
     def join(self, other: "Returned") -> "Returned":
-        """What holds of both."""
+        """The least upper bound: all that either allows."""
         return Returned(
             self.arguments | other.arguments,
             False,
@@ -53,7 +54,7 @@ class Returned(NamedTuple):
 
 
 class Summary(NamedTuple):
-    """What a function does to its arguments, each as a mask, and where its results lie."""
+    """What a function does to its arguments, each as a mask, and what its results alias."""
 
     read: int
     written: int
@@ -62,7 +63,7 @@ class Summary(NamedTuple):
     results: tuple[Returned, ...]
 
     def join(self, other: "Summary") -> "Summary":
-        """What holds of both."""
+        """The least upper bound: all that either allows."""
         results = tuple(map(Returned.join, self.results, other.results))
         return Summary(
             self.read | other.read,
@@ -99,7 +100,10 @@ def is_writable(function: FunctionLike, index: int, options: BufferizationOption
 
 
 def declare_call(call: CallLike, summary: Summary, declared: DeclaredEffects) -> list[WriteEffect]:
-    """Adds the effects of a call. Returns a write for each tensor argument, made or not."""
+    """Adds the effects that `summary` gives a call.
+
+    Returns a write for each tensor argument, also for those that the callee does not write.
+    """
     effects, arguments = TensorEffects(call, declared), []
     passed: dict[int, WriteEffect | Value] = {}
     for index, tensor in enumerate(call.call_arguments):
@@ -132,7 +136,7 @@ def summarize(
     states, returns = walk.states, function.returns()
     arguments = list(filter(is_tensor, function.regions[0].entry.arguments))
     read = sum(argument_bit(a.index) for a in arguments if a in walk.collected.reads)
-    writable = sum(argument_bit(a.index) for a in arguments if not states[a].protection)
+    writable = sum(argument_bit(a.index) for a in arguments if not states[a].why_read_only)
     written = writable & walk.analysis.written_origins
     captured = origins_of([states[tensor] for tensor in walk.collected.escaping], writable)
     by_subset = {states[argument].subset: argument for argument in arguments}
@@ -141,22 +145,19 @@ def summarize(
         returned = [states[op.operands[index]] for op in returns if is_tensor(op.operands[index])]
         subsets = {state.subset for state in returned}
         argument = by_subset.get(subsets.pop()) if len(subsets) == 1 else None
-        if (
-            argument is not None
-            and argument.type is type_
-            and not captured & argument_bit(argument.index)
-        ):
-            results.append(Returned(argument_bit(argument.index), is_argument=True))
+        bit = argument_bit(argument.index) if argument and argument.type is type_ else 0
+        if bit & ~captured:
+            results.append(Returned(bit, is_argument=True))
         else:
             results.append(_returned(returned, written, options))
     for op in returns:
-        for index in _hand_over_results(op, walk):
+        for index in _mark_results_escaping(op, walk):
             results[index] = results[index]._replace(is_shared=True)
     return Summary(read, written, captured, tuple(results))
 
 
 def origins_of(states: Iterable[TensorState], written: int) -> int:
-    """The arguments that the tensors may lie in. A loop may have taken over any `written` one."""
+    """The arguments that the tensors may alias. A loop may have taken over any `written` one."""
     origins = 0
     for state in states:
         origins |= state.alias_set.origins
@@ -165,21 +166,21 @@ def origins_of(states: Iterable[TensorState], written: int) -> int:
 
 def _returned(states: list[TensorState], written: int, options: BufferizationOptions) -> Returned:
     last_reads = (state.alias_set.last_read for state in states)
-    is_lent = any(read and read.position == FOREVER for read in last_reads)
+    has_escaped = any(read and read.position == FOREVER for read in last_reads)
     layout, is_contiguous = options.result_layout, all(state.is_contiguous for state in states)
     return Returned(
         origins_of(states, written),
-        is_writable=not is_lent and not any(state.protection for state in states),
+        is_writable=not has_escaped and not any(state.why_read_only for state in states),
         is_contiguous=layout == "identity" or (layout == "inferred" and is_contiguous),
     )
 
 
-def _hand_over_results(op: Op, walk: "FunctionWalk") -> Iterator[int]:
-    """Gives the returned buffers to the caller. Yields the results that share one."""
+def _mark_results_escaping(op: Op, walk: "FunctionWalk") -> Iterator[int]:
+    """Gives the returned buffers to the caller. Yields the results that alias each other."""
     first: dict[AliasSet, int] = {}
     for index, value in enumerate(op.operands):
         if is_tensor(value):
             state = walk.states[value]
-            walk.analysis.hand_over(op, value, state, stays_visible=False)
+            walk.analysis.mark_escaping(op, value, state, blocks_writes=False)
             if (other := first.setdefault(state.alias_set, index)) != index:
                 yield from (other, index)

@@ -27,12 +27,7 @@ from conversion import (
 from conversion.support import TypeVar
 from dialects.bufferization.interface.builder.buffers import BufferBuilder, as_buffer
 from dialects.bufferization.interface.copies import UNANALYZED
-from dialects.bufferization.interface.effects import (
-    DeclaredEffects,
-    Recipe,
-    TensorEffects,
-    declaration_for,
-)
+from dialects.bufferization.interface.effects import Recipe, declared_effects
 from dialects.bufferization.interface.plan import BufferPlan, Decision, Placement
 from dialects.bufferization.interface.tensors import is_opaque
 from dialects.common.windows import Index
@@ -125,10 +120,9 @@ class BufferAdaptor(Adaptor):
         """Without a plan, each write goes to a copy or a new buffer."""
         if (planned := self.plan.decisions(self.op)) is not None:
             return planned
-        declared = DeclaredEffects()
-        if declare := declaration_for(type(self.op)):
-            declare(self.op, TensorEffects(self.op, declared))
-        return [Decision(w, Placement.COPY if w.reads else Placement.NEW) for w in declared.writes]
+        declared = declared_effects(self.op)
+        writes = declared.writes if declared else ()
+        return [Decision(w, Placement.COPY if w.reads else Placement.NEW) for w in writes]
 
     def _declared_as(self, old: Value, written: Iterable[Value]) -> Value:
         """Another pattern may have replaced the operand since it was analysed."""
@@ -160,7 +154,7 @@ class BufferAdaptor(Adaptor):
         return new
 
     def _clone_custom(self, old: Value, decision: Decision) -> Value:
-        """A plugin's buffer type knows how to make more of its kind."""
+        """An out-of-place write to a plugin's `AllocatableBuffer`."""
         source = self[old]
         new = self.buffers.allocate_custom(source)
         if decision.placement is not Placement.NEW:
@@ -168,6 +162,7 @@ class BufferAdaptor(Adaptor):
         return new
 
     def _allocate_like(self, old: Value, recipe: Recipe | None) -> Value:
+        """A new buffer for `old`, sized without its old buffer where that is possible."""
         rewriter, buffers = self.rewriter, self.buffers
         if recipe is not None and recipe.sizes is not None:
             sizes = [rewriter.lookup(size)[0] for size in recipe.sizes]

@@ -38,7 +38,7 @@ from dialects.memref.view_types import joined_type
 def legalize_body(
     region: Region, rewriter: ConversionPatternRewriter, but: type[Op] = ReturnLike
 ) -> None:
-    """Converts a region but for its exits, which the op around it takes care of."""
+    """Converts the ops of a region, but for its terminators, which the caller rewrites."""
     rewriter.legalize([op for op in ops_of(region) if not isinstance(op, but)])
 
 
@@ -49,8 +49,8 @@ def common_type(tensor: Value, buffers: Sequence[Value], adaptor: BufferAdaptor)
     if not types or not isinstance(declared, AnyMemRef):
         return declared
     joined = joined_type(types)
-    is_named = adaptor.converter.options.encoding_is_memory_space and declared.memory_space
-    return declared if is_named and joined.memory_space is not declared.memory_space else joined
+    is_encoded = adaptor.converter.options.encoding_is_memory_space and declared.memory_space
+    return declared if is_encoded and joined.memory_space is not declared.memory_space else joined
 
 
 def convert_buffer(buffer: Value, type_: Type, adaptor: BufferAdaptor) -> Value:
@@ -69,9 +69,9 @@ def _carried_type(argument: Value, arriving: Value, adaptor: BufferAdaptor) -> T
 
 
 class BufferizeChoice(OpConversionPattern[ChoiceLike, BufferAdaptor]):
-    """Bodies first; each result takes its type from what they return.
+    """Bufferizes a `ChoiceLike` op: first its regions, then each result by what those yield.
 
-    A result that is the same outer buffer in every region is that buffer.
+    A result that is the same outer buffer in every region is replaced by that buffer.
     """
 
     def match_and_rewrite(
@@ -113,7 +113,7 @@ def _is_inside(value: Value, op: Op) -> bool:
 
 
 class BufferizeLoop(OpConversionPattern[LoopLike, BufferAdaptor]):
-    """An iter_arg that is equivalent to its init value is dropped. The others carry buffers."""
+    """Bufferizes a `LoopLike` op. An iter_arg that is equivalent to its init value is dropped."""
 
     def match_and_rewrite(
         self, op: LoopLike, adaptor: BufferAdaptor, rewriter: ConversionPatternRewriter
@@ -189,10 +189,12 @@ class _LoopConversion:
 
 
 def buffers_to_pass(values: Sequence[Value], adaptor: BufferAdaptor) -> list[Value]:
-    """The buffers to pass. Without a plan nothing is written in place, so each goes as it is."""
-    fetch = (
-        adaptor.writable if adaptor.plan.decisions(adaptor.op) is not None else adaptor.__getitem__
-    )
+    """The buffers for values that a loop, a branch or a call passes on, which counts as a write.
+
+    Without a plan nothing is written in place, so each buffer is passed as it is.
+    """
+    is_planned = adaptor.plan.decisions(adaptor.op) is not None
+    fetch = adaptor.writable if is_planned else adaptor.__getitem__
     is_call = isinstance(adaptor.op, CallLike)
     return [fetch(value) if is_call or is_tensor(value) else value for value in values]
 
@@ -238,11 +240,8 @@ def commit_all(commits: Sequence[Commit], end: Op, adaptor: BufferAdaptor) -> bo
         if is_there:
             continue
         decisions = [d for d in adaptor.plan.decisions(by) or () if d.write.tensor is tensor]
-        if (
-            cause := next((d.cause for d in decisions if d.cause), None)
-            if decisions
-            else UNANALYZED
-        ):
+        cause = next((d.cause for d in decisions if d.cause), None) if decisions else UNANALYZED
+        if cause:  # an earlier commit could overwrite the source
             source = inner.buffers.duplicate(source, cause)
         pending.append((by, source, target, window))
     for by, source, target, window in pending:

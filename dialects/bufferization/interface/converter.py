@@ -41,11 +41,11 @@ class RunState:
         self.has_function_values = False
         """Whether any value that is a function of tensors was converted."""
         self.pieces: set[Value] = set()
-        """Windows of new buffers that one copy fills, and that nothing touches before it."""
-        self.released: list[Value] = []
-        """The buffers of the tensors that the program asks to free."""
-        self.tensors_made: list[ToTensorOp] = []
-        """The source materializations."""
+        """The subviews that a pad or a concat copies its inputs to. Nothing uses them earlier."""
+        self.to_deallocate: list[Value] = []
+        """The buffers of the operands of `dealloc_tensor`."""
+        self.source_materializations: list[ToTensorOp] = []
+        """The `to_tensor` ops that the converter has built."""
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -78,8 +78,8 @@ class BufferizeTypeConverter(TypeConverter[BufferAdaptor]):
     def boundary_type(self, type_: Type, layout: str) -> Type:
         """What a type becomes where buffers have that layout; any but "identity" is dynamic."""
         converted = self.convert_type(type_)
-        is_free = layout != "identity" and isinstance(type_, TensorLike)
-        return with_dynamic_layout(converted) if is_free else converted
+        is_dynamic = layout != "identity" and isinstance(type_, TensorLike)
+        return with_dynamic_layout(converted) if is_dynamic else converted
 
     def _function_type(self, type_: FunctionType) -> FunctionType | None:
         if not holds_tensors(type_):
@@ -109,7 +109,10 @@ class BufferizeTypeConverter(TypeConverter[BufferAdaptor]):
     def materialize_source(
         self, builder: Builder, old: Value, new: Sequence[Value]
     ) -> Value | None:
-        """A `to_tensor` that is made again is not writable: converted ops now use its buffer."""
+        """Rebuilds a `to_tensor` of the input that was converted with no copy, with its attributes.
+
+        It loses `writable`, because converted ops now use its buffer too.
+        """
         original = old.owner
         if isinstance(original, ToTensorOp) and not self.state.plan.snapshots.get(original, True):
             promises = original.attributes.updated({"writable": None})
@@ -125,5 +128,5 @@ class BufferizeTypeConverter(TypeConverter[BufferAdaptor]):
         if len(buffers) != 1 or not isinstance(buffers[0].type, BufferLike):
             return None
         op = builder.insert(ToTensorOp(expect(buffers[0], BufferLike), type_))
-        self.state.tensors_made.append(op)
+        self.state.source_materializations.append(op)
         return op.result

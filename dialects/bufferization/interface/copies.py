@@ -25,10 +25,11 @@ Reason = Literal[
     "asked for",
     "no analysis",
 ]
+"""`reports/explanations.py` has the sentence that each stands for."""
 
 
 class Cause(NamedTuple):
-    """What forced a copy: the kind of reason, and the op that is to blame, if one is."""
+    """What forced a copy: the kind of reason, and the op that caused it, if there is one."""
 
     reason: Reason
     culprit: str = ""

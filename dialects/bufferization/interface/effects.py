@@ -45,10 +45,13 @@ class WriteEffect:
         self.reads: Final = reads
         """Whether any of the old elements are needed."""
         self.order: Final = order
-        """Equal to that of a read which takes each element before this writes it."""
+        """The `elementwise` value. A read with an equal one gets each element before this write."""
         self.window: Final = window
+        """The part that is written, if not all may be."""
         self.source: Final = source
+        """The tensor that is copied there."""
         self.filler: Final = filler
+        """The value that every element gets."""
         self.kind: Final = kind
 
 
@@ -125,6 +128,7 @@ class DeclaredEffects:
         self.outputs: list[Alias | Creation] = []
         self.measured: tuple[Value, ...] = ()
         self.entries: tuple[tuple[Value, Value | WriteEffect], ...] = ()
+        """Each block argument of `enters`, with what it stands for."""
         self.commits: tuple[Commit, ...] = ()
         self.awaited: tuple[Value, ...] = ()
 
@@ -179,7 +183,7 @@ class TensorEffects:
         self._declared.add_write(self.op, write)
 
     def fills(self, tensor: Value, result: Value, filler: Value) -> None:
-        """`result` is `tensor` with `filler` in every element, so it can be made again."""
+        """`result` is `tensor` with `filler` in every element, so it can be rematerialized."""
         self._declared.add_write(self.op, WriteEffect(tensor, result, False, filler=filler))
 
     def inserts(self, source: Value, tensor: Value, result: Value, window: Window | None) -> None:
@@ -195,7 +199,7 @@ class TensorEffects:
         self.reads(source)
 
     def hands_over(self, tensor: Value) -> None:
-        """The op passes the tensor's buffer to code that may write it at any later time."""
+        """The tensor's buffer escapes, to code that may write it at any later time."""
         self._declared.add_write(self.op, WriteEffect(tensor, kind="hands over"))
 
     def views(
@@ -234,11 +238,15 @@ class TensorEffects:
         self._declared.outputs.append(Creation(result, recipe))
 
     def creates_constant(self, result: Value) -> None:
-        """`result` lies in memory that is never written."""
+        """`result` is in a buffer that is not writable."""
         self._declared.outputs.append(Creation(result, is_constant=True))
 
     def enters(self, tensor: Value, argument: Value, result: Value | None = None) -> None:
-        """A block argument stands for the tensor. With `result`, iterations write it in place."""
+        """A block argument of one of the op's regions aliases the tensor.
+
+        With `result`, it is like a `shared_outs` of `scf.forall`: the region writes it in place,
+        and `result` is what it holds afterwards.
+        """
         source: Value | WriteEffect = tensor
         if result is None:
             self.reads(tensor)
@@ -247,7 +255,10 @@ class TensorEffects:
         self._declared.entries += ((argument, source),)
 
     def commits(self, by: Op, source: Value, argument: Value, window: Window | None = None) -> None:
-        """The op `by`, which ends an iteration, puts `source` into an argument of `enters`."""
+        """The op `by`, which ends an iteration, inserts `source` into an argument of `enters`.
+
+        This is what `tensor.parallel_insert_slice` does. The pattern builds it with `commit_all`.
+        """
         self._declared.reads.append(ReadEffect(by, source))
         self._declared.commits += (Commit(by, source, argument, window),)
 
@@ -284,6 +295,15 @@ def declaration_for(kind: type[Op]) -> Declare | None:
     """The function that `tensor_effects` registered for the class."""
     keys: list[type | str] = [kind.name, *kind.__mro__]
     return next(filter(None, map(_DECLARED.get, keys)), None)
+
+
+def declared_effects(op: Op) -> DeclaredEffects | None:
+    """The effects of `op`, if a function is registered for it."""
+    if (declare := declaration_for(type(op))) is None:
+        return None
+    effects = DeclaredEffects()
+    declare(op, TensorEffects(op, effects))
+    return effects
 
 
 def check_results(op: Op, effects: DeclaredEffects) -> None:

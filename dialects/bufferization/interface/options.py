@@ -27,22 +27,28 @@ class PostAnalysisStep(ABC):
 
 
 class BufferizationOptions(Record):
-    """The defaults are those of the per-dialect passes."""
+    """How to bufferize. The defaults are those of the per-dialect passes."""
 
     argument_layout: Literal["identity", "dynamic"] = "identity"
     result_layout: Literal["identity", "dynamic", "inferred"] = "identity"
     unknown_layout: Literal["identity", "dynamic"] = "identity"
     """The layout in which the result of an op that stays on tensors is read."""
     writable_arguments: Literal["marked", "private", "all"] = "private"
-    """Whose arguments may be written, where no attribute says: no function's, or those."""
+    """Which functions may write an argument that has no attribute: none, private ones, or all."""
     is_frugal: bool = False
-    """Allocates each empty tensor at its use, reuses dying inputs, and fills only borders."""
+    """Turns on the savings of `--bufferize`: allocate an empty tensor at each use, write over an
+    elementwise input at its last use, and fill only the border of a pad.
+    """
     alignment: int | None = None
+    """Of new buffers, in bytes."""
     memory_space: Attribute | None = None
     """That of every tensor's buffer, unless the tensor's op or encoding names another."""
     encoding_is_memory_space: bool = False
+    """Takes a tensor's encoding for its memory space."""
     must_infer_memory_space: bool = False
+    """Makes an allocation with no memory space an error."""
     copy_before_write: bool = False
+    """Sends every write out of place."""
     unanalyzed_functions: Sequence[str] = ()
     """Functions in which every write goes to a copy."""
     fuzzer_seed: int = 0

@@ -32,13 +32,15 @@ class BufferizePass(Pass):
         """Override to check the result. No later pass then shares this one's conversion."""
 
     def run(self, root: Op) -> None:
-        _Together(passes=(self,)).run(root)
+        _AdjacentPasses(passes=(self,)).run(root)
 
     def merged_with(self, following: Pass) -> Pass | None:
-        return _Together(passes=(self,)).merged_with(following)
+        return _AdjacentPasses(passes=(self,)).merged_with(following)
 
 
-class _Together(Pass):
+class _AdjacentPasses(Pass):
+    """Runs bufferize passes that are adjacent in a pipeline as one conversion."""
+
     passes: tuple[BufferizePass, ...]
 
     @property
@@ -48,7 +50,7 @@ class _Together(Pass):
     def merged_with(self, following: Pass) -> Pass | None:
         is_open = type(self.passes[-1]).finish is BufferizePass.finish
         if isinstance(following, BufferizePass) and is_open:
-            return _Together(passes=(*self.passes, following))
+            return _AdjacentPasses(passes=(*self.passes, following))
         return None
 
     def run(self, root: Op) -> None:

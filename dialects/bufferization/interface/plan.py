@@ -29,7 +29,7 @@ class Decision(NamedTuple):
     conflict: ReadEffect | None = None
     """The read that would have seen the write."""
     recipe: Recipe | None = None
-    """How to make the destination again."""
+    """How to rematerialize the destination."""
     reused: Value | None = None
     """The input whose buffer is written."""
 
@@ -39,7 +39,7 @@ class Findings:
 
     def __init__(self) -> None:
         self.converted: set[Op] = set()
-        self.left: dict[Op, None] = {}
+        self.left_on_tensors: dict[Op, None] = {}
         self.decisions: dict[Op, Sequence[Decision]] = {}
         self.unneeded: set[Value] = set()
         self.equivalent_inits: dict[Value, int] = {}
@@ -96,18 +96,18 @@ class BufferPlan:
     @property
     def left_on_tensors(self) -> Collection[Op]:
         """The ops on tensors that no pattern converts, in order."""
-        return self._findings.left.keys()
+        return self._findings.left_on_tensors.keys()
 
     def is_unneeded(self, tensor: Value) -> bool:
-        """Whether the tensor is empty or filled, and every user makes it again for itself."""
+        """Whether an empty or filled tensor needs no buffer, since its users rematerialize it."""
         return tensor in self._findings.unneeded
 
     def equivalent_init(self, argument: Value) -> int | None:
-        """The position of the initial value in whose buffer a loop's argument stays, if it does."""
+        """The position of the init value whose buffer an iter_arg is equivalent to, if any."""
         return self._findings.equivalent_inits.get(argument)
 
     def is_strided(self, argument: Value) -> bool:
-        """Whether a block argument may be a view with gaps."""
+        """Whether a block argument may be a view that is not contiguous."""
         return argument in self._findings.strided
 
     def is_destination(self, argument: Value) -> bool:

@@ -110,9 +110,9 @@ def drop_returned_arguments(
 def wrap_function(
     function: FunctionLike, users: Iterable[Op], symbols: Symbols, rewriter: Rewriter
 ) -> CallLike:
-    """Makes `function` the private `@NAME_impl` for those users, behind one with its old name.
+    """Renames `function` to a private `@NAME_impl`, which `users` then call.
 
-    Returns that one's call of it.
+    A wrapper with the old name and signature takes its place. Returns the wrapper's call.
     """
     from dialects.func.ops import CallOp, ReturnOp
 

@@ -35,7 +35,7 @@ def holds_tensors(type_: Type) -> bool:
 
 
 def is_opaque(tensor: Value) -> bool:
-    """Whether the tensor comes from an op that no built-in pass converts."""
+    """Whether the tensor is the result of an op outside the built-in dialects."""
     return isinstance(tensor.owner, Op) and not REGISTRY.is_built_in(tensor.owner.dialect)
 
 

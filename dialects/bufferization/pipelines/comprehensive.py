@@ -20,7 +20,7 @@ from dialects.bufferization.optimize.allocations import transform_functions
 from dialects.bufferization.optimize.hoisting import hoist_out_of_loops
 from dialects.bufferization.optimize.placement import promote_to_stack
 from dialects.bufferization.optimize.results import drop_equivalent_results
-from dialects.bufferization.pipelines.one_shot import WholeModulePass, refuse
+from dialects.bufferization.pipelines.one_shot import WholeModulePass, reject_unknown_ops
 from dialects.bufferization.pipelines.run import Bufferization
 from dialects.tensor.empty_elimination import InsertSliceAnchoredStep
 
@@ -52,7 +52,7 @@ class ComprehensiveModuleBufferize(WholeModulePass, name="linalg-comprehensive-m
             annotate_results(plan)
             return
         if not self.allow_unknown_ops:
-            refuse(bufferization.unknown_ops(), "unsupported op with tensors")
+            reject_unknown_ops(bufferization.unknown_ops(), "unsupported op with tensors")
         if not plan.converted:
             return
         bufferization.convert()

@@ -18,6 +18,7 @@ _PREPARED = {
     "gpu": "--gpu-bufferize converts it",
     "ml_program": "--ml-program-bufferize converts it on a module, if the global's shape is static",
 }
+"""Advice for the dialects whose passes rewrite ops in `prepare`, with no pattern to find."""
 
 
 def describe_leftovers(ops: Sequence[Op]) -> tuple[str, Origin, list[Diagnostic]]:

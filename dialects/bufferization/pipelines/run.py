@@ -61,7 +61,8 @@ def registered_passes(kinds: Iterable[type[Op]]) -> list[BufferizePass]:
 class Bufferization:
     """Analyses `root` for the patterns of some passes, by default of all that are registered.
 
-    It leaves on tensors the ops that it `skips`. If it `only_plans`, no pass gets to `prepare`.
+    The ops that it `skips` stay on tensors. `keeps_aliases` lets the plan answer `may_alias`. With
+    `only_plans`, the passes do not `prepare` the IR, and `convert` must not be called.
     """
 
     def __init__(
@@ -76,9 +77,8 @@ class Bufferization:
         self._only_plans = only_plans
         self.root, self.options, self._skips = root, options, skips
         self.converter = BufferizeTypeConverter(options)
-        self._keeps_aliases = keeps_aliases or any(
-            s.needs_aliases for s in options.post_analysis_steps
-        )
+        steps = options.post_analysis_steps
+        self._keeps_aliases = keeps_aliases or any(step.needs_aliases for step in steps)
         self._passes: list[BufferizePass] = []
         self.plan = self._plan_for(passes)
         if passes is None and self.unknown_ops():
@@ -90,11 +90,11 @@ class Bufferization:
     def _has_pattern(self, op: Op) -> bool:
         return bool(self.patterns.matching(type(op))) and not (self._skips and self._skips(op))
 
-    def _keeps(self, op: Op) -> bool:
+    def _leaves_alone(self, op: Op) -> bool:
         is_fixed = isinstance(self.root, FunctionLike) and crosses_functions(op)
         return is_fixed or bool(self._skips and self._skips(op))
 
-    def _choose(self, passes: Sequence[BufferizePass] | None) -> list[BufferizePass]:
+    def _add_passes(self, passes: Sequence[BufferizePass] | None) -> list[BufferizePass]:
         """Adds the passes, by default those that the IR needs now, and returns the new ones."""
         if passes is None:
             passes = registered_passes(set(map(type, get_analysis(Op.walk, self.root))))
@@ -104,9 +104,10 @@ class Bufferization:
         return added
 
     def _plan_for(self, passes: Sequence[BufferizePass] | None) -> BufferPlan:
-        for added in () if self._only_plans else self._choose(passes):
-            added.prepare(self.root, self.converter, self._keeps)
-        self._choose(passes)  # a preparation may have brought in ops of other dialects
+        """Prepares the IR and analyses it, again after each post-analysis step that changes it."""
+        for added in () if self._only_plans else self._add_passes(passes):
+            added.prepare(self.root, self.converter, self._leaves_alone)
+        self._add_passes(passes)  # a preparation may have brought in ops of other dialects
         self.patterns = patterns_of(self._passes, self.converter)
         plan, rewriter = self._analyze(), Rewriter()
         for step in self.options.post_analysis_steps:
@@ -134,7 +135,10 @@ class Bufferization:
         return analyze(self.root, self._has_pattern, self.options, self._keeps_aliases)
 
     def _drop_unchanged_tensors(self, rewriter: Rewriter) -> None:
-        """Carrying a tensor counts as writing it. Inner loops go first, to free the outer ones."""
+        """Removes the iter_args that never change, since carrying a tensor counts as writing it.
+
+        Inner loops go first: that may leave an iter_arg of the outer one unchanged too.
+        """
         from dialects.bufferization.optimize.iter_args import drop_unchanged
 
         for op in reversed(get_analysis(Op.walk, self.root)):
@@ -142,7 +146,7 @@ class Bufferization:
                 drop_unchanged(op, is_tensor, rewriter)
 
     def unknown_ops(self) -> list[Op]:
-        """The ops on tensors that no pass converts, without those that only wait for them."""
+        """The ops on tensors that no pass has a pattern for, other than terminators."""
         return [
             op
             for op in self.plan.left_on_tensors
@@ -175,22 +179,23 @@ class Bufferization:
 
     def _finish(self, state: RunState) -> None:
         if state.has_function_values:
-            from dialects.func.function_values import retype_function_values
+            from dialects.bufferization.pipelines.function_values import retype_function_values
 
             retype_function_values(self.root, self.converter)
-        if made := [op for op in state.tensors_made if op.is_live]:
+        if made := [op for op in state.source_materializations if op.is_live]:
             from dialects.bufferization.restrict import mark_restrict
 
             mark_restrict(self.root, made)
-        if state.released and not self.options.is_frugal:  # which frees everything anyway
+        if state.to_deallocate and not self.options.is_frugal:  # `--bufferize` frees all
             from dialects.bufferization.deallocation.driver import deallocate_only
 
-            deallocate_only(self.root, state.released, self.options)
+            deallocate_only(self.root, state.to_deallocate, self.options)
         for step in self._passes:
             step.complete(self.root, self.converter)
 
 
 def _warn_of_snapshots(plan: BufferPlan) -> None:
+    """mlir-opt folds `to_tensor` away, and so computes something else where we must copy."""
     for op, cause in plan.snapshots.items():
         if cause is not None and cause.reason == "overwritten" and cause.origin is not None:
             notes = [

@@ -33,6 +33,7 @@ Access = tuple[object, bool]
 
 @lru_cache(maxsize=1 << 10)
 def _accesses(maps: Sequence[AffineMap], types: Sequence[Type]) -> list[Access]:
+    """For each operand of a structured op with these indexing maps, how it is accessed."""
     shapes = [type_.shape if isinstance(type_, ShapedType) else () for type_ in types]
     accesses: list[Access] = []
     for function, shape in zip(maps, shapes, strict=True):

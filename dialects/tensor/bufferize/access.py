@@ -92,13 +92,15 @@ def bufferize_cast(
             type_ = type_.with_layout(source.type.layout)
         elif isinstance(known, MemRefType) and known.rank == wanted.rank:
             type_ = type_.with_layout(known.layout)
-        elif not _is_new_copy(source, adaptor):
+        elif not _is_identity_materialization(source, adaptor):
             type_ = type_.with_layout(StridedLayout.dynamic(wanted.rank))
     buffer, converter = adaptor.buffers.cast(source, type_), adaptor.converter
     declared = converter.convert_type(wanted)
-    is_named = converter.options.encoding_is_memory_space and getattr(wanted, "encoding", None)
+    has_encoded_space = converter.options.encoding_is_memory_space and getattr(
+        wanted, "encoding", None
+    )
     if (
-        is_named
+        has_encoded_space
         and isinstance(declared, AnyMemRef)
         and declared.memory_space is not type_.memory_space
     ):
@@ -106,7 +108,7 @@ def bufferize_cast(
     rewriter.replace_op(op, [buffer])
 
 
-def _is_new_copy(buffer: Value, adaptor: BufferAdaptor) -> bool:
+def _is_identity_materialization(buffer: Value, adaptor: BufferAdaptor) -> bool:
     is_identity = adaptor.converter.options.unknown_layout == "identity"
     return is_identity and isinstance(buffer.owner, ToBufferOp)
 
@@ -182,7 +184,7 @@ def bufferize_reshape(
 
 
 def _strided(buffer: Value[MemRefType], adaptor: BufferAdaptor) -> Value[MemRefType]:
-    """Views need strides, which a tiled layout has none of."""
+    """`buffer`, or a copy of it if its layout has no strides, which views need."""
     return buffer if buffer.type.strided else adaptor.buffers.duplicate(buffer, WRONG_LAYOUT)
 
 

@@ -103,7 +103,7 @@ def _is_empty(window: Window, buffer: Value[MemRefType]) -> bool:
     return 0 in window.sizes or any(start == size for start, size in starts)
 
 
-def _piece(
+def _copy_piece(
     buffer: Value[MemRefType],
     offsets: Sequence[Index],
     source: Value[MemRefType],
@@ -127,7 +127,7 @@ def bufferize_concat(
     total = [*shapes[0][:axis], starts[-1], *shapes[0][axis + 1 :]]
     buffer = allocate_sized(op.result, total, sources[0], adaptor)
     for source, sizes, start in zip(sources, shapes, starts, strict=False):
-        _piece(
+        _copy_piece(
             buffer, [start if d == axis else 0 for d in range(len(sizes))], source, sizes, adaptor
         )
     rewriter.replace_op(op, [buffer])
@@ -156,7 +156,7 @@ def bufferize_pad(
                 buffers.fill(buffers.subview(buffer, window), filler)
     else:
         buffers.fill(buffer, filler)
-    _piece(buffer, low, source, sizes, adaptor)
+    _copy_piece(buffer, low, source, sizes, adaptor)
     rewriter.replace_op(op, [buffer])
 
 
@@ -209,14 +209,14 @@ def _compute_border(
     _compute_element(op.body, buffer, indices, rewriter)
 
 
-def _addressed(
+def _position_in_whole(
     position: Sequence[Value[IndexType]],
     coordinates: Value[MemRefType],
     dimensions: Sequence[int],
     rank: int,
     adaptor: BufferAdaptor,
 ) -> list[Value[IndexType]]:
-    """For a position in a batch of slices, the position in the whole that it comes from."""
+    """For a position in a gathered batch of slices, the position in the whole tensor."""
     rewriter, batch = adaptor.rewriter, coordinates.type.rank - 1
     within = list(position[batch:])
     if len(within) == rank:
@@ -241,7 +241,7 @@ def bufferize_gather(
     sizes = batch + [1 if d in dimensions else buffers.size(source, d) for d in kept]
     buffer = allocate_sized(op.result, sizes, source, adaptor)
     position = buffers.loop_over(sizes)
-    origin = _addressed(position, coordinates, dimensions, source.type.rank, adaptor)
+    origin = _position_in_whole(position, coordinates, dimensions, source.type.rank, adaptor)
     element = rewriter.insert(LoadOp(source, origin, source.type.element)).result
     rewriter.insert(StoreOp(element, buffer, position))
     rewriter.replace_op(op, [buffer])
@@ -260,7 +260,7 @@ def bufferize_scatter(
 ) -> None:
     source, coordinates, dest = adaptor[op.source], adaptor[op.indices], adaptor.writable(op.dest)
     position = adaptor.buffers.loop_over(adaptor.buffers.sizes(source))
-    target = _addressed(position, coordinates, op.scatter_dims, dest.type.rank, adaptor)
+    target = _position_in_whole(position, coordinates, op.scatter_dims, dest.type.rank, adaptor)
     element = rewriter.insert(LoadOp(source, position, source.type.element)).result
     rewriter.insert(StoreOp(element, dest, target))
     rewriter.replace_op(op, [dest])

@@ -64,7 +64,7 @@ def returned_arguments(function: FunctionLike) -> dict[int, int]:
 
 def is_window_of(view: Value, buffer: Value, window: Window) -> bool:
     """Whether `view` is certainly that window of `buffer`."""
-    subview = _without_round_trip(view).owner
+    subview = _without_undone_reshapes(view).owner
     return (
         isinstance(subview, memref.SubViewOp)
         and without_casts(subview.source) is without_casts(buffer)
@@ -72,8 +72,8 @@ def is_window_of(view: Value, buffer: Value, window: Window) -> bool:
     )
 
 
-def _without_round_trip(buffer: Value) -> Value:
-    """The buffer that casts, and reshapes which end in the same static shape, started from."""
+def _without_undone_reshapes(buffer: Value) -> Value:
+    """`buffer` before its casts, and before any reshapes that end in the shape they began with."""
     found = buffer = without_casts(buffer)
     shape = buffer.type.shape if isinstance(buffer.type, MemRefType) else (None,)
     while None not in shape and isinstance(buffer.owner, _RESHAPES):
@@ -84,7 +84,7 @@ def _without_round_trip(buffer: Value) -> Value:
 
 def is_same_view(a: Value, b: Value) -> bool:
     """Whether two buffers certainly are the same elements of the same memory."""
-    a, b = _without_round_trip(a), _without_round_trip(b)
+    a, b = _without_undone_reshapes(a), _without_undone_reshapes(b)
     subview = b.owner
     if isinstance(subview, memref.SubViewOp) and a.type is b.type:
         return is_window_of(a, subview.source, subview.window)
@@ -245,31 +245,14 @@ class BufferBuilder(IndexBuilder):
         return self.cast(self.copy_into(buffer, new, cause), type_)
 
     def _allocate_with_layout(self, type_: MemRefType, sizes: Sequence[Index]) -> Buffer:
+        """A strided buffer is made as a view of a flat one that is long enough for its strides."""
         layout = type_.strided
         if layout is None:
-            symbols = (
-                [self.value(0)] * type_.layout.symbols
-                if isinstance(type_.layout, AffineMap)
-                else []
-            )
+            count = type_.layout.symbols if isinstance(type_.layout, AffineMap) else None
+            symbols = [] if count is None else [self.value(0)] * count
             dynamic = [self.value(size) for size in sizes if not isinstance(size, int)]
             return self.builder.insert(memref.AllocOp(type_, None, dynamic, symbols)).result
-        strides: dict[int, Index] = {}
-        extent: Index = 1
-        below: Index = 0  # how far negative strides reach before the first element
-        # The unknown strides go last, so that each can step over all that came before it.
-        for d in sorted(range(type_.rank), key=lambda d: (layout.strides[d] is None, -d)):
-            stride = layout.strides[d]
-            strides[d] = extent if stride is None else stride
-            size = sizes[d]
-            last = (
-                max(size - 1, 0)
-                if isinstance(size, int)
-                else self.binary(MaxSIOp, self.subtract(size, 1), 0)
-            )
-            span = self.multiply(last, extent if stride is None else abs(stride))
-            extent = self.add(extent, span)
-            below = self.add(below, span) if stride is not None and stride < 0 else below
+        strides, extent, below = self._choose_strides(layout, sizes)
         length = self.add(extent, layout.offset or 0)
         flat = self.allocate_sized(
             MemRefType(static_part([length]), type_.element, None, type_.memory_space), [length]
@@ -285,6 +268,27 @@ class BufferBuilder(IndexBuilder):
         ]
         window = Window((offset,), tuple(shape), tuple(steps))
         return self.builder.insert(memref.ReinterpretCastOp.of([flat], window, type_)).result
+
+    def _choose_strides(
+        self, layout: StridedLayout, sizes: Sequence[Index]
+    ) -> tuple[dict[int, Index], Index, Index]:
+        """The strides, the elements that they span, and how many of those precede the first."""
+        strides: dict[int, Index] = {}
+        extent: Index = 1
+        below: Index = 0
+        # The unknown strides go last, so that each can step over all that came before it.
+        for d in sorted(range(len(sizes)), key=lambda d: (layout.strides[d] is None, -d)):
+            stride, size = layout.strides[d], sizes[d]
+            strides[d] = extent if stride is None else stride
+            if isinstance(size, int):
+                last: Index = max(size - 1, 0)
+            else:
+                last = self.binary(MaxSIOp, self.subtract(size, 1), 0)
+            span = self.multiply(last, extent if stride is None else abs(stride))
+            extent = self.add(extent, span)
+            if stride is not None and stride < 0:
+                below = self.add(below, span)
+        return strides, extent, below
 
     def reinterpret(
         self, buffer: Value[MemRefType], type_: MemRefType, dynamic_sizes: Sequence[Value] = ()

@@ -1,4 +1,4 @@
-"""Booleans that are known now or at run time, and the code that depends on them."""
+"""Booleans that are known at compile time or only at run time, and code that depends on them."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -14,7 +14,7 @@ _NO: Condition = False
 
 
 class ConditionBuilder(BufferBuilder):
-    """Builds an op only for what is not known now."""
+    """Builds boolean logic and `scf.if`, and folds what is known at compile time."""
 
     def flag(self, condition: Condition) -> Value[IntegerType]:
         """`condition` as an SSA value."""

@@ -1,7 +1,8 @@
-"""Buffers that a task hands over through its results, and that the program may free itself.
+"""Buffers that an asynchronous task yields, and that the program may free itself.
 
-No analysis follows a buffer through such a result. So it is the program's to free if anywhere the
-program frees a buffer of its element type and memory space that it has not visibly allocated.
+No analysis follows a buffer through an `!async.value`. So it is the program's to free if the
+program anywhere frees a buffer of that element type and memory space, other than a direct
+allocation.
 """
 
 from conversion import AsyncLike, Op, Value, element_of, get_analysis
@@ -15,7 +16,7 @@ from conversion.analysis import (
 )
 
 
-def freed_handovers(root: Op) -> dict[Op, list[Value]]:
+def freed_async_results(root: Op) -> dict[Op, list[Value]]:
     """For each op that ends a task, those of its buffers that the program may free."""
     ops = get_analysis(Op.walk, root)
     if not any(issubclass(kind, AsyncLike) for kind in set(map(type, ops))):
@@ -28,7 +29,9 @@ def freed_handovers(root: Op) -> dict[Op, list[Value]]:
     }
     ends = (op for op in ops if op.next is None and isinstance(op.parent_op, AsyncLike))
     return {
-        op: [v for v in op.operands if is_buffer(v) and _kind_of(v) in freed and _is_named(v)]
+        op: [
+            v for v in op.operands if is_buffer(v) and _kind_of(v) in freed and _is_programs_own(v)
+        ]
         for op in ends
     }
 
@@ -37,7 +40,7 @@ def _kind_of(buffer: Value) -> object:
     return element_of(buffer.type), getattr(buffer.type, "memory_space", None)
 
 
-def _is_named(buffer: Value) -> bool:
-    """Whether the program names the buffer. It cannot free one that stands for a tensor."""
+def _is_programs_own(buffer: Value) -> bool:
+    """Whether the input has this buffer. It cannot free one that bufferization allocated."""
     owner = base_of(buffer).owner
     return not (isinstance(owner, Op) and owner.origin.note is ALLOCATED_BY_PASS)

@@ -1,8 +1,8 @@
 """What a program that frees buffers itself leaves for deallocation to do.
 
-A new buffer that the program frees on every path keeps its frees. Any other `memref.dealloc` gives
-up the buffers that deallocation manages: it is erased if it can meet no others, and else guarded
-at run time so that it frees only those others.
+A new buffer that the program frees on every path keeps its frees, and is *manual*. All other new
+buffers are *managed*: deallocation frees them. A `memref.dealloc` that can only get managed buffers
+is erased. One that may get either kind is guarded at run time, so that it skips the managed ones.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -37,7 +37,7 @@ class Consumed(NamedTuple):
 
 
 class ExistingFrees:
-    """Sorts the bases of a function by who frees them.
+    """Classifies the bases of a function by who frees them.
 
     With `borrows_arguments`, the function is known to free none of its arguments.
     """
@@ -46,7 +46,7 @@ class ExistingFrees:
         self,
         aliases: Aliases,
         consumed_by: Callable[[CallLike], Consumed],
-        handovers: Mapping[Op, Sequence[Value]],
+        async_results: Mapping[Op, Sequence[Value]],
         borrows_arguments: bool = False,
     ) -> None:
         self.aliases, self._consumed_by = aliases, consumed_by
@@ -55,26 +55,28 @@ class ExistingFrees:
         self.stored: dict[Value, Op] = {}
         """The bases that may be stored in memory, each with an op that stores it."""
         self.program_owned = set(filter(is_marked_manual, aliases.new))
-        """The bases that are the program's to free, because it says so or frees them unseen."""
+        """The bases that are marked `manual_deallocation`, or that `other_frees` may free."""
         self.manual: set[Value] = set(self.program_owned)
         """All bases that deallocation leaves alone."""
         self.superseded: list[Op] = []
+        """The frees to erase."""
         self.guarded: list[Op] = []
-        self.loaded_later: list[tuple[Op, Value]] = []
-        """The bases that are stored only locally, each with the ops that load and use it."""
+        """The frees that must skip the managed buffers at run time."""
+        self.stored_locally: list[tuple[Op, Value]] = []
+        """Pairs of an op and a base that it stores in, or loads from, a local buffer."""
         self.consumed = Consumed()
         self._readers: dict[Value, list[Op] | None] = {}
-        self.taken: dict[Op, list[Value]] = {}
-        """The calls and other ops that may free buffers, with their bases."""
-        kinds = set(filter(_may_take_over, set(map(type, aliases.order.start))))
+        self.other_frees: dict[Op, list[Value]] = {}
+        """The calls and other ops that may free buffers, each with the bases that it frees."""
+        kinds = set(filter(_may_free_or_store, set(map(type, aliases.order.start))))
         for op in aliases.order.start if kinds else ():
             if type(op) in kinds and not passes_on(op):
                 self._classify(op)
-        for op in filter(handovers.get, aliases.order.start) if handovers else ():
-            self.taken[op] = aliases.bases(handovers[op])
-        if self.frees or self.taken or self.stored:
-            self._sort_bases()
-            self._sort_frees(borrows_arguments)
+        for op in filter(async_results.get, aliases.order.start) if async_results else ():
+            self.other_frees[op] = aliases.bases(async_results[op])
+        if self.frees or self.other_frees or self.stored:
+            self._find_manual()
+            self._classify_frees(borrows_arguments)
 
     def _classify(self, op: Op) -> None:
         base_of = self.aliases.base
@@ -82,7 +84,7 @@ class ExistingFrees:
             consumed = self._consumed_by(op)
             given = list(enumerate(op.call_arguments))
             if freed := self.aliases.bases(value for i, value in given if i in consumed.freed):
-                self.taken[op] = freed
+                self.other_frees[op] = freed
             stored = self.aliases.bases(value for i, value in given if i in consumed.stored)
             self.stored |= dict.fromkeys(stored, op)
         elif isinstance(op, memref.DeallocOp):
@@ -93,43 +95,43 @@ class ExistingFrees:
         else:
             pairs = zip(op.operands, buffer_effects(op), strict=True)
             if freed := self.aliases.bases(value for value, effect in pairs if effect in FREES):
-                self.taken[op] = freed
+                self.other_frees[op] = freed
 
     def _store(self, base: Value, container: Value, op: Op) -> None:
         """A stored buffer is the program's to free, unless it outlives all that can load it."""
         if container not in self._readers:
-            self._readers[container] = _readers_through(container, self.aliases.uses)
+            self._readers[container] = _users_of_loaded(container, self.aliases.uses)
         readers, maker = self._readers[container], container.owner
         if readers is None or not isinstance(maker, Op) or not maker.ancestor_in(base.block):
             self.stored[base] = op
         else:
-            self.loaded_later += ((reader, base) for reader in (op, *readers))
+            self.stored_locally += ((reader, base) for reader in (op, *readers))
 
     def sources_of(self, bases: Iterable[Value]) -> list[Value]:
         """The bases, and all that they may be."""
         aliases = self.aliases
         return post_order(bases, lambda b: [*aliases.predecessors(b), *aliases.siblings(b)])
 
-    def _sort_bases(self) -> None:
+    def _find_manual(self) -> None:
         for base, op in list(self.stored.items()):
             if base in self.aliases.sources:
                 self.stored |= dict.fromkeys(self.sources_of([base]), op)
-        self.program_owned.update(self.sources_of(chain(*self.taken.values())))
+        self.program_owned.update(self.sources_of(chain(*self.other_frees.values())))
         by_base: dict[Value, list[Op]] = {}
         for op, base in self.frees.items():
             by_base.setdefault(base, []).append(op)
-        whole = (base for base, ops in by_base.items() if self._is_freed_wholly(base, ops))
+        whole = (base for base, ops in by_base.items() if self._is_always_freed(base, ops))
         self.manual.update(self.program_owned, self.stored, whole)
 
-    def _sort_frees(self, borrows_arguments: bool) -> None:
+    def _classify_frees(self, borrows_arguments: bool) -> None:
         aliases, uses = self.aliases, self.aliases.uses
         arguments = [] if borrows_arguments else uses.order.root.regions[0].entry.arguments
         outside = (base for base in aliases.outside if resource_of(base) is None)
-        theirs = self._reached_from([*arguments, *outside, *aliases.foreign, *self.manual])
-        ours = self._reached_from(aliases.new - self.manual)
+        may_be_manual = self._reached_from([*arguments, *outside, *aliases.foreign, *self.manual])
+        may_be_managed = self._reached_from(aliases.new - self.manual)
         for op, base in self.frees.items():
-            if base in ours:
-                (self.guarded if base in theirs else self.superseded).append(op)
+            if base in may_be_managed:
+                (self.guarded if base in may_be_manual else self.superseded).append(op)
         freed = self.program_owned.union(self.sources_of(self.frees.values()))
         self.consumed = Consumed(
             frozenset(a.index for a in arguments if a in freed),
@@ -139,15 +141,15 @@ class ExistingFrees:
     def _reached_from(self, bases: Iterable[Value]) -> set[Value]:
         return set(post_order(bases, lambda base: self.aliases.successors.get(base, ())))
 
-    def _is_freed_wholly(self, base: Value, frees: list[Op]) -> bool:
+    def _is_always_freed(self, base: Value, frees: list[Op]) -> bool:
         """Whether the frees cover every path, and no other base may own the same allocation."""
         aliases = self.aliases
         is_unique = not (base in aliases.shared or aliases.sources.get(base))
         return base in aliases.new and is_unique and is_on_every_path(base.block, frees)
 
 
-def _readers_through(container: Value, uses: BufferUses) -> list[Op] | None:
-    """For each block, a user of the buffers loaded from there; None if one escapes or is freed."""
+def _users_of_loaded(container: Value, uses: BufferUses) -> list[Op] | None:
+    """A user per block of the buffers loaded from `container`; None if any escapes or is freed."""
     users = container.users
     plain = memref.LoadOp, memref.StoreOp, memref.DeallocOp
     is_plain = all(isinstance(op, plain) for op in users)
@@ -159,7 +161,7 @@ def _readers_through(container: Value, uses: BufferUses) -> list[Op] | None:
     return [*{op.block: op for found in loaded for op in found.users}.values()]
 
 
-def _may_take_over(kind: type[Op]) -> bool:
+def _may_free_or_store(kind: type[Op]) -> bool:
     """Whether ops of the class may free or store a buffer."""
     frees = not FREES.isdisjoint(kind.declaration.operand_effects)
     return frees or kind.effects is None or issubclass(kind, memref.StoreOp)

@@ -10,7 +10,7 @@ from conversion import (
     apply_partial_conversion,
     populate_structural_patterns,
 )
-from dialects.bufferization import BufferizeTypeConverter
+from dialects.bufferization.interface.converter import BufferizeTypeConverter
 
 
 def retype_function_values(root: Op, bufferize: BufferizeTypeConverter) -> None:

@@ -1,4 +1,4 @@
-"""Hands a function's frees of its arguments to its callers.
+"""Moves a function's frees of its arguments to its callers.
 
 A caller cannot tell whether the callee has freed a buffer, and so whether it must. So the callee
 frees no argument, and returns an `i1` for each that it would have freed. Each call is followed by a
@@ -10,21 +10,21 @@ from functools import partial
 
 from conversion import I1, CallLike, FunctionLike, MemRefType, Op, Rewriter, Value
 from conversion.analysis import base_of, is_allocation
-from dialects.bufferization.deallocation.existing import ExistingFrees, is_on_every_path
+from dialects.bufferization.deallocation.existing_frees import ExistingFrees, is_on_every_path
 from dialects.bufferization.interface.builder.conditions import Condition, ConditionBuilder
 from dialects.bufferization.interface.options import BufferizationOptions
 from dialects.bufferization.interface.signatures import extend_call, extend_signature
 from dialects.memref import ops as memref
 
 
-def is_plainly_consumed(existing: ExistingFrees, calls: Sequence[CallLike]) -> bool:
-    """Whether nothing can leak: it frees on every path what each call allocates in its block."""
+def cannot_leak(existing: ExistingFrees, calls: Sequence[CallLike]) -> bool:
+    """Whether the frees can stay: they cover every path, and each call passes a new buffer."""
     entry = existing.aliases.order.root.regions[0].entry
     for index in existing.consumed.freed:
         frees = [op for op, base in existing.frees.items() if base is entry.arguments[index]]
         passed = ((call, base_of(call.call_arguments[index])) for call in calls)
-        is_at_hand = all(is_allocation(base) and base.block is call.parent for call, base in passed)
-        if not is_at_hand or not is_on_every_path(entry, frees):
+        is_local = all(is_allocation(base) and base.block is call.parent for call, base in passed)
+        if not is_local or not is_on_every_path(entry, frees):
             return False
     return True
 
@@ -39,9 +39,8 @@ def report_frees(
     rewriter.at(function).at_start(entry)
     cells = {}
     for index in indices:
-        cell = cells[entry.arguments[index]] = rewriter.insert(
-            memref.AllocaOp(MemRefType((), I1))
-        ).result
+        cell = rewriter.insert(memref.AllocaOp(MemRefType((), I1))).result
+        cells[entry.arguments[index]] = cell
         rewriter.insert(memref.StoreOp(build.flag(False), cell, ()))
     for op, base in existing.frees.items():
         if reaching := [source for source in existing.sources_of([base]) if source in cells]:
@@ -61,6 +60,7 @@ def _mark_or_free(
     arguments: Sequence[tuple[Value, Value[MemRefType]]],
     build: ConditionBuilder,
 ) -> None:
+    """Sets the flag of the argument that `base` turns out to be, or else runs `free`."""
     is_other: Condition = True
     for argument, cell in arguments:
         is_argument = base is argument or build.both(is_other, build.is_part_of(base, argument))

@@ -1,4 +1,7 @@
-"""Which later reads lie on no path from the op being analysed."""
+"""Reads that come later in program order, but on a path that excludes the op being analysed.
+
+Such a read is no conflict. It is taken out of its alias set while that holds, and then put back.
+"""
 
 from collections.abc import Sequence
 
@@ -8,7 +11,7 @@ from dialects.bufferization.inplace.alias_sets import AliasSet, PendingRead
 
 
 class Exclusion:
-    """The positions after `first` and before `last`, which the current arm of a branch skips."""
+    """Mutually exclusive regions: the positions between `first` and `last` are the other arms."""
 
     def __init__(self, first: int, last: int) -> None:
         self.first, self.last = first, last
@@ -29,7 +32,7 @@ class Exclusion:
         self._set_aside.clear()
 
 
-class LaterBlocks(Exclusion):
+class OtherPaths(Exclusion):
     """In a region of many blocks, a read in a later block counts only if its tensor is live."""
 
     def __init__(
