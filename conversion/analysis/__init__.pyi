@@ -1,12 +1,7 @@
 from conversion.analysis.aliases import (
-    OWNED as OWNED,
     Aliases as Aliases,
     Edge as Edge,
     Merge as Merge,
-    Origins as Origins,
-    join_origins as join_origins,
-    no_origins as no_origins,
-    origins_of_call as origins_of_call,
     result_origins as result_origins,
 )
 from conversion.analysis.buffer_uses import BufferUses as BufferUses, Uses as Uses
@@ -41,3 +36,10 @@ from conversion.analysis.captures import (
 )
 from conversion.analysis.cfg import ControlFlowGraph as ControlFlowGraph, may_repeat as may_repeat
 from conversion.analysis.order import FOREVER as FOREVER, ProgramOrder as ProgramOrder
+from conversion.analysis.origins import (
+    OWNED as OWNED,
+    Origins as Origins,
+    join_origins as join_origins,
+    no_origins as no_origins,
+    origins_of_call as origins_of_call,
+)

@@ -10,15 +10,16 @@ Invariant: two bases can be one allocation only if one leads to the other throug
 lead to a third, or if one op or block defines both and they are marked `shared`.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import combinations, pairwise
 from typing import NamedTuple
 
 from conversion.analysis.buffer_uses import BufferUses
 from conversion.analysis.buffers import is_allocation, is_buffer, passes_on, resource_of
-from conversion.analysis.call_graph import CallGraph, exits_of
+from conversion.analysis.call_graph import exits_of
 from conversion.analysis.callees import CalleeEffects
+from conversion.analysis.origins import Origins, join_origins, no_origins, origins_of_call
 from conversion.ir.builtin import UnrealizedConversionCastOp
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.dominance import Dominance
@@ -35,32 +36,6 @@ _DEEPEST_COMPARISON = 40
 
 _MOST_PAIRWISE = 16
 """More related bases than this are not compared in pairs, but taken to alias."""
-
-
-class Origins(NamedTuple):
-    """What one result of a function may alias, as its callers need to know."""
-
-    arguments: frozenset[int] = frozenset()
-    """The positions of the arguments that it may alias."""
-    may_be_new: bool = False
-    """Whether it may be allocated during the call."""
-    may_be_global: bool = False
-    """Whether it may be memory that the caller must not free: a global, or a stored buffer."""
-    may_be_foreign: bool = False
-    """Whether it may be memory that the program manages itself, as from another allocator."""
-    is_shared: bool = False
-    """Whether it may be the same allocation as another result."""
-    is_shifted: bool = False
-    """Whether it may be a view whose base pointer is not that of its allocation."""
-
-    def join(self, other: "Origins") -> "Origins":
-        """The least upper bound: all that either allows."""
-        flags = (bool(mine or theirs) for mine, theirs in zip(self[1:], other[1:], strict=True))
-        return Origins(self.arguments | other.arguments, *flags)
-
-
-OWNED = Origins(may_be_new=True)
-"""A new buffer that nothing else refers to."""
 
 
 class Edge(NamedTuple):
@@ -116,6 +91,7 @@ class Aliases(Memoizing):
         """The calls that return buffers."""
         self._shifted: list[Value] = []
         """Views whose base pointer is not their allocation's, such as those of `memref.view`."""
+        self._shortcuts: dict[Value, Sequence[Value]] = {}
         self._block_starts: dict[Block, int] = {}
         self._distinct: dict[tuple[Value, Value], bool] = {}
         for op in reversed(self.order.start):  # inner ops before those around them
@@ -215,7 +191,7 @@ class Aliases(Memoizing):
                     if merge := merges.get(branch.successors[index]):
                         merge.add(Edge(branch, index), values)
         for block, passed in opaque.items():
-            earlier = [base for base in passed if self._position(base) < self._start_of(block)]
+            earlier = [base for base in passed if self.position_of(base) < self._start_of(block)]
             for argument in filter(is_buffer, block.arguments):
                 self.sources[argument] = earlier
                 self.outside.add(argument)
@@ -226,8 +202,11 @@ class Aliases(Memoizing):
             self.merges.append(merge)
         return merge
 
-    def _position(self, base: Value) -> int:
-        """Twice the position of the definition, so that arguments fit in before the first op."""
+    def position_of(self, base: Value) -> int:
+        """Where `base` is defined. None of its sources comes later.
+
+        This is twice the position of an op, so that a block's arguments fit in before its first op.
+        """
         owner = base.owner
         if isinstance(owner, Op):
             return 2 * (self.order.finish(owner) if owner in self.order.start else 0)
@@ -238,7 +217,7 @@ class Aliases(Memoizing):
 
     def is_inside(self, base: Value, op: Op) -> bool:
         """Whether `base` is defined in a region of `op`."""
-        return 2 * self.order.start[op] < self._position(base) < 2 * self.order.finish(op)
+        return 2 * self.order.start[op] < self.position_of(base) < 2 * self.order.finish(op)
 
     def _find_sources(self) -> None:
         for merge in self.merges:
@@ -247,23 +226,38 @@ class Aliases(Memoizing):
                 for value in merge.receivers(position):
                     self.merge_of[value], self.incoming[value] = merge, passed
         dominance = Dominance()
-        for merge in reversed(self.merges):
+        # The later merges go first, so that a walk along a back edge can use their sources.
+        for merge in sorted(self.merges, key=self._start_of_merge)[::-1]:
             is_out_of_scope = partial(self._is_out_of_scope, merge.holder, dominance)
             for position, value in enumerate(merge.values):
-                visible = self._visible_sources(value, is_out_of_scope)
+                visible = self._visible_sources(value, merge.holder, is_out_of_scope)
                 self.sources.update(dict.fromkeys(merge.receivers(position), visible))
 
+    def _start_of_merge(self, merge: Merge) -> int:
+        holder = merge.holder
+        return self._start_of(holder) if isinstance(holder, Block) else 2 * self.order.start[holder]
+
     def _visible_sources(
-        self, value: Value, is_out_of_scope: Callable[[Value], bool]
+        self, value: Value, holder: Op | Block, is_out_of_scope: Callable[[Value], bool]
     ) -> list[Value]:
         def behind(base: Value) -> Sequence[Value]:
-            return (
-                self.sources.get(base, self.incoming.get(base, ())) if is_out_of_scope(base) else ()
-            )
+            if not is_out_of_scope(base):
+                return ()
+            return self._shortcuts.get(base, self.sources.get(base, self.incoming.get(base, ())))
 
-        return [
-            base for base in post_order(self.incoming[value], behind) if not is_out_of_scope(base)
-        ]
+        reached = post_order(self.incoming[value], behind)
+        if isinstance(holder, Block):
+            self._compress_paths(reached, self._start_of(holder))
+        return [base for base in reached if not is_out_of_scope(base)]
+
+    def _compress_paths(self, bases: Iterable[Value], start: int) -> None:
+        """The bases after `start` are out of scope for all remaining merges, which skip them."""
+        shortcuts = self._shortcuts
+        for base in bases:
+            if base in self.sources and self.position_of(base) > start:
+                steps = shortcuts.get(base, self.sources[base])
+                further = (last for step in steps for last in shortcuts.get(step, [step]))
+                shortcuts[base] = list(dict.fromkeys(further))
 
     def _is_out_of_scope(self, holder: Op | Block, dominance: Dominance, base: Value) -> bool:
         """Whether `base` does not dominate the merged values of `holder`."""
@@ -311,7 +305,7 @@ class Aliases(Memoizing):
             return False
         if a.owner is b.owner and a in self.merge_of:
             return True
-        if self._position(a) > self._position(b) or (a.owner is b.owner and a.index > b.index):
+        if self.position_of(a) > self.position_of(b) or (a.owner is b.owner and a.index > b.index):
             a, b = b, a
         if (a, b) not in self._distinct:
             self._distinct[a, b] = depth > 0 and all(
@@ -415,28 +409,3 @@ def result_origins(callees: CalleeEffects) -> dict[Op, list[Origins]]:
 
 def _captured(base: Value, uses: BufferUses) -> Origins | None:
     return Origins(may_be_global=True) if is_allocation(base) and uses.of(base).captures else None
-
-
-def no_origins(function: FunctionLike) -> list[Origins]:
-    """The origins from which the fixed point of a recursive function starts."""
-    return [Origins()] * len(function.signature_type.results)
-
-
-def join_origins(a: Sequence[Origins], b: Sequence[Origins]) -> list[Origins]:
-    """`Origins.join`, result by result."""
-    return list(map(Origins.join, a, b))
-
-
-def origins_of_call(
-    calls: CallGraph, known: Mapping[Op, Sequence[Origins]], call: CallLike
-) -> Sequence[Origins]:
-    """The origins of the results of `call`, given those that are `known` for functions.
-
-    A declaration is taken to return new buffers. An indirect call may return anything.
-    """
-    callee = calls.callee(call)
-    if callee is not None and (callee in known or callee.is_declaration):
-        return known.get(callee) or [OWNED] * len(call.results)
-    passed = frozenset(i for i, value in enumerate(call.call_arguments) if is_buffer(value))
-    is_shared = sum(map(is_buffer, call.results)) > 1
-    return [Origins(passed, True, True, is_shared=is_shared)] * len(call.results)

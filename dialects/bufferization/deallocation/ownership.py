@@ -10,6 +10,7 @@ from conversion import SelectLike, Value
 from conversion.analysis import Edge
 from conversion.support import post_order
 from dialects.bufferization.deallocation.liveness import Liveness
+from dialects.bufferization.deallocation.moves import Moves
 
 StaticOwnership = bool | None
 """True or False, or None where only a flag at run time can tell."""
@@ -28,11 +29,8 @@ class Transfer:
         for position, base in enumerate(self.bases):
             if base in leaving:
                 self.passed.setdefault(base, position)
-        others, borrowed = leaving - self.passed.keys(), liveness.moves.kept_alive_by
-        self.candidates = [
-            [owner for owner in post_order([base], borrowed) if owner in others] if others else []
-            for base in self.bases
-        ]
+        others = leaving - self.passed.keys()
+        self.candidates = _borrowed_among(others, self.bases, liveness.moves)
         """For each buffer, the other owners that it may turn out to be."""
         self.claims: dict[Value, list[int]] = {}
         """For each of those owners, the positions of the buffers that may be it."""
@@ -58,6 +56,20 @@ class Transfer:
         leaves = [value for value in post_order([base], choices) if not choices(value)]
         is_first_claim = (self.claims.get(leaf, [None])[0] == position for leaf in leaves)
         return leaves if all(is_first_claim) else None
+
+
+def _borrowed_among(owners: set[Value], bases: Sequence[Value], moves: Moves) -> list[list[Value]]:
+    """For each base, those of `owners` that it borrows, directly or not."""
+    if not owners or not bases:
+        return [[] for _ in bases]
+    position_of = moves.aliases.position_of
+    earliest = min(map(position_of, owners))
+
+    def borrowed(base: Value) -> Sequence[Value]:
+        """An earlier base cannot lead to any of them, and its chain may span the function."""
+        return moves.kept_alive_by(base) if position_of(base) >= earliest else ()
+
+    return [[each for each in post_order([base], borrowed) if each in owners] for base in bases]
 
 
 class Ownership:
