@@ -3,7 +3,19 @@
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from conversion import I1, I8, Block, IntegerType, MemRefType, Region, Value, constant_int, expect
+from conversion import (
+    I1,
+    I8,
+    AnyMemRef,
+    Block,
+    IntegerType,
+    IRError,
+    MemRefType,
+    Region,
+    Value,
+    constant_int,
+    expect,
+)
 from dialects.arith.ops import AndIOp, CmpIOp, ConstantOp, OrIOp, SelectOp, XOrIOp
 from dialects.bufferization.interface.builder.buffers import BufferBuilder, as_buffer
 from dialects.common.windows import Index
@@ -60,6 +72,12 @@ class ConditionBuilder(BufferBuilder):
 
     def address(self, buffer: Value) -> Value:
         """Where the buffer's allocation starts."""
+        if not isinstance(buffer.type, AnyMemRef):
+            raise IRError(
+                f"cannot tell who frees this {buffer.type}, which has no address to compare",
+                self.builder.origin,
+                help="return it only from direct calls of private functions",
+            )
         return self.builder.insert(ExtractAlignedPointerAsIndexOp(as_buffer(buffer))).result
 
     def is_same(self, a: Value, b: Value) -> Condition:
