@@ -23,8 +23,10 @@ def page():
     folders.remove("common")
     framework = [
         "conversion",
+        "conversion.analysis",
         "conversion.interpret",
         "conversion.releases",
+        "conversion.support",
         "conversion.testing",
         "conversion.cli",
     ]
