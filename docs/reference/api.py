@@ -55,7 +55,8 @@ def _definitions(module):
 
 def _definition(value):
     is_defined = inspect.isclass(value) or inspect.isroutine(value)
-    return _definitions(value.__module__).get(value.__name__) if is_defined else None
+    is_ours = is_defined and value.__module__.partition(".")[0] in ("conversion", "dialects")
+    return _definitions(value.__module__).get(value.__name__) if is_ours else None
 
 
 def _describe(node):

@@ -55,7 +55,7 @@ def test_the_framework_is_imported_through_its_exports():
     assert not [
         (path, module, name)
         for path, module, name in imports_from("conversion")
-        if module not in PUBLIC or name not in exports(module)
+        if module not in PUBLIC or (name and name not in exports(module))
     ]
 
 
