@@ -40,6 +40,7 @@ nav:
       - ir.md
       - conversion.md
       - plugins.md
+      - bufferizable-ops.md
       - formats.md
       - coming-from-mlir.md
   - Inside:

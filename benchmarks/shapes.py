@@ -175,3 +175,15 @@ def pieces(steps: int) -> Lines:
     names, types = ", ".join(f"%s{i}" for i in range(steps)), ", ".join([T] * steps)
     yield f"%all = tensor.concat dim(0) {names} : ({types}) -> {whole}"
     yield _end("%all", whole)
+
+
+@_shape
+def relays(steps: int) -> Lines:
+    """Loops of which each may pass on the buffer of any earlier one."""
+    yield _start()
+    for i in range(steps):
+        yield f"%new{i} = tensor.from_elements {', '.join(['%x'] * 16)} : {T}"
+        yield f"%t{i + 1} = scf.for %i = %n to %n step %n iter_args(%a = %new{i}) -> {T} {{"
+        yield f"%either = arith.select %p, %a, %t{i} : {T}"
+        yield f"scf.yield %either : {T}\n}}"
+    yield _end(f"%t{steps}")

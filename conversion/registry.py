@@ -32,6 +32,8 @@ class Lazy(NamedTuple):
 
     name: str
     path: str
+    topic: str = ""
+    """For a pass, the heading under which `--help` lists it."""
 
 
 def _loaded(found: _X | Lazy) -> _X:
@@ -138,6 +140,15 @@ class Registry:
         self._start()
         self.discover()
         return sorted(self._passes)
+
+    def passes_by_topic(self) -> dict[str, list[str]]:
+        """Every pass, in the order of registration. The topic may be empty."""
+        self._start()
+        self.discover()
+        topics: dict[str, list[str]] = {}
+        for name, found in self._passes.items():
+            topics.setdefault(found.topic if isinstance(found, Lazy) else "", []).append(name)
+        return topics
 
     def plugin_passes(self) -> list[type[Pass]]:
         """The passes of the plugins that are loaded so far, without the built-in ones."""

@@ -8,9 +8,12 @@ _DIALECTS = """
 """
 
 _PASSES = """
+Bufferizing everything
     bufferize                              bufferization:Bufferize
     one-shot-bufferize                     bufferization:OneShotBufferize
     linalg-comprehensive-module-bufferize  bufferization:ComprehensiveModuleBufferize
+
+Bufferizing one dialect at a time
     affine-bufferize                       affine:AffineBufferize
     arith-bufferize                        arith:ArithBufferize
     async-bufferize                        async_:AsyncBufferize
@@ -26,15 +29,19 @@ _PASSES = """
     tensor-constant-bufferize              arith:TensorConstantBufferize
     vector-bufferize                       vector:VectorBufferize
     finalizing-bufferize                   bufferization:FinalizingBufferize
+
+Before bufferizing
     eliminate-empty-tensors                tensor:EliminateEmptyTensors
     empty-tensor-to-alloc-tensor           tensor:EmptyTensorToAllocTensor
     fold-constant-relayouts                linalg:FoldConstantRelayouts
-    convert-index-to-integer               index:ConvertIndexToInteger
-    convert-complex-to-pairs               complex:ConvertComplexToPairs
+
+Freeing buffers
     buffer-deallocation-pipeline           bufferization:BufferDeallocationPipeline
     buffer-deallocation                    bufferization:BufferDeallocation
     ownership-based-buffer-deallocation    bufferization:OwnershipBasedBufferDeallocation
     bufferization-lower-deallocations      bufferization:BufferizationLowerDeallocations
+
+Optimizing buffers
     pack-buffers                           bufferization:PackBuffers
     buffer-hoisting                        bufferization:BufferHoisting
     buffer-loop-hoisting                   bufferization:BufferLoopHoisting
@@ -42,10 +49,16 @@ _PASSES = """
     optimize-allocation-liveness           bufferization:OptimizeAllocationLiveness
     buffer-results-to-out-params           bufferization:BufferResultsToOutParams
     drop-equivalent-buffer-results         bufferization:DropEquivalentBufferResults
-    convert-bufferization-to-memref        bufferization:ConvertBufferizationToMemRef
-    expand-realloc                         bufferization:ExpandRealloc
+
+Reports
     explain-copies                         bufferization:ExplainCopies
     memory-report                          bufferization:MemoryReport
+
+Lowering
+    convert-index-to-integer               index:ConvertIndexToInteger
+    convert-complex-to-pairs               complex:ConvertComplexToPairs
+    convert-bufferization-to-memref        bufferization:ConvertBufferizationToMemRef
+    expand-realloc                         bufferization:ExpandRealloc
     convert-elementwise-to-linalg          linalg:ConvertElementwiseToLinalg
     convert-tensor-to-linalg               tensor:ConvertTensorToLinalg
     convert-linalg-to-loops                linalg:ConvertLinalgToLoops
@@ -60,6 +73,7 @@ _PASSES = """
     scf-forall-to-for                      scf:ScfForallToFor
     convert-scf-to-cf                      scf:ConvertScfToCf
 """
+"""Under each heading of `--help`, the name and the path of each pass."""
 
 _CLEANUPS = {
     "canonicalize": "cleanup:Canonicalize",
@@ -76,8 +90,12 @@ PLUGIN = Plugin(
         for name in [package.removesuffix("_")]  # `async` is a keyword
     ],
     passes=[
-        *(Lazy(n, f"dialects.{path}") for n, path in map(str.split, _PASSES.strip().splitlines())),
-        *(Lazy(name, f"conversion.passes.{path}") for name, path in _CLEANUPS.items()),
+        *(
+            Lazy(name, f"dialects.{path}", topic)
+            for topic, *rows in map(str.splitlines, _PASSES.strip().split("\n\n"))
+            for name, path in map(str.split, rows)
+        ),
+        *(Lazy(n, f"conversion.passes.{path}", "Cleaning up") for n, path in _CLEANUPS.items()),
     ],
     spellings="dialects.releases:SPELLINGS",
 )

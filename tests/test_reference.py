@@ -4,6 +4,7 @@ import re
 
 import conversion
 import dialects
+from conversion import analysis, support
 from docs.reference import api, ops, passes
 
 
@@ -31,7 +32,7 @@ def test_a_class_has_its_members():
 
 def test_no_public_name_is_missing():
     words = set(re.findall(r"\w+", " ".join(filter(None, [*api.page(), *ops.page()]))))
-    assert set(conversion.__all__) <= words
+    assert {*conversion.__all__, *analysis.__all__, *support.__all__} <= words
 
 
 def test_a_constructor_leaves_out_the_results_that_follow():

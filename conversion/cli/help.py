@@ -1,6 +1,6 @@
 """`--help`, from the docstrings and options of the passes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from inspect import cleandoc
 from textwrap import wrap
 
@@ -9,7 +9,19 @@ from conversion.passes.manager import pass_named
 from conversion.passes.options import Options, describe_type, option_name
 from conversion.registry import REGISTRY
 
-_WIDTH, _NAME_WIDTH = 120, 42
+Row = tuple[str, str]
+
+_WIDTH = 120
+_USAGE = f"""usage: {COMMAND} [FILE] [--pass | --pass="a=1 b"]... [flag]...
+
+Runs the passes in the order given. One marked * has options, which --help=PASS explains."""
+_FLAG_TOPICS = {
+    "o": "Flags for input and output",
+    "split_input_file": "Flags for testing and debugging",
+    "mlir_print_op_generic": "Flags for printing",
+    "mlir_timing": "Other flags",
+}
+"""The heading that starts at each of these flags."""
 _BY_FLAG = {
     "o": " FILE",
     "with_": "=TOOL",
@@ -28,35 +40,47 @@ def help_text(topic: str) -> str:
     if topic:
         kind = pass_named(topic)
         about = f"--{topic}: {cleandoc(kind.__doc__ or '')}"
-        options = "\n".join(_options(kind, ""))
-        return f"{about}\n\nOptions:\n{options}" if options else about
-    usage = f'usage: {COMMAND} [FILE] [--pass | --pass="a=1 b"]... [flag]...'
-    passes, flags = "\n".join(_passes()), "\n".join(_options(Flags, "--"))
-    return f"{usage}\n\nPasses [and their options]:\n{passes}\n\nFlags:\n{flags}"
+        options = list(_options(kind, "").values())
+        return f"{about}\n\n{_section('Options', options)}" if options else about
+    return "\n\n".join([_USAGE, *_pass_sections(), *_flag_sections()])
 
 
-def _row(name: str, text: str) -> list[str]:
-    start = f"  {name} ".ljust(_NAME_WIDTH)
-    indent = " " * _NAME_WIDTH
-    lines = wrap(
-        text, _WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False
-    )
-    return lines or [start.rstrip()]
+def _section(heading: str, rows: Sequence[Row]) -> str:
+    indent, lines = " " * (max(len(name) for name, _ in rows) + 4), [f"{heading}:"]
+    for name, text in rows:
+        start = f"  {name}".ljust(len(indent))
+        lines += wrap(
+            text, _WIDTH, initial_indent=start, subsequent_indent=indent, break_on_hyphens=False
+        ) or [start.rstrip()]
+    return "\n".join(lines)
 
 
-def _passes() -> Iterator[str]:
-    for name in REGISTRY.pass_names():
-        kind = pass_named(name)
-        text = cleandoc(kind.__doc__ or "").partition("\n")[0]
-        if kind.field_defaults:
-            text += f" [{' '.join(map(option_name, kind.field_defaults))}]"
-        yield from _row(f"--{name}", text)
+def _pass_sections() -> Iterator[str]:
+    for topic, names in REGISTRY.passes_by_topic().items():
+        yield _section(topic or "From plugins", list(map(_pass_row, names)))
 
 
-def _options(kind: type[Options], dashes: str) -> Iterator[str]:
+def _pass_row(name: str) -> Row:
+    kind = pass_named(name)
+    summary = cleandoc(kind.__doc__ or "").partition("\n")[0]
+    return f"--{name}{'*' if kind.field_defaults else ''}", summary
+
+
+def _flag_sections() -> Iterator[str]:
+    sections: list[tuple[str, list[Row]]] = []
+    for field, row in _options(Flags, "--").items():
+        if field in _FLAG_TOPICS:
+            sections.append((_FLAG_TOPICS[field], []))
+        sections[-1][1].append(row)
+    return (_section(heading, rows) for heading, rows in sections)
+
+
+def _options(kind: type[Options], dashes: str) -> dict[str, Row]:
+    rows = {}
     for field, hint in kind.field_types().items():
         takes = describe_type(hint)
         placeholder = (kind is Flags and _BY_FLAG.get(field)) or _BY_TYPE.get(takes, "=X")
         choices = f" X is {takes}." if placeholder == "=X" and " or " in takes else ""
         name = f"{dashes[: len(field)]}{option_name(field)}{placeholder}"
-        yield from _row(name, kind.option_help.get(field, "") + choices)
+        rows[field] = name, kind.option_help.get(field, "") + choices
+    return rows

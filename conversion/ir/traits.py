@@ -9,7 +9,8 @@ from conversion.ir.attributes import IntegerAttr, StringAttr
 from conversion.ir.core import Op, Value
 
 if TYPE_CHECKING:
-    pass
+    from conversion.ir.base import Type
+    from conversion.ir.builder import Builder
 
 
 class Terminator(Op):
@@ -67,6 +68,12 @@ class ConstantLike(Op):
 
 class Elementwise(Op):
     """On vectors or tensors, does to each element what it does to scalars."""
+
+    def build_on_scalars(
+        self, builder: Builder, operands: Sequence[Value], result_types: Sequence[Type]
+    ) -> Sequence[Value]:
+        """Builds what it does to one element. Override if the op itself takes no scalars."""
+        return builder.insert(self.create(operands, result_types, self.attributes)).results
 
 
 class ViewLike(Op):

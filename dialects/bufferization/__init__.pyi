@@ -1,7 +1,10 @@
 from dialects.bufferization.attributes import (
     BUFFER_LAYOUT as BUFFER_LAYOUT,
+    IREE_OUTPUT as IREE_OUTPUT,
     RESULT as RESULT,
     WRITABLE as WRITABLE,
+    donations_of as donations_of,
+    marked_writable as marked_writable,
 )
 from dialects.bufferization.bufferize import (
     BufferizationBufferize as BufferizationBufferize,
@@ -46,11 +49,14 @@ from dialects.bufferization.interface.copies import (
 )
 from dialects.bufferization.interface.custom_buffers import AllocatableBuffer as AllocatableBuffer
 from dialects.bufferization.interface.effects import (
+    Alias as Alias,
     Commit as Commit,
+    DeclaredEffects as DeclaredEffects,
     Recipe as Recipe,
     TensorEffects as TensorEffects,
     WriteEffect as WriteEffect,
     before_analysis as before_analysis,
+    declared_effects as declared_effects,
     is_tensor as is_tensor,
     tensor_effects as tensor_effects,
 )
@@ -104,6 +110,7 @@ from dialects.bufferization.pipelines.one_shot import OneShotBufferize as OneSho
 from dialects.bufferization.pipelines.run import (
     bufferize_all as bufferize_all,
     plan_bufferization as plan_bufferization,
+    registered_passes as registered_passes,
 )
 from dialects.bufferization.reports.explanations import (
     Copy as Copy,

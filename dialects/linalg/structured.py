@@ -29,7 +29,7 @@ from conversion import (
     cacheable,
     result,
 )
-from conversion.support.lazy import load
+from conversion.support import deferred
 from dialects.linalg import rules
 
 OPERANDS_FORMAT = "custom<operands>($inputs, $outputs)"
@@ -97,7 +97,7 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
         """What an iteration computes. A named op builds it anew for each call."""
         if self.regions:
             return self.regions[0]
-        region: Region = load("dialects.linalg.bodies:build")(self)
+        region: Region = deferred("dialects.linalg.bodies:build")(self)
         return region
 
     def uses_element(self, index: int) -> bool:

@@ -7,10 +7,12 @@ from conversion import (
     STATIC,
     AnyTensor,
     Attr,
+    Builder,
     Dialect,
     Effect,
     Elementwise,
     IndexType,
+    IntegerType,
     Op,
     Operand,
     Operands,
@@ -21,6 +23,7 @@ from conversion import (
     SingleBlock,
     TensorType,
     Type,
+    UnrealizedConversionCastOp,
     Value,
     always,
     attr,
@@ -269,6 +272,23 @@ class BitcastOp(_Pure, Elementwise, name="tensor.bitcast", format=f"$source {SOU
         check_same_shape(self, self.source.type, self.result.type)
         width = bit_width(self.source.type)
         self.require(width and width == bit_width(self.result.type), "needs numbers of one width")
+
+    def build_on_scalars(
+        self, builder: Builder, operands: Sequence[Value], result_types: Sequence[Type]
+    ) -> Sequence[Value]:
+        from dialects.arith.ops import BitcastOp as ScalarBitcastOp
+
+        def signless(type_: Type) -> Type:  # arith knows no other integers
+            return IntegerType(type_.width) if isinstance(type_, IntegerType) else type_
+
+        def cast(value: Value, type_: Type) -> Value:
+            if value.type is type_:
+                return value
+            return builder.insert(UnrealizedConversionCastOp([value], [type_])).results[0]
+
+        bits = cast(operands[0], signless(operands[0].type))
+        result = builder.insert(ScalarBitcastOp(bits, signless(result_types[0]))).result
+        return [cast(result, result_types[0])]
 
 
 class CollapseShapeOp(

@@ -166,12 +166,15 @@ def test_version_and_dialects(opt):
     assert re.fullmatch(r"Available Dialects: .*arith,.*tensor.*\n", opt("--show-dialects").output)
 
 
-def test_help_lists_everything_on_two_screens(shell):
-    text = shell("conversion-opt --help").output
-    words = set(re.findall(r"\w[\w-]*", text))
-    assert set(map(option_name, Flags.field_defaults)) <= words
-    assert {"bufferize", "cse", ONE_SHOT, "bufferize-function-boundaries"} <= words
-    assert len(text.splitlines()) <= 120 and max(map(len, text.splitlines())) <= 120
+def test_help_gives_each_pass_and_flag_one_line_under_a_heading(shell):
+    _, _, *sections = shell("conversion-opt --help").output.strip().split("\n\n")
+    listed = {}
+    for heading, *rows in map(str.splitlines, sections):
+        assert all(row.startswith("  -") and len(row) <= 120 for row in rows), heading
+        listed |= {re.match(r" +-+([\w-]+\*?)", row)[1]: heading for row in rows}
+    assert set(map(option_name, Flags.field_defaults)) <= listed.keys()
+    assert listed["bufferize*"] == listed[f"{ONE_SHOT}*"] == "Bufferizing everything:"
+    assert listed["cse"] == "Cleaning up:" and listed["o"] == "Flags for input and output:"
 
 
 def test_help_on_a_pass_explains_each_option(opt):

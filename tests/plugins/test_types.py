@@ -32,9 +32,13 @@ def rejected(*command, **environment):
     return {(name, int(number)) for name, number in places}
 
 
-def test_mypy():
+def test_mypy(tmp_path):
+    page = (ROOT / "docs" / "bufferizable-ops.md").read_text(encoding="utf-8")
+    examples = tmp_path / "manual.py"
+    examples.write_text("\n".join(re.findall(r"(?s)```python\n(.*?)```", page)), encoding="utf-8")
+    assert "AllocatableBuffer" in examples.read_text(encoding="utf-8")
     flags = ["--strict", "--explicit-package-bases", "--follow-imports=silent"]
-    flags += ["--cache-dir=.mypy_cache/plugins"]
+    flags += ["--cache-dir=.mypy_cache/plugins", examples]
     assert rejected(sys.executable, "-m", "mypy", *flags, *SOURCES, MYPYPATH=str(EXAMPLE)) == WRONG
 
 

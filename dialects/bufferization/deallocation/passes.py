@@ -30,7 +30,7 @@ class BufferDeallocation(_Deallocation, name="buffer-deallocation"):
 
 
 class OwnershipBasedBufferDeallocation(_Deallocation, name="ownership-based-buffer-deallocation"):
-    """Free each buffer once. Unlike upstream's, it leaves nothing to simplify or lower."""
+    """Free each buffer once. Unlike upstream's, it leaves nothing to lower."""
 
 
 class BufferizationLowerDeallocations(Pass, name="bufferization-lower-deallocations"):

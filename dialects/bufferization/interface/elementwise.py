@@ -7,20 +7,16 @@ from conversion import (
     Block,
     ConversionPatternRewriter,
     Elementwise,
-    IntegerType,
     MemRefType,
     Op,
     Region,
     SelectLike,
     TensorType,
-    Type,
-    UnrealizedConversionCastOp,
     Value,
     conversion_pattern,
     element_of,
     expect,
 )
-from dialects.arith.ops import BitcastOp
 from dialects.bufferization.interface.adaptor import BufferAdaptor
 from dialects.bufferization.interface.builder.buffers import as_buffer
 from dialects.bufferization.interface.control_flow import common_type, convert_buffer
@@ -28,7 +24,6 @@ from dialects.bufferization.interface.copies import WRONG_LAYOUT
 from dialects.bufferization.interface.effects import TensorEffects, is_tensor, tensor_effects
 from dialects.common.windows import dynamic_part
 from dialects.linalg.ops import GenericOp, YieldOp
-from dialects.tensor import ops as tensor
 
 
 def _selects_whole(op: Op) -> bool:
@@ -87,7 +82,10 @@ def _flattened(unranked: Value, adaptor: BufferAdaptor) -> Value:
 
 
 def _apply(
-    op: Op, inputs: Sequence[Value], outputs: Sequence[Value], rewriter: ConversionPatternRewriter
+    op: Elementwise,
+    inputs: Sequence[Value],
+    outputs: Sequence[Value],
+    rewriter: ConversionPatternRewriter,
 ) -> None:
     """Builds the loop nest that applies `op` to each element."""
     written = [expect(output, MemRefType) for output in outputs]
@@ -101,21 +99,4 @@ def _apply(
     with rewriter.excursion():
         rewriter.at_end(body)
         elements, types = body.arguments[: len(inputs)], [buffer.type.element for buffer in written]
-        if isinstance(op, tensor.BitcastOp):
-            bits = _as(elements[0], _signless(elements[0].type), rewriter)
-            cast = rewriter.insert(BitcastOp(bits, _signless(types[0])))
-            rewriter.insert(YieldOp([_as(cast.result, types[0], rewriter)]))
-        else:
-            scalar = rewriter.insert(op.create(elements, types, op.attributes))
-            rewriter.insert(YieldOp(scalar.results))
-
-
-def _signless(type_: Type) -> Type:
-    return IntegerType(type_.width) if isinstance(type_, IntegerType) else type_
-
-
-def _as(value: Value, type_: Type, rewriter: ConversionPatternRewriter) -> Value:
-    """arith knows only signless integers."""
-    if value.type is type_:
-        return value
-    return rewriter.insert(UnrealizedConversionCastOp([value], [type_])).results[0]
+        rewriter.insert(YieldOp(op.build_on_scalars(rewriter, elements, types)))

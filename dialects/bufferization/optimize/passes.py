@@ -27,7 +27,7 @@ class _OnEachFunction(Pass):
 
 
 class PackBuffers(_OnEachFunction, name="pack-buffers"):
-    """Put the buffers that don't escape into one allocation, at offsets chosen by lifetime."""
+    """Pack the buffers that don't escape into one allocation, by their lifetimes."""
 
     alignment: int = option(default=ALIGNMENT, help="Of each buffer, in bytes.")
 

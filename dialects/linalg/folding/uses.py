@@ -17,15 +17,8 @@ from conversion import (
     Value,
 )
 from dialects.arith.ops import ConstantOp
-from dialects.bufferization.interface.effects import (
-    Alias,
-    Declare,
-    DeclaredEffects,
-    TensorEffects,
-    declaration_for,
-)
+from dialects.bufferization import Alias, DeclaredEffects, declared_effects, registered_passes
 from dialects.bufferization.ops import AllocTensorOp, MaterializeInDestinationOp
-from dialects.bufferization.pipelines.run import registered_passes
 from dialects.linalg.folding.steps import RESHAPES
 from dialects.linalg.ops import FillOp
 from dialects.tensor import ops as tensor
@@ -57,7 +50,7 @@ class ReadOnlyUses:
 
     def __init__(self) -> None:
         self._symbols = Symbols()
-        self._declarations: dict[type[Op], Declare | None] = {}
+        self._loaded: set[type[Op]] = set()
         self._uses: dict[Op, _Uses] = {}
         self._sources: dict[Value, list[Value]] = {}
         """For each tensor that has been followed, those of which it is an alias."""
@@ -106,8 +99,8 @@ class ReadOnlyUses:
             uses = self._uses[op] = _Uses()
             if isinstance(op, _COPY_THEIR_SOURCES):
                 uses.taken.update(op.operands)
-            elif declare := self._declaration(type(op)):
-                _add_declared(op, declare, uses)
+            elif effects := self._effects_of(op):
+                _add_declared(effects, uses)
             elif (targets := self._targets(op)) is not None:
                 for operand, target in zip(reversed(op.operands), reversed(targets), strict=False):
                     uses.passes(operand, target)
@@ -115,11 +108,11 @@ class ReadOnlyUses:
                 uses.taken.update(op.operands)
         return self._uses[op]
 
-    def _declaration(self, kind: type[Op]) -> Declare | None:
-        if kind not in self._declarations:
-            registered_passes([kind])  # the effects are declared beside the patterns
-            self._declarations[kind] = declaration_for(kind)
-        return self._declarations[kind]
+    def _effects_of(self, op: Op) -> DeclaredEffects | None:
+        if type(op) not in self._loaded:
+            self._loaded.add(type(op))
+            registered_passes([type(op)])  # the effects are declared beside the patterns
+        return declared_effects(op)
 
     def _targets(self, op: Op) -> tuple[Value, ...] | None:
         """Where the last operands go, if the op is a direct call or ends an arm of a branch."""
@@ -132,9 +125,7 @@ class ReadOnlyUses:
         return None
 
 
-def _add_declared(op: Op, declare: Declare, uses: _Uses) -> None:
-    effects = DeclaredEffects()
-    declare(op, TensorEffects(op, effects))
+def _add_declared(effects: DeclaredEffects, uses: _Uses) -> None:
     for write in effects.writes:
         uses.taken.update(filter(None, (write.tensor, write.source)))
     views = [(s, a.result) for a in effects.outputs if isinstance(a, Alias) for s in a.sources]
