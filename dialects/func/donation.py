@@ -30,6 +30,7 @@ from dialects.bufferization import (
 )
 from dialects.cf.ops import AssertOp
 from dialects.memref.indices import have_same_sizes
+from dialects.memref.ops import CopyOp
 
 
 def leave_in_arguments(
@@ -40,15 +41,15 @@ def leave_in_arguments(
 ) -> list[Value]:
     """Builds the copies before the return that `adaptor` is for. Returns what that then returns."""
     build, end = adaptor.buffers, adaptor.op
-    saved = {
-        decision.write.tensor: decision.cause for decision in adaptor.plan.decisions(end) or ()
-    }
+    decisions = adaptor.plan.decisions(end) or ()
+    saved = {decision.write.tensor: decision.cause for decision in decisions}
+    turns = {decision.write.tensor: turn for turn, decision in enumerate(decisions)}
     returned = [
         build.duplicate(as_buffer(buffer), cause) if (cause := saved.get(tensor)) else buffer
         for tensor, buffer in zip(end.operands, buffers, strict=True)
     ]
-    for result, position in donations.items():
-        source, target = returned[result], function.regions[0].entry.arguments[position]
+    for result in sorted(donations, key=lambda result: turns.get(end.operands[result], -1)):
+        source, target = returned[result], function.regions[0].entry.arguments[donations[result]]
         if not is_same_view(source, target):
             _assert_same_sizes(source, target, build, f"result {result} of @{function.symbol}")
             cause = Cause("donated", function.name, function.origin)
@@ -78,3 +79,6 @@ def drop_donated_results(root: Op, donations: Mapping[FunctionLike, Mapping[int,
         for position in donated.values():
             entries[position] = entries[position].updated({RESULT: None, WRITABLE: TRUE})
         rewriter.set_attributes(function, {"arg_attrs": ArrayAttr(tuple(entries))})
+    for copy in root.find(CopyOp):  # of a call's result into the argument that it now is
+        if is_same_view(copy.source, copy.target):
+            rewriter.erase_op(copy)

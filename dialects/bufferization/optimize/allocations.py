@@ -14,6 +14,7 @@ from conversion import (
 )
 from conversion.analysis import BufferUses, CalleeEffects, CallGraph, may_run_later
 from dialects.bufferization.attributes import is_marked_manual
+from dialects.bufferization.interface.options import current_options
 from dialects.memref.ops import (
     AllocOp,
     CastOp,
@@ -53,13 +54,16 @@ def local_allocations(uses: BufferUses) -> list[AllocOp]:
 def may_be_thread_shared(op: AllocOp) -> bool:
     """Whether other threads may see the buffer, and still use it after this one is done with it.
 
-    That takes a memory space. A numbered one counts only if it is that of workgroups, or if the
-    code may be a kernel.
+    That takes a memory space. A numbered one, or the one that the options give all buffers, counts
+    only if it is that of workgroups, or if the code may be a kernel.
     """
     space = op.result.type.memory_space
     if space is None or "<private>" in str(space):
         return False
-    if not isinstance(space, IntegerAttr) or space.value == _THREAD_SHARED_SPACE:
+    if isinstance(space, IntegerAttr):
+        if space.value == _THREAD_SHARED_SPACE:
+            return True
+    elif space is not current_options().memory_space or "workgroup" in str(space).lower():
         return True
     return any(may_run_later(outer) or isinstance(outer, KernelLike) for outer in op.ancestors())
 

@@ -1,11 +1,15 @@
 """Packs the buffers of a block into as few arenas as its peak allows.
 
 An arena is held from its first buffer's first use to the last use of all. If that would raise the
-peak at some step, as beside a result or a call, the arena is cut there. The buffers that live at
-that step stay on their own, and those before and after it are tried again.
+peak at some step, as beside a result or a call, it gives way:
+
+- If leaving out one buffer at each of its fullest steps makes it small enough, those stay out. They
+  are of one size and apart in time, so the pool can give them one slot, which may be the result's.
+- Otherwise it is cut at that step. The buffers that live there stay out, and those before and after
+  it are tried again.
 """
 
-from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
@@ -20,7 +24,7 @@ _TOLERANCE = 32
 _MOST_GAPS = 6
 """An arena is cut too if its gaps add more than one part in so many to its size."""
 
-_DEEPEST_CUT = 32
+_MOST_TRIES = 32
 
 
 def pack_block(
@@ -35,39 +39,79 @@ def pack_block(
         return
     columns = ([max(limit[s] - n, 0) for n in demand.needed(s)] for s in demand.scenarios)
     spare = [min(each) + limit[0] // _TOLERANCE for each in zip(*columns, strict=True)]
+    packer = _Packer(demand, spare, alignment)
     for group in spaces.values():
-        for members, layout in _cut(group, demand.steps, spare, alignment, _DEEPEST_CUT):
+        for members, layout in packer.arenas(group, _MOST_TRIES):
             yield _build(members, layout), members
 
 
-def _cut(
-    members: Sequence[Temporary], steps: list[int], spare: list[int], alignment: int, depth: int
-) -> Iterator[tuple[Sequence[Temporary], ArenaLayout]]:
-    if len(members) < 2 or not depth:
-        return
-    first = bisect_right(steps, min(each.first for each in members)) - 1
-    own_steps = steps[first : bisect_right(steps, max(each.last for each in members))]
-    changes = [0] * (len(own_steps) + 1)
-    for each in members:
-        size = -(-each.bytes[0] // alignment) * alignment
-        changes[bisect_right(own_steps, each.first) - 1] += size
-        changes[bisect_right(own_steps, each.last)] -= size
-    live = list(accumulate(changes[:-1]))
+class _Packer:
+    """`spare` has, for each step, how many unused bytes an arena may hold there."""
 
-    most = max(live)
-    overfull = [step for step, used in enumerate(live) if most - used > spare[first + step]]
-    if not overfull:
-        ranges = {each.alloc: (each.first, each.last) for each in members}
-        layout = ArenaLayout(ranges, alignment, members[0].buffer.type.memory_space)
-        if layout.size <= most + most // _MOST_GAPS:
-            yield members, layout
+    def __init__(self, demand: BlockDemand, spare: list[int], alignment: int) -> None:
+        self.demand, self.spare, self.alignment = demand, spare, alignment
+
+    def arenas(
+        self, members: Sequence[Temporary], tries: int
+    ) -> Iterator[tuple[Sequence[Temporary], ArenaLayout]]:
+        if len(members) < 2 or not tries:
             return
-        overfull = [step for step, used in enumerate(live) if used == most]
-    position = own_steps[min(overfull, key=lambda step: abs(2 * step - len(live)))]
-    before = [each for each in members if each.last < position]
-    after = [each for each in members if each.first > position]
-    for part in before, after:
-        yield from _cut(part, steps, spare, alignment, depth - 1)
+        used = self._used(members)
+        most = max(used.values())
+        excess = {step: most - n - self.spare[step] for step, n in used.items()}
+        crowded = [step for step, n in excess.items() if n > 0]
+        if not crowded:
+            ranges = {each.alloc: (each.first, each.last) for each in members}
+            layout = ArenaLayout(ranges, self.alignment, members[0].buffer.type.memory_space)
+            if layout.size <= most + most // _MOST_GAPS:
+                yield members, layout
+                return
+            crowded = [step for step, n in used.items() if n == most]
+        elif left_out := self._one_at_each_fullest_step(members, used, max(excess.values())):
+            yield from self.arenas([each for each in members if each not in left_out], tries - 1)
+            return
+        middle = (min(used) + max(used)) / 2
+        cut = self.demand.steps[min(crowded, key=lambda step: abs(step - middle))]
+        yield from self.arenas([each for each in members if each.last < cut], tries - 1)
+        yield from self.arenas([each for each in members if each.first > cut], tries - 1)
+
+    def _size(self, member: Temporary) -> int:
+        return -(-member.bytes[0] // self.alignment) * self.alignment
+
+    def _steps(self, member: Temporary) -> range:
+        return range(self.demand.step_at(member.first), self.demand.step_at(member.last) + 1)
+
+    def _used(self, members: Sequence[Temporary]) -> dict[int, int]:
+        """For each step of their arena's life, the bytes of the members that are live."""
+        changes = Counter[int]()
+        for each in members:
+            steps, size = self._steps(each), self._size(each)
+            changes[steps.start] += size
+            changes[steps.stop] -= size
+        life = range(min(changes), max(changes))
+        return dict(zip(life, accumulate(changes[step] for step in life), strict=True))
+
+    def _one_at_each_fullest_step(
+        self, members: Sequence[Temporary], used: dict[int, int], excess: int
+    ) -> set[Temporary]:
+        """Members without which the arena is `excess` bytes smaller; none if there are no such."""
+        size = min((n for n in map(self._size, members) if n >= excess), default=None)
+        lives = {each: self._steps(each) for each in members if self._size(each) == size}
+        pending = sorted(lives, key=lambda each: -lives[each].start)
+        chosen, free_from, allowed = set[Temporary](), 0, max(used.values()) - excess
+        for step in (step for step, n in used.items() if n > allowed):
+            if step < free_from:
+                continue
+            started = []
+            while pending and lives[pending[-1]].start <= step:
+                started.append(pending.pop())
+            live = [each for each in started if step in lives[each]]
+            live = [each for each in live if lives[each].start >= free_from]
+            if not live:
+                return set()
+            chosen.add(longest := max(live, key=lambda each: lives[each].stop))
+            free_from = lives[longest].stop
+        return chosen
 
 
 def _build(members: Sequence[Temporary], layout: ArenaLayout) -> Temporary:

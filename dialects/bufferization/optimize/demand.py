@@ -11,7 +11,7 @@ first, and must leave room for the second.
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import accumulate
 from operator import sub
 from typing import NamedTuple
@@ -43,6 +43,10 @@ class Peak(NamedTuple):
 
     certain: Bytes = NO_BYTES
     possible: Bytes = NO_BYTES
+
+    def without(self, temporaries: Sequence[Temporary]) -> Peak:
+        """The peak once these, which are live at it, are someone else's."""
+        return Peak(less(self.certain, temporaries), less(self.possible, temporaries))
 
 
 class Temporary:
@@ -109,6 +113,11 @@ class BlockDemand(Memoizing):
                 peak.certain if is_certain else peak.possible
             )[scenario]
         return totals
+
+    def room_inside(self, op: Op, limit: Bytes) -> Bytes:
+        """What one of the `inner` ops may take, if the block may take `limit`."""
+        step, last = self.step_at(self.order.start[op]), self.scenarios[-1]
+        return tuple(max(size - self.live[min(s, last)][step], 0) for s, size in enumerate(limit))
 
     @memoized
     def peak(self) -> Peak:

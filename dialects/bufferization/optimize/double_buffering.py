@@ -5,15 +5,27 @@ If the iter_arg is dead before the new buffer is first used, one buffer is enoug
 1. The new buffer is a tensor's, so nobody relies on its address. It is yielded whole and once, and
    gets no other name.
 2. The iter_arg gets no other name either, so it is dead when the iteration ends.
-3. The initial buffer has the same sizes, and is used no more. Otherwise a copy of it is.
-4. Holding the buffers throughout does not raise the loop's peak.
+3. The initial buffer has the same sizes, and its elements are needed no more. Otherwise the loop
+   starts from a copy of it.
+4. Holding the buffers throughout does not raise the function's peak.
 """
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from operator import add, sub
 from typing import NamedTuple
 
-from conversion import LoopLike, MemRefType, Op, Rewriter, Terminator, Value, expect
+from conversion import (
+    Block,
+    FunctionLike,
+    LoopLike,
+    MemRefType,
+    Op,
+    Rewriter,
+    Terminator,
+    Value,
+    expect,
+)
 from conversion.analysis import ALLOCATED_BY_PASS, BufferUses, is_buffer
 from dialects.bufferization.interface.builder.buffers import BufferBuilder, as_buffer
 from dialects.bufferization.interface.copies import Cause
@@ -21,9 +33,9 @@ from dialects.bufferization.interface.options import BufferizationOptions
 from dialects.bufferization.optimize.allocations import may_be_thread_shared, whole_allocation
 from dialects.bufferization.optimize.demand import BlockDemand, MemoryDemand, Peak, Temporary
 from dialects.bufferization.optimize.iter_args import carry_more, drop_unchanged, rings_of
-from dialects.bufferization.optimize.sizes import NEGLIGIBLE
+from dialects.bufferization.optimize.sizes import NEGLIGIBLE, NO_BYTES, Bytes
 from dialects.memref.indices import have_same_sizes
-from dialects.memref.ops import AllocOp
+from dialects.memref.ops import AllocOp, CopyOp
 from dialects.memref.view_types import is_row_major
 
 
@@ -51,11 +63,12 @@ def double_buffer(
     if not (loops := [loop for loop in loops if any(map(is_buffer, loop.results))]):
         return
     demand, chosen = MemoryDemand(uses, peaks), dict[LoopLike, list[_Carried]]()
-    for loop in loops:
+    budgets = _Budgets(demand)
+    for loop in reversed(loops):  # outer loops spend their share first
         if body := demand.blocks.get(loop.regions[-1].entry):
             found = _candidates(loop, demand, body)
-            chosen[loop] = found if at_any_cost else _affordable(found, loop, uses, body)
-    for loop, carried in chosen.items():
+            chosen[loop] = found if at_any_cost else budgets.affordable(found, loop, body)
+    for loop, carried in reversed(chosen.items()):
         if carried:
             _rewrite(loop, carried, options)
 
@@ -70,7 +83,7 @@ def _candidates(loop: LoopLike, demand: MemoryDemand, body: BlockDemand) -> list
         found = uses.of(buffer)
         return passed[buffer] == 1 and found.escapes == [by] and not (found.captures or found.frees)
 
-    carried = []
+    carried, skipped = [], loop.induction_variables
     columns = rings_of(loop), loop.initial_values, loop.passed_on(last)
     for position, (ring, initial, yielded) in enumerate(zip(*columns, strict=True)):
         alloc = whole_allocation(yielded)
@@ -93,15 +106,32 @@ def _candidates(loop: LoopLike, demand: MemoryDemand, body: BlockDemand) -> list
             until = max((uses.order.last_position(op, end) for op in found.users), default=0)
             old = Temporary(argument, new.extent, end, body.steps[0], until, True)
             first = whole_allocation(initial)
+            start = initial if first is None else first.result
             owns_initial = (
-                first is not None
-                and first.parent is loop.parent
-                and _is_plain(first)
-                and is_only_passed(first.result, loop)
-                and uses.of(first.result).users[-1] is loop
+                start.block is loop.parent
+                and is_only_passed(start, loop)
+                and _is_given_up(start, loop, loop.results[ring[-1].index - skipped], uses)
             )
             carried.append(_Carried(position, old, new, owns_initial))
     return carried
+
+
+def _is_given_up(start: Value, loop: LoopLike, result: Value, uses: BufferUses) -> bool:
+    """Whether it is a buffer that dies at the loop, or an argument that only awaits the result."""
+    users, function = uses.of(start).users, uses.order.root
+    if isinstance(start.owner, AllocOp):
+        return _is_plain(start.owner) and users[-1] is loop
+    if not uses.is_argument(start) or not isinstance(function, FunctionLike):
+        return False
+    copy, found = users[-1], uses.of(result)
+    return (
+        bool(function.is_argument_writable(start.index))
+        and isinstance(copy, CopyOp)
+        and (copy.source, copy.target, copy.parent) == (result, start, loop.parent)
+        and users[-2] is loop
+        and found.is_local
+        and found.users[-1] is copy
+    )
 
 
 def _is_plain(op: AllocOp | None) -> bool:
@@ -111,26 +141,57 @@ def _is_plain(op: AllocOp | None) -> bool:
     )
 
 
-def _affordable(
-    carried: Sequence[_Carried], loop: LoopLike, uses: BufferUses, body: BlockDemand
-) -> list[_Carried]:
-    """All that are tiny, and the others if the peak stays. A buffer that is freed is not copied."""
-    tiny = [each for each in carried if each.new.bytes[-1] <= NEGLIGIBLE]
-    initial = [uses.base(value) if is_buffer(value) else value for value in loop.initial_values]
+class _Budgets:
+    """How many bytes each block may take without raising the function's peak."""
 
-    def is_free_to_start(each: _Carried) -> bool:
-        base = initial[each.position]
-        return each.owns_initial or uses.is_argument(base) or uses.is_constant(base)
+    def __init__(self, demand: MemoryDemand) -> None:
+        self.demand, self.uses = demand, demand.uses
+        self._limits: dict[Block, Bytes] = {}
 
-    large = [each for each in carried if each.new.bytes[-1] > NEGLIGIBLE and is_free_to_start(each)]
-    for scenario in body.scenarios:
-        needed = body.needed(scenario)
-        old = body.profile((each.old for each in large), scenario)
-        new = body.profile((each.new for each in large), scenario)
-        held = sum(each.new.bytes[scenario] * (1 + each.needs_two) for each in large)
-        if held + max(map(int.__sub__, needed, new)) > max(map(int.__add__, needed, old)):
+    def _limit(self, block: Block) -> Bytes:
+        if block not in self._limits:
+            op, budget = block.parent_op, NO_BYTES
+            if op is not None and (outer := self._around(op)) and op in outer.inner:
+                budget = outer.room_inside(op, self._limit(op.block))
+            self._limits[block] = tuple(map(max, self.demand.blocks[block].peak.certain, budget))
+        return self._limits[block]
+
+    def _around(self, op: Op) -> BlockDemand | None:
+        return None if op is self.uses.order.root else self.demand.blocks.get(op.block)
+
+    def affordable(
+        self, carried: Sequence[_Carried], loop: LoopLike, body: BlockDemand
+    ) -> list[_Carried]:
+        """All that are tiny, and the others if there is room for them all."""
+        tiny = [each for each in carried if each.new.bytes[-1] <= NEGLIGIBLE]
+        large = [
+            each
+            for each in carried
+            if each.new.bytes[-1] > NEGLIGIBLE and (each.owns_initial or self._outlives(each, loop))
+        ]
+        if not large:
             return tiny
-    return tiny + large
+        block, others = loop.regions[-1].entry, list(NO_BYTES)
+        for scenario in range(len(NO_BYTES)):
+            needed = body.needed(scenario)
+            old = body.profile((each.old for each in large), scenario)
+            new = body.profile((each.new for each in large), scenario)
+            held = sum(each.new.bytes[scenario] * (1 + each.needs_two) for each in large)
+            owned = sum(each.new.bytes[scenario] for each in large if each.owns_initial)
+            limit = max(*map(add, needed, old), self._limit(block)[scenario] + owned)
+            others[scenario] = max(map(sub, needed, new))
+            if held + others[scenario] > limit:
+                return tiny
+        self._limits[block] = tuple(map(min, others, body.peak.certain))
+        return tiny + large
+
+    def _outlives(self, carried: _Carried, loop: LoopLike) -> bool:
+        """Whether the initial buffer stays anyway. One that the loop would free is not copied."""
+        uses = self.uses
+        base = uses.base(loop.initial_values[carried.position])
+        if uses.is_argument(base) or uses.is_constant(base):
+            return True
+        return uses.order.start[uses.of(base).users[-1]] > uses.order.finish(loop)
 
 
 def _rewrite(loop: LoopLike, carried: Sequence[_Carried], options: BufferizationOptions) -> None:

@@ -4,25 +4,34 @@ What must hold, for a copy from the buffer S to the window W of the buffer D:
 
 1. S is a local allocation in the block of the copy, and is not written after the copy.
 2. D is an allocation that has not escaped by the end of S's life, or a writable argument.
-3. From S's first use to the copy, nothing else reads or writes W.
+3. From S's first use to the copy, nothing else reads or writes W. That first use may read W, if it
+   reads each element only to write the same element of S.
 4. From the copy to S's last use, nothing writes W.
 5. All users of S take W's layout (see `relayout`), and W can be made where S is.
+6. Allocating D that much earlier does not raise the peak of the block.
 
 Copies are decided last to first, so that D's own fate is known. If D is forwarded too, S must
 also live within the span for which rules 3 and 4 were shown for D.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from conversion import MemRefType, Op, Rewriter, Value, ViewLike, add_sizes, expect
 from conversion.analysis import FOREVER, BufferUses, is_allocation, is_buffer
 from dialects.bufferization.attributes import is_marked_manual
 from dialects.bufferization.inplace.subsets import Subset
-from dialects.bufferization.interface.builder.buffers import without_casts
+from dialects.bufferization.interface.builder.buffers import (
+    is_same_view,
+    is_window_of,
+    without_casts,
+)
 from dialects.bufferization.interface.motion import ops_to_hoist
 from dialects.bufferization.optimize.allocations import may_be_thread_shared
+from dialects.bufferization.optimize.demand import Peak
+from dialects.bufferization.optimize.merging import raising_the_peak
 from dialects.bufferization.optimize.relayout import apply_relayout, plan_relayout
+from dialects.linalg.structured import StructuredOp
 from dialects.memref import ops
 from dialects.memref.indices import have_same_sizes, window_key
 from dialects.memref.view_types import collapsed_type, expanded_type, is_row_major
@@ -39,10 +48,10 @@ class _Span(NamedTuple):
     latest: int = FOREVER
 
 
-def forward_copies(uses: BufferUses, pieces: Collection[Value]) -> None:
+def forward_copies(uses: BufferUses, pieces: Collection[Value], peaks: Mapping[Op, Peak]) -> None:
     """Removes the copies into windows whose source can live there from the start.
 
-    `pieces` are windows that nothing touches before their copy.
+    `pieces` are windows that nothing touches before their copy, and `peaks` are those of callees.
     """
     copies = [
         op
@@ -51,9 +60,23 @@ def forward_copies(uses: BufferUses, pieces: Collection[Value]) -> None:
         and (isinstance(op.target.owner, ops.SubViewOp) or _fills_argument(op, uses))
     ]
     planner = _Planner(uses, pieces, {uses.base(copy.target) for copy in copies})
+    admitted = {_source_of(copy)[0]: copy for copy in reversed(copies) if planner.admits(copy)}
+    hosts = {source: uses.base(copy.target) for source, copy in admitted.items()}
+    refused = raising_the_peak(hosts, uses, peaks)
     rewriter = Rewriter()
-    for copy in [copy for copy in reversed(copies) if planner.admits(copy)]:
-        _forward(copy, rewriter)
+    for copy in filter(_copies_onto_itself, copies):
+        rewriter.erase_op(copy)
+    for source, copy in admitted.items():
+        if source not in refused:
+            _forward(copy, rewriter)
+
+
+def _copies_onto_itself(copy: ops.CopyOp) -> bool:
+    """Reshapes keep the order of the elements, and so does a slice that drops dimensions."""
+    window = copy.target.owner
+    return isinstance(window, ops.SubViewOp) and is_window_of(
+        _source_of(copy)[0], window.source, window.window
+    )
 
 
 def _fills_argument(copy: ops.CopyOp, uses: BufferUses) -> bool:
@@ -75,12 +98,8 @@ class _Planner:
     def __init__(
         self, uses: BufferUses, pieces: Collection[Value], destinations: set[Value]
     ) -> None:
-        self.uses, self.order, self.pieces, self.destinations = (
-            uses,
-            uses.order,
-            pieces,
-            destinations,
-        )
+        self.uses, self.order = uses, uses.order
+        self.pieces, self.destinations = pieces, destinations
         self.spans: dict[Value, _Span] = {}
         """For each buffer that is forwarded, how long it may live."""
         self.guests: dict[Value, list[Subset]] = {}
@@ -125,7 +144,8 @@ class _Planner:
             between = order.between(found.users, earliest, position - 1)
             before = map(found.users.__getitem__, reversed(between))
             if reader := self._first_touching(before, whole, window):
-                earliest = order.finish(reader) + 1
+                is_harmless = self._updates_elementwise(reader, copy)
+                earliest = order.start[reader] if is_harmless else order.finish(reader) + 1
         if latest > position:
             guests = self.guests.get(whole, ())
             if len(guests) > _MOST_COMPARISONS or not all(map(window.is_apart_from, guests)):
@@ -134,6 +154,25 @@ class _Planner:
             if writer := self._first_touching(after, whole, window):
                 latest = order.start[writer] - 1
         return _Span(earliest, latest)
+
+    def _updates_elementwise(self, op: Op, copy: ops.CopyOp) -> bool:
+        """Whether `op` is the first use of the copy's source, and could as well write its input."""
+        source, whole = copy.source, self.uses.base(copy.target)
+        if not isinstance(op, StructuredOp) or op.parent is not copy.parent:
+            return False
+        if list(op.operands[op.input_count :]) != [source] or source in op.operands[:-1]:
+            return False
+        *read, written = op.maps()
+        return (
+            written.is_permutation
+            and isinstance(source.owner, ops.AllocOp)
+            and self.uses.of(source).users[0] is op
+            and all(
+                indexing is written and is_same_view(value, copy.target)
+                for value, indexing in zip(op.operands, read, strict=False)
+                if is_buffer(value) and self.uses.base(value) is whole
+            )
+        )
 
     def _first_touching(self, users: Iterable[Op], whole: Value, window: Subset) -> Op | None:
         for count, op in enumerate(users):

@@ -31,7 +31,7 @@ from dialects.bufferization.optimize.sizes import Bytes
 from dialects.memref.ops import AllocOp
 
 _FAR = 12
-"""How many ops away a use must be for the ops around it to be tried early."""
+"""How many ops away a use must be for the ops around it to be tried early. Less in short blocks."""
 
 _MOST_EARLY = 48
 _LONGEST_WAIT = 3
@@ -58,15 +58,21 @@ def schedule_for_memory(uses: BufferUses, peaks: Mapping[Op, Peak]) -> None:
 
 
 def _has_idle_memory_at_peak(needs: BlockDemand, uses: BufferUses) -> bool:
-    """Whether some temporary is live at the peak without being in use there."""
-    totals = needs.needed(needs.scenarios[-1])
-    peak = totals.index(max(totals))
-    position, order = needs.steps[peak], uses.order
-    following = needs.steps[peak + 1] if peak + 1 < len(totals) else FOREVER
-    live = (each for each in needs.temporaries if each.first < position <= each.last)
-    return any(
-        not order.between(uses.of(each.buffer).users, position, following - 1) for each in live
+    """Whether a live temporary is unused by the op that reaches the peak and by the next one.
+
+    The second op matters because a new buffer is often only filled by the first.
+    """
+    totals, order = needs.needed(needs.scenarios[-1]), uses.order
+    position = needs.steps[totals.index(max(totals))]
+    live = (each for each in needs.temporaries if each.first <= position <= each.last)
+    all_users = [uses.of(each.buffer).users for each in live]
+    later = (
+        order.start[users[index]]
+        for users in all_users
+        for index in order.between(users, position + 1, FOREVER)[:1]
     )
+    following = min(later, default=position)
+    return any(not order.between(users, position, following) for users in all_users)
 
 
 class _Graph:
@@ -168,6 +174,7 @@ class _Scheduler:
         self.order: dict[int, None] = {}
         self._waiting: dict[int, int] = {}
         """For each op that waits, how many ops in a row do so up to it."""
+        self._far = min(_FAR, len(graph.ops) // _FAR)
         self._started: set[Temporary] = set()
         self._worth_trying: list[Temporary] = []
 
@@ -191,7 +198,8 @@ class _Scheduler:
             inputs = [memory for memory in graph.inputs[index] if memory is not _SHARED]
             is_cheap = len(inputs) <= 1 or len(graph.touched[index]) == 1
             is_free = self._started.isdisjoint(graph.touched[index]) and not graph.is_opaque[index]
-            waits = is_cheap and is_free and max(before, default=0) < _LONGEST_WAIT
+            is_wanted = any(graph.users[each][-1] > index for each in graph.touched[index])
+            waits = is_cheap and is_free and is_wanted and max(before, default=0) < _LONGEST_WAIT
         if waits:
             self._waiting[index] = max(before, default=0) + bool(graph.touched[index])
         return waits
@@ -217,7 +225,7 @@ class _Scheduler:
             users = graph.users[temporary]
             if len(users) <= _MOST_EARLY and graph.is_freed(temporary):
                 following = next((user for user in users if user not in self.order), now)
-                self._worth_trying += [temporary] * (following > now + _FAR)
+                self._worth_trying += [temporary] * (following > now + self._far)
 
     def _early_group(self, temporary: Temporary) -> list[int]:
         """Ops that end the life of `temporary`, and together allocate no more than they free."""

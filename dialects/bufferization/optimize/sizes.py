@@ -7,7 +7,21 @@ tried with a small and with a large value.
 
 from typing import NamedTuple
 
-from conversion import INDEX, MemRefType, Rewriter, Type, Value, constant_int, width_of
+from conversion import (
+    INDEX,
+    AffineBinary,
+    AffineConstant,
+    AffineDim,
+    AffineMap,
+    AffineSymbol,
+    MemRefType,
+    Op,
+    Rewriter,
+    Type,
+    Value,
+    constant_int,
+    width_of,
+)
 from conversion.analysis import BufferUses
 from dialects.arith.ops import IndexCastOp, MulIOp
 from dialects.common.windows import Index
@@ -73,7 +87,24 @@ def _factors(size: Index, depth: int = _DEEPEST_PRODUCT) -> list[object]:
     is_wide = width_of(size.type) >= width_of(INDEX)
     if isinstance(op, MulIOp | IndexCastOp) and depth and is_wide:
         return [factor for operand in op.operands for factor in _factors(operand, depth - 1)]
+    if isinstance(op, Op) and depth and (scaled := _as_multiple(op)):
+        return [scaled[0], *_factors(scaled[1], depth - 1)]
     return [index_key(size)]
+
+
+def _as_multiple(op: Op) -> tuple[int, Value] | None:
+    """The factor and the operand of an op whose affine map only scales that."""
+    map_ = op.attributes.get("map")
+    if not isinstance(map_, AffineMap) or len(op.operands) != 1:
+        return None
+    from dialects.affine.ops import ApplyOp  # most programs never load this dialect
+
+    product = map_.results[0] if isinstance(op, ApplyOp) else None
+    if not isinstance(product, AffineBinary) or product.operator != "*":
+        return None
+    factor = product.rhs.value if isinstance(product.rhs, AffineConstant) else 0
+    is_scaling = factor > 0 and isinstance(product.lhs, AffineDim | AffineSymbol)
+    return (factor, op.operands[0]) if is_scaling else None
 
 
 def resolve_dims(uses: BufferUses) -> None:

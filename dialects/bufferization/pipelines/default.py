@@ -1,6 +1,6 @@
 """The whole default pipeline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Literal
 
@@ -28,7 +28,11 @@ from dialects.bufferization.deallocation.driver import deallocate
 from dialects.bufferization.deallocation.normalize import normalize
 from dialects.bufferization.interface.builder.buffers import linalg_copy
 from dialects.bufferization.interface.copies import CopyNote
-from dialects.bufferization.interface.options import BufferizationOptions, current_options
+from dialects.bufferization.interface.options import (
+    BufferizationOptions,
+    current_options,
+    use_options,
+)
 from dialects.bufferization.interface.signatures import attributes_of
 from dialects.bufferization.optimize.allocations import transform_functions
 from dialects.bufferization.optimize.demand import Peak
@@ -81,29 +85,36 @@ class Bufferize(Pass, name="bufferize"):
         fold_constant_relayouts(root)
         _adopt_iree_outputs(root)
         pieces = _convert(root, options)
-        saves_memory = self.prefer == "memory" or self.workspace != "heap"
-        peaks: dict[Op, Peak] = {}
-        steps: list[Callable[[BufferUses], None]] = [
-            resolve_dims,
-            sink_copies,
-            partial(forward_copies, pieces=pieces),
-        ]
-        if (release := file_of(root).release) >= _FIRST_RELEASE_WITH_TRANSPOSED_STRIDES:
-            may_repeat = release >= _FIRST_RELEASE_WITH_STRIDE_ZERO
-            steps.append(partial(make_views, may_repeat=may_repeat, may_cost_time=saves_memory))
-        steps.append(partial(schedule_for_memory, peaks=peaks))
-        if self.workspace == "heap":
-            alignment = (options.alignment or ALIGNMENT) if saves_memory else 0
-            steps.append(partial(double_buffer, options=options, peaks=peaks))
-            steps.append(partial(pool_buffers, peaks=peaks, arena_alignment=alignment))
-        transform_functions(root, *steps)
-        if self.workspace != "heap":
-            from dialects.bufferization.optimize.workspace import place_in_workspace
+        with use_options(options):
+            transform_functions(root, *self._steps(root, options, pieces))
+            if self.workspace != "heap":
+                from dialects.bufferization.optimize.workspace import place_in_workspace
 
-            place_in_workspace(root, self.workspace, options, lambda at: names.get(_place(at), ""))
+                place_in_workspace(
+                    root, self.workspace, options, lambda at: names.get(_place(at), "")
+                )
         deallocate(root, options)
         if self.copy_op == "linalg.copy":
             _copy_with_linalg(root)
+
+    def _steps(
+        self, root: Op, options: BufferizationOptions, pieces: set[Value]
+    ) -> Iterator[Callable[[BufferUses], None]]:
+        """What is done to the buffers of each function, callees first."""
+        saves_memory = self.prefer == "memory" or self.workspace != "heap"
+        peaks: dict[Op, Peak] = {}
+        yield resolve_dims
+        yield partial(sink_copies, pieces=pieces)
+        yield partial(forward_copies, pieces=pieces, peaks=peaks)
+        if (release := file_of(root).release) >= _FIRST_RELEASE_WITH_TRANSPOSED_STRIDES:
+            may_repeat = release >= _FIRST_RELEASE_WITH_STRIDE_ZERO
+            yield partial(make_views, may_repeat=may_repeat, may_cost_time=saves_memory)
+        yield _widen_tiles
+        yield partial(schedule_for_memory, peaks=peaks)
+        if self.workspace == "heap":
+            alignment = (options.alignment or ALIGNMENT) if saves_memory else 0
+            yield partial(double_buffer, options=options, peaks=peaks)
+            yield partial(pool_buffers, peaks=peaks, arena_alignment=alignment)
 
     def _options(self) -> BufferizationOptions:
         options = current_options()
@@ -117,6 +128,14 @@ class Bufferize(Pass, name="bufferize"):
         if self.memory_space is not None:
             options = options.replace(memory_space=_memory_space(self.memory_space))
         return options
+
+
+def _widen_tiles(uses: BufferUses) -> None:
+    """Only a program with affine ops has such tiles, and so loads that dialect."""
+    if len(uses.order.end) > 1 and any(op.dialect == "affine" for op in uses.order.start):
+        from dialects.bufferization.optimize.tiles import widen_tiles
+
+        widen_tiles(uses)
 
 
 def _op_names(root: Op) -> dict[object, str]:
