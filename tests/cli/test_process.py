@@ -65,7 +65,8 @@ def test_color_only_on_a_terminal(shell, no_color, is_colored):
 
 
 def test_output_is_the_same_under_any_hash_seed(shell, given):
-    given.write_text("// -----\n".join(seeded_program(seed, for_native=True) for seed in range(12)))
+    programs = (seeded_program(seed, for_native=True, without=["donations"]) for seed in range(12))
+    given.write_text("// -----\n".join(programs))  # a donation may be refused
     line = "conversion-opt in.mlir --split-input-file --bufferize --canonicalize --cse"
     [outcome] = {shell(line, PYTHONHASHSEED=seed) for seed in "012"}  # with its warnings
     assert outcome.status == 0 and "memref.alloc" in outcome.out

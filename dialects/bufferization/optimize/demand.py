@@ -70,6 +70,10 @@ class Temporary:
         """Its live range, in positions of the `ProgramOrder`."""
         self.is_local = is_local
 
+    def living(self, first: int, last: int) -> Temporary:
+        """The same buffer with another live range."""
+        return Temporary(self.buffer, self.extent, self.first_user, first, last, self.is_local)
+
     @property
     def alloc(self) -> AllocOp:
         """Its allocation, which the caller knows it to have."""

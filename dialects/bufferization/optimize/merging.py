@@ -6,7 +6,6 @@ where the host is the larger and something else is large in between.
 
 from bisect import bisect_left
 from collections.abc import Mapping
-from copy import copy
 
 from conversion import Block, MemRefType, Op, Value, expect
 from conversion.analysis import BufferUses
@@ -65,13 +64,14 @@ def _overfull_positions(
     hosts: Mapping[Value, Value], temporaries: Mapping[Value, Temporary], demand: BlockDemand
 ) -> list[int]:
     """Where more than the peak would be needed, if all guests moved in."""
-    merged = {buffer: copy(each) for buffer, each in temporaries.items() if buffer not in hosts}
+    ranges = {buffer: (t.first, t.last) for buffer, t in temporaries.items() if buffer not in hosts}
     outermost: dict[Value, Value] = {}
     for guest, host in hosts.items():
-        outermost[guest] = outermost.get(host, host)
-        whole, part = merged[outermost[guest]], temporaries[guest]
-        whole.first, whole.last = min(whole.first, part.first), max(whole.last, part.last)
-    after = BlockDemand(list(merged.values()), demand.inner, demand.order)
+        whole = outermost[guest] = outermost.get(host, host)
+        first, last = ranges[whole]
+        ranges[whole] = min(first, temporaries[guest].first), max(last, temporaries[guest].last)
+    merged = [temporaries[buffer].living(first, last) for buffer, (first, last) in ranges.items()]
+    after = BlockDemand(merged, demand.inner, demand.order)
     return sorted(
         position
         for scenario in after.scenarios

@@ -1,7 +1,7 @@
 """The buffers of each function: when each is live, and where it lies."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import accumulate
@@ -14,7 +14,6 @@ from conversion import (
     Op,
     Value,
     ViewLike,
-    constant_int,
     get_analysis,
 )
 from conversion.analysis import (
@@ -28,10 +27,12 @@ from conversion.analysis import (
     result_origins,
 )
 from conversion.support import post_order
+from dialects.bufferization.reports.sharing import packed_views, turns_of
 from dialects.bufferization.reports.sizes import Size
-from dialects.memref.ops import DeallocOp, ViewOp
+from dialects.memref.ops import ViewOp
 
-Kind = Literal["heap", "stack", "returned", "arena", "packed"]
+Kind = Literal["heap", "stack", "returned", "arena", "workspace", "packed", "pooled"]
+_HOLDERS = ("arena", "workspace")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +42,15 @@ class Lifetime:
     buffer: Value
     op: Op
     kind: Kind
-    """An `arena` is an allocation that only holds `packed` buffers."""
+    """An `arena` is an allocation that only holds others: `packed` buffers, which lie side by
+    side, or `pooled` ones, which take turns. A `workspace` is an arena from a caller or a global.
+    """
     size: Size
     first: int
     last: int
     arena: "Lifetime | None" = None
     offset: int = 0
-    """Where a packed buffer starts in its arena."""
+    """Where the buffer starts in its arena."""
 
 
 @dataclass(frozen=True)
@@ -62,19 +65,18 @@ class MemoryMap:
     @cached_property
     def live_bytes(self) -> list[int]:
         """For each step, the bytes of the buffers that are live."""
-        return self._total_without("arena")
+        return self._total(each for each in self.buffers if each.kind not in _HOLDERS)
 
     @cached_property
     def allocated_bytes(self) -> list[int]:
         """For each step, the bytes that are held: an arena counts whole."""
-        return self._total_without("packed")
+        return self._total(each for each in self.buffers if each.arena is None)
 
-    def _total_without(self, kind: Kind) -> list[int]:
+    def _total(self, buffers: Iterable[Lifetime]) -> list[int]:
         changes = [0] * (len(self.steps) + 1)
-        for buffer in self.buffers:
-            if buffer.kind != kind:
-                changes[buffer.first] += buffer.size.bytes
-                changes[buffer.last + 1] -= buffer.size.bytes
+        for buffer in buffers:
+            changes[buffer.first] += buffer.size.bytes
+            changes[buffer.last + 1] -= buffer.size.bytes
         return list(accumulate(changes[:-1]))
 
 
@@ -85,6 +87,7 @@ class _Mapper:
         self.positions = [self.order.start[op] for op in self.steps]
 
     def buffers(self) -> Iterator[Lifetime]:
+        yield from self._in_workspaces()
         for op in self.steps:
             for buffer in op.results:
                 if resource_of(buffer) is MemoryResource.STACK:
@@ -100,14 +103,36 @@ class _Mapper:
         if not is_returned and any(uses.frees for uses in all_uses):
             users = (user for uses in all_uses for user in uses.users)
             span = span[0], max(span[0], *map(self.order.finish, users))
-        if is_returned or not (views := _packed_views(buffer)):
-            yield self._lifetime(buffer, op, "returned" if is_returned else "heap", span)
-            return
-        yield (arena := self._lifetime(buffer, op, "arena", span))
-        for view, offset in views.items():
-            yield self._lifetime(
-                view.result, view, "packed", self.uses.live_range(view.result), arena, offset
-            )
+        kind: Kind = "returned" if is_returned else "heap"
+        if not is_returned and (views := packed_views(buffer)):
+            yield from self._packed(self._lifetime(buffer, op, "arena", span), views)
+        elif len(turns := turns_of(buffer, self.uses)) > 1:
+            yield (slot := self._lifetime(buffer, op, "arena", span))
+            *earlier, last = turns
+            for turn in earlier:
+                yield self._lifetime(turn.buffer, turn.op, "pooled", (turn.first, turn.last), slot)
+            # Only the last one can be returned or passed on, and so outlive its own users.
+            kind = kind if is_returned else "pooled"
+            yield self._lifetime(last.buffer, last.op, kind, (last.first, span[1]), slot)
+        else:
+            yield self._lifetime(buffer, op, kind, span)
+
+    def _in_workspaces(self) -> Iterator[Lifetime]:
+        function = self.order.root
+        sources = [(argument, function) for argument in function.regions[0].entry.arguments]
+        sources += [(op.results[0], op) for op in self.order.start if _is_global(op)]
+        for buffer, op in sources:
+            if views := packed_views(buffer):
+                whole = self._lifetime(buffer, op, "workspace", self._until_end(function))
+                yield from self._packed(whole, views)
+
+    def _packed(self, arena: Lifetime, views: Mapping[ViewOp, int]) -> Iterator[Lifetime]:
+        yield arena
+        for view in sorted(views, key=self.order.start.__getitem__):
+            turns = turns_of(view.result, self.uses)
+            for turn in turns:
+                op, span = view if len(turns) == 1 else turn.op, (turn.first, turn.last)
+                yield self._lifetime(turn.buffer, op, "packed", span, arena, views[view])
 
     def _until_end(self, op: Op) -> tuple[int, int]:
         return self.order.start[op], self.order.end[self.order.root]
@@ -128,19 +153,11 @@ class _Mapper:
 
 def _is_step(op: Op) -> bool:
     touches_memory = any(map(is_buffer, (*op.operands, *op.results)))
-    is_global = isinstance(op, BufferSource) and op.resource is MemoryResource.GLOBAL
-    return touches_memory and not isinstance(op, ViewLike) and not is_global
+    return touches_memory and not isinstance(op, ViewLike) and not _is_global(op)
 
 
-def _packed_views(buffer: Value) -> dict[ViewOp, int]:
-    """The views of an arena and their offsets; none if it is some other buffer."""
-    views = {}
-    for user in buffer.users:
-        if isinstance(user, ViewOp) and (offset := constant_int(user.byte_shift)) is not None:
-            views[user] = offset
-        elif not isinstance(user, DeallocOp):
-            return {}
-    return views
+def _is_global(op: Op) -> bool:
+    return isinstance(op, BufferSource) and op.resource is MemoryResource.GLOBAL
 
 
 def memory_maps(root: Op) -> list[MemoryMap]:

@@ -20,7 +20,9 @@ _HEIGHT = 1000
 
 _KINDS: dict[Kind, str] = {
     "packed": "packed buffer",
-    "arena": "allocation for packed buffers",
+    "pooled": "pooled buffer",
+    "arena": "shared allocation",
+    "workspace": "workspace",
     "heap": "heap buffer",
     "returned": "returned buffer",
     "stack": "stack buffer",
@@ -85,7 +87,7 @@ def _bars(map_: MemoryMap) -> str:
     chart, bars = _Chart(len(map_.steps), top, "offset"), []
     for buffer, offset in offsets.items():
         heading = f"{_KINDS[buffer.kind]} of {buffer.size}: {buffer.buffer.type}"
-        heading += f", at offset {buffer.offset}" if buffer.arena else ""
+        heading += f", at offset {buffer.offset}" if buffer.kind == "packed" else ""
         class_ = buffer.kind + " dynamic" * (not buffer.size.is_exact)
         high, tip = offset + buffer.size.bytes, _tip(heading, buffer.op)
         bars.append(chart.box(buffer.first, buffer.last, offset, high, class_, tip))
@@ -117,7 +119,8 @@ def _legend(map_: MemoryMap, has_copies: bool) -> Iterator[str]:
     entries: dict[str, str] = {kind: name for kind, name in _KINDS.items() if kind in kinds}
     if not all(buffer.size.is_exact for buffer in map_.buffers):
         entries["dynamic"] = "dynamic size, with each ? counted as 1"
-    entries |= {"live": "live bytes", "allocated": "allocated bytes", "peak": "peak"}
+    if map_.buffers:
+        entries |= {"live": "live bytes", "allocated": "allocated bytes", "peak": "peak"}
     for class_, name in entries.items():
         swatch = _tag("svg", _tag("rect", width="100%", height="100%", class_=class_))
         yield _tag("li", swatch, escape(name))
@@ -125,26 +128,34 @@ def _legend(map_: MemoryMap, has_copies: bool) -> Iterator[str]:
         yield _tag("li", _text("b", "▼"), "copy")
 
 
-def _section(map_: MemoryMap) -> str:
-    copies = explain_copies(map_.function)
-    buffers = sum(buffer.kind != "arena" for buffer in map_.buffers)
-    allocations = sum(buffer.kind != "packed" for buffer in map_.buffers)
-    facts, drawing = (
-        [f"{pluralize(buffers, 'buffer')} in {pluralize(allocations, 'allocation')}"],
-        [],
-    )
+def _facts(map_: MemoryMap) -> Iterator[str]:
+    holders = {buffer.arena for buffer in map_.buffers}
+    buffers = sum(buffer not in holders for buffer in map_.buffers)
+    workspaces = [buffer for buffer in map_.buffers if buffer.kind == "workspace"]
+    allocations = sum(buffer.arena is None for buffer in map_.buffers) - len(workspaces)
+    places = [
+        pluralize(allocations, "allocation"),
+        *(f"a workspace of {w.size}" for w in workspaces),
+    ]
+    yield f"{pluralize(buffers, 'buffer')} in {' and '.join(places)}"
     if map_.buffers:
         live, allocated = (in_units(max(b)) for b in (map_.live_bytes, map_.allocated_bytes))
-        facts.append(f"peak: {live} live, {allocated} allocated")
-        charts = _tag("div", _copy_marks(map_, copies), _bars(map_), _curves(map_), class_="wide")
+        yield f"peak: {live} live, {allocated} allocated"
+
+
+def _section(map_: MemoryMap) -> str:
+    copies, drawing = explain_copies(map_.function), []
+    if map_.buffers or copies:
+        charts = [_bars(map_), _curves(map_)] if map_.buffers else []
+        wide = _tag("div", _copy_marks(map_, copies), *charts, class_="wide")
         legend = _tag("ul", *_legend(map_, bool(copies)), class_="legend")
-        drawing = [_tag("div", charts, class_="scroll"), legend]
+        drawing = [_tag("div", wide, class_="scroll"), legend]
     remarks = (
         _tag("details", _text("summary", first), _text("pre", rest))
         for first, _, rest in (str(copy.remark).partition("\n") for copy in copies)
     )
     heading = _text("h2", f"@{map_.function.symbol}")
-    line = _text("p", " · ".join([*facts, summary_of(copies)]))
+    line = _text("p", " · ".join([*_facts(map_), summary_of(copies)]))
     return _tag("section", heading, line, *drawing, *remarks)
 
 

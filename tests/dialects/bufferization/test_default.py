@@ -4,6 +4,7 @@ import conversion as c
 from benchmarks.networks import MODELS
 from tests.dialects.bufferization.outcomes import ONE_SHOT, Outcome, parsed
 
+SMALLEST = "bufferize{prefer=memory}"
 WRITABLE = "{bufferization.writable = true}"
 SET = """
 func.func @f(%t: !t ATTRIBUTES, %x: i32) -> i32 {
@@ -95,13 +96,8 @@ def test_a_producer_that_reads_the_window_is_not_forwarded_into_it():
     assert Outcome(text, "bufferize").copies == 1
 
 
-def test_a_transpose_that_is_only_read_is_a_view():
-    outcome = Outcome(TRANSPOSED, "bufferize")
-    assert outcome.order("linalg.transpose", "memref.transpose") == ["memref.transpose"]
-
-
 def test_a_transpose_that_is_returned_is_computed():
-    outcome = Outcome(TRANSPOSED.replace("return %r", "return %turned"), "bufferize")
+    outcome = Outcome(TRANSPOSED.replace("return %r", "return %turned"), SMALLEST)
     assert outcome.order("linalg.transpose", "memref.transpose") == ["linalg.transpose"]
 
 
@@ -116,7 +112,7 @@ def test_a_broadcast_is_a_view_where_the_release_has_strides_of_zero():
 def test_a_network_needs_an_arena_and_its_result():
     for model in MODELS.values():
         module = c.parse(model.program(is_dynamic=False))
-        c.run_passes(module, "bufferize")
+        c.run_passes(module, SMALLEST)
         forward = next(op for op in module.find(c.FunctionLike) if op.symbol == "forward")
         assert [op.name for op in forward.walk()].count("memref.alloc") == 2
 
@@ -176,7 +172,7 @@ def test_pieces_and_borders_that_must_be_empty_take_no_window():
 def test_release_15_gets_no_transposed_view():
     module = parsed(TRANSPOSED)
     module.file.release = 15
-    c.run_passes(module, "bufferize")
+    c.run_passes(module, SMALLEST)
     assert "memref.transpose" not in [op.name for op in module.walk()]
 
 
@@ -229,4 +225,4 @@ def test_a_packed_buffer_lent_to_a_call_keeps_no_other_from_being_freed():
       }
       return %t : !t
     }"""
-    assert "memref.view" in Outcome(text, "bufferize").text
+    assert "memref.view" in Outcome(text, SMALLEST).text

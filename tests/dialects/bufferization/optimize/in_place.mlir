@@ -199,3 +199,12 @@ func.func @tiles_of_two_branches(%x: !half, %s: i32, %p: i1) -> !t
   %r = tensor.concat dim(0) %top, %bottom : (!half, !half) -> !t
   return %r : !t
 }
+
+func.func @window_updated_elementwise(%t: !t {bufferization.result = 0}, %x: !row) -> !t
+    attributes {most_allocations = 0, most_bytes = 0} {
+  %row = tensor.extract_slice %t[3, 0] [1, 8] [1, 1] : !t to !row
+  %e = tensor.empty() : !row
+  %sum = linalg.add ins(%row, %x : !row, !row) outs(%e : !row) -> !row
+  %r = tensor.insert_slice %sum into %t[3, 0] [1, 8] [1, 1] : !row into !t
+  return %r : !t
+}

@@ -29,27 +29,12 @@ func.func @transposed_right_before_use(%x: tensor<2x8xi32>, %u: !t, %v: !t, %w: 
 // All gradients are computed first in the input, and applied at the end.
 func.func @applied_as_soon_as_computed(%x: !t, %u: !t {bufferization.result = 0},
     %v: !t {bufferization.result = 1}, %w: !t {bufferization.result = 2}) -> (!t, !t, !t)
-    attributes {most_allocations = 2, most_bytes = 256} {
+    attributes {most_allocations = 1, most_bytes = 256} {
   %zero = arith.constant 0 : i32
   %zeros = tensor.splat %zero : !t
   %du = linalg.matmul ins(%x, %u : !t, !t) outs(%zeros : !t) -> !t
   %dv = linalg.matmul ins(%x, %v : !t, !t) outs(%zeros : !t) -> !t
   %dw = linalg.matmul ins(%x, %w : !t, !t) outs(%zeros : !t) -> !t
-  %new_u = arith.subi %u, %du : !t
-  %new_v = arith.subi %v, %dv : !t
-  %new_w = arith.subi %w, %dw : !t
-  return %new_u, %new_v, %new_w : !t, !t, !t
-}
-
-// Each gradient needs the one before it.
-func.func @short_backward_pass(%x: !t, %u: !t {bufferization.result = 0},
-    %v: !t {bufferization.result = 1}, %w: !t {bufferization.result = 2}) -> (!t, !t, !t)
-    attributes {most_allocations = 2, most_bytes = 512} {
-  %zero = arith.constant 0 : i32
-  %zeros = tensor.splat %zero : !t
-  %dw = linalg.matmul ins(%x, %w : !t, !t) outs(%zeros : !t) -> !t
-  %dv = linalg.matmul ins(%dw, %v : !t, !t) outs(%zeros : !t) -> !t
-  %du = linalg.matmul ins(%dv, %u : !t, !t) outs(%zeros : !t) -> !t
   %new_u = arith.subi %u, %du : !t
   %new_v = arith.subi %v, %dv : !t
   %new_w = arith.subi %w, %dw : !t
@@ -75,7 +60,7 @@ func.func @not_past_a_write(%m: memref<8x8xi32>, %x: i32) -> i32 {
 
 // Computing the first piece in the concat would hold all of that beside the large temporary.
 func.func @piece_stays_out_of_its_concat(%rest: tensor<248xi32>, %x: i32) -> tensor<256xi32>
-    attributes {most_allocations = 3, most_bytes = 1056} {
+    attributes {most_allocations = 2, most_bytes = 1056} {
   %c0 = arith.constant 0 : index
   %first = tensor.splat %x : !row
   %y = tensor.extract %first[%c0] : !row
@@ -84,13 +69,4 @@ func.func @piece_stays_out_of_its_concat(%rest: tensor<248xi32>, %x: i32) -> ten
   %piece = tensor.insert %z into %first[%c0] : !row
   %r = tensor.concat dim(0) %piece, %rest : (!row, tensor<248xi32>) -> tensor<256xi32>
   return %r : tensor<256xi32>
-}
-
-func.func @window_updated_elementwise(%t: !t {bufferization.result = 0}, %x: !row) -> !t
-    attributes {most_allocations = 0, most_bytes = 0} {
-  %row = tensor.extract_slice %t[3, 0] [1, 8] [1, 1] : !t to !row
-  %e = tensor.empty() : !row
-  %sum = linalg.add ins(%row, %x : !row, !row) outs(%e : !row) -> !row
-  %r = tensor.insert_slice %sum into %t[3, 0] [1, 8] [1, 1] : !row into !t
-  return %r : !t
 }

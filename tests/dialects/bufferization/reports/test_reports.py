@@ -27,9 +27,9 @@ func.func @products(%x: !t, %i: index) -> !t {
 """
 
 
-def bufferized(text, name="<input>"):
+def bufferized(text, name="<input>", options=""):
     module = parse(text, name)
-    run_passes(module, "bufferize")
+    run_passes(module, f"bufferize{{{options}}}")
     return module
 
 
@@ -61,13 +61,42 @@ def test_a_report_on_tensors_alone_warns():
     assert remarks[0].message == "--explain-copies finds only tensors"
 
 
-def test_packed_buffers_have_their_own_lives_and_offsets():
-    (map_,) = memory_maps(bufferized(PRODUCTS))
+@pytest.mark.parametrize("source", ["argument", "global"])
+def test_packed_buffers_have_their_own_lives_and_offsets(source):
+    (map_,) = memory_maps(bufferized(PRODUCTS, options=f"workspace={source}"))
     packed = [buffer for buffer in map_.buffers if buffer.kind == "packed"]
     assert sorted(buffer.offset for buffer in packed) == [0, 256, 512]
+    assert {(b.arena.kind, b.arena.size.bytes) for b in packed} == {("workspace", 768)}
     assert ("packed", "memref.copy", "linalg.matmul") in lives(map_)
     assert ("returned", "memref.alloc", "func.return") in lives(map_)
     assert (max(map_.live_bytes), max(map_.allocated_bytes)) == (768, 1024)
+
+
+def test_buffers_that_take_turns_in_an_allocation_each_have_a_life():
+    (map_,) = memory_maps(bufferized(PRODUCTS))
+    pooled, returned = (buffer for buffer in map_.buffers if buffer.arena is not None)
+    assert (pooled.kind, returned.kind, pooled.arena) == ("pooled", "returned", returned.arena)
+    assert pooled.last < returned.first
+    assert (pooled.op.origin.position.line, returned.op.origin.position.line) == (8, 10)
+    assert (max(map_.live_bytes), max(map_.allocated_bytes)) == (768, 768)
+
+
+def test_reshaped_slots_and_nested_arenas_are_seen_through():
+    module = parse("""
+    func.func @f(%x: i32) {
+      %c64 = arith.constant 64 : index
+      %outer = memref.alloc() : memref<256xi8>
+      %inner = memref.view %outer[%c64][] : memref<256xi8> to memref<192xi8>
+      %slot = memref.view %inner[%c64][] : memref<192xi8> to memref<8xi32>
+      linalg.fill ins(%x : i32) outs(%slot : memref<8xi32>)
+      %smaller = memref.reinterpret_cast %slot to offset: [0], sizes: [2, 2], strides: [2, 1]
+          : memref<8xi32> to memref<2x2xi32>
+      linalg.fill ins(%x : i32) outs(%smaller : memref<2x2xi32>)
+      return
+    }""")
+    (map_,) = memory_maps(module)
+    found = [(buffer.kind, buffer.offset, buffer.size.bytes) for buffer in map_.buffers]
+    assert found == [("arena", 0, 256), ("packed", 128, 32), ("packed", 128, 16)]
 
 
 def test_a_buffer_is_followed_through_branches_and_calls():
@@ -113,10 +142,8 @@ class Page(HTMLParser):
 def test_the_page_has_the_bars_the_peak_and_the_copies(tmp_path):
     source, target = tmp_path / "products.mlir", tmp_path / "page.html"
     source.write_text(PRODUCTS)
-    assert (
-        main([str(source), f"--memory-report={target}", "--bufferize", "-o", str(tmp_path / "out")])
-        == 0
-    )
+    passes = [f"--memory-report={target}", "--bufferize=workspace=argument"]
+    assert main([str(source), *passes, "-o", str(tmp_path / "out")]) == 0
     page = Page(target.read_text(encoding="utf-8"))
     bars = page.tips(**{"class": "packed"})
     assert len(bars) == 3
@@ -124,6 +151,23 @@ def test_the_page_has_the_bars_the_peak_and_the_copies(tmp_path):
     assert ["768 bytes live" in tip for tip in page.tips(**{"class": "peak"})] == [True]
     assert ["products.mlir:9:8: note" in tip for tip in page.tips(tag="b")] == [True]
     assert not any(element.keys() & {"src", "href"} for element in page.elements)
+
+
+def test_the_reports_cite_the_source_that_the_program_was_made_from():
+    module = bufferized(PRODUCTS.replace("%i] : !t", '%i] : !t loc("mask"("model.py":31:8))'))
+    assert "model.py:31:8: note: that op was made from this" in str(
+        explain_copies(module)[0].remark
+    )
+    assert any("from model.py:31" in tip for tip in Page(memory_report(module)).tips(tag="rect"))
+
+
+def test_a_function_without_buffers_has_its_copies_marked():
+    module = parse("""
+    func.func @f(%a: memref<4xi8>, %b: memref<4xi8>) {
+      memref.copy %a, %b : memref<4xi8> to memref<4xi8>
+      return
+    }""")
+    assert len(Page(memory_report(module)).tips(tag="b")) == 1
 
 
 def test_names_from_the_input_are_escaped():
@@ -141,8 +185,8 @@ def test_a_page_that_cannot_be_written_is_an_error(tmp_path):
 def test_random_programs_get_a_page_on_which_no_packed_buffers_overlap():
     pairs = 0
     for seed in range(25):
-        module = read(seeded_program(seed))
-        run_passes(module, "bufferize")
+        module = read(seeded_program(seed, without=["donations"]))
+        run_passes(module, "bufferize{prefer=memory}" if seed % 2 else "bufferize")
         assert len(Page(memory_report(module)).tips(tag="b")) == len(explain_copies(module))
         for map_ in memory_maps(module):
             for a, b in combinations(map_.buffers, 2):

@@ -1,0 +1,108 @@
+// A result of an unknown op, of any type, may keep what that op saw in use. Here, each `fuzz.use`
+// of a token prints the operands of the `fuzz.hold` that made it.
+
+// RUN: conversion-opt %s --split-input-file --allow-unregistered-dialect --load-plugin=tests/fuzz/unknown_ops.py --bufferize --run | filecheck %s --match-full-lines
+// RUN: conversion-opt %s --split-input-file --allow-unregistered-dialect --load-plugin=tests/fuzz/unknown_ops.py --load-plugin=tests/fuzz/aliasing.py --bufferize=prefer=memory --alias-to-tensor --run | filecheck %s --match-full-lines
+
+// The second run reads a `to_tensor` as mlir-opt does, with no copy. Neither the later write nor
+// the later temporary may use its buffer.
+
+// CHECK: [2, 2]
+// CHECK-NEXT: ( 9, 4 )
+func.func @main() -> tensor<2xi32> {
+  %c0 = arith.constant 0 : index
+  %two = arith.constant 2 : i32
+  %three = arith.constant 3 : i32
+  %held = tensor.splat %two : tensor<2xi32>
+  %token = "fuzz.hold"(%held) : (tensor<2xi32>) -> !fuzz.token
+  %changed = tensor.insert %three into %held[%c0] : tensor<2xi32>
+  %r = arith.muli %changed, %changed : tensor<2xi32>
+  "fuzz.use"(%token) : (!fuzz.token) -> ()
+  return %r : tensor<2xi32>
+}
+
+// -----
+
+// The token leaves the function that made the buffer.
+
+// CHECK: [5, 5]
+func.func private @start(%x: i32) -> !fuzz.token {
+  %m = memref.alloc() : memref<2xi32>
+  linalg.fill ins(%x : i32) outs(%m : memref<2xi32>)
+  %token = "fuzz.hold"(%m) : (memref<2xi32>) -> !fuzz.token
+  return %token : !fuzz.token
+}
+func.func @main() {
+  %five = arith.constant 5 : i32
+  %token = call @start(%five) : (i32) -> !fuzz.token
+  "fuzz.use"(%token) : (!fuzz.token) -> ()
+  return
+}
+
+// -----
+
+// Each iteration uses the token of the one before.
+
+// CHECK: [7]
+// CHECK-NEXT: [0]
+// CHECK-NEXT: [1]
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %seven = arith.constant 7 : i32
+  %first = memref.alloc() : memref<1xi32>
+  memref.store %seven, %first[%c0] : memref<1xi32>
+  %start = "fuzz.hold"(%first) : (memref<1xi32>) -> !fuzz.token
+  %last = scf.for %i = %c0 to %c2 step %c1 iter_args(%before = %start) -> !fuzz.token {
+    %x = arith.index_cast %i : index to i32
+    %m = memref.alloc() : memref<1xi32>
+    memref.store %x, %m[%c0] : memref<1xi32>
+    %token = "fuzz.hold"(%m) : (memref<1xi32>) -> !fuzz.token
+    "fuzz.use"(%before) : (!fuzz.token) -> ()
+    scf.yield %token : !fuzz.token
+  }
+  "fuzz.use"(%last) : (!fuzz.token) -> ()
+  return
+}
+
+// -----
+
+// An unknown op may be a branch. The buffer is freed on the edge that does not use it, too.
+
+// CHECK: 1
+func.func @main() -> i32 {
+  %yes = arith.constant true
+  %one = arith.constant 1 : i32
+  %m = memref.alloc() : memref<i32>
+  memref.store %one, %m[] : memref<i32>
+  "fuzz.cond_br"(%yes, %m)[^skip, ^read] : (i1, memref<i32>) -> ()
+^skip:
+  return %one : i32
+^read(%passed: memref<i32>):
+  %x = memref.load %passed[] : memref<i32>
+  return %x : i32
+}
+
+// -----
+
+// A DMA holds its source until the wait, so the temporary between them lies elsewhere.
+
+// CHECK: 3
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %one = arith.constant 1 : i32
+  %two = arith.constant 2 : i32
+  %tag = memref.alloc() : memref<1xi32>
+  %source = memref.alloc() : memref<2xi32>
+  %target = memref.alloc() : memref<2xi32, 1>
+  linalg.fill ins(%one : i32) outs(%source : memref<2xi32>)
+  memref.dma_start %source[%c0], %target[%c0], %c2, %tag[%c0] : memref<2xi32>, memref<2xi32, 1>, memref<1xi32>
+  %meanwhile = tensor.splat %two : tensor<2xi32>
+  %x = tensor.extract %meanwhile[%c0] : tensor<2xi32>
+  memref.dma_wait %tag[%c0], %c2 : memref<1xi32>
+  %y = memref.load %target[%c0] : memref<2xi32, 1>
+  %r = arith.addi %x, %y : i32
+  return %r : i32
+}
