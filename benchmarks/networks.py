@@ -33,10 +33,27 @@ class Network:
 
     def __init__(self) -> None:
         self.lines = ["%zero = arith.constant 0.0 : f32"]
+        self.arguments: list[Tensor] = []
         self._numbers = count()
         self._shared: dict[tuple[str, Shape], Tensor] = {}
 
-    def _new(self, shape: Shape, text: Callable[[str], str]) -> Tensor:
+    def function(self, *results: Tensor) -> str:
+        """All of `@forward`. It may not write its arguments, which upstream needs to be told."""
+        read_only = "{bufferization.writable = false}"
+        arguments = ", ".join(f"{a.name}: {a.type} {read_only}" for a in self.arguments)
+        header = f"func.func @forward({arguments}) -> ({', '.join(r.type for r in results)}) {{"
+        return "\n".join([header, *self.lines, f"return {_typed(results)}", "}\n"])
+
+    def argument(self, *shape: int | None) -> Tensor:
+        """One more argument. Only one may have the batch size."""
+        self.arguments.append(tensor := Tensor(f"%in{len(self.arguments)}", shape))
+        if None in shape:
+            self.lines.append(f"%axis = arith.constant {shape.index(None)} : index")
+            self.lines.append(f"%batch = tensor.dim {tensor.name}, %axis : {tensor.type}")
+        return tensor
+
+    def new(self, shape: Shape, text: Callable[[str], str]) -> Tensor:
+        """Any op. `text` makes what follows the `=` from the result's type."""
         tensor = Tensor(f"%v{next(self._numbers)}", shape)
         self.lines.append(f"{tensor.name} = {text(tensor.type)}")
         return tensor
@@ -45,7 +62,7 @@ class Network:
         """A constant whose elements vary around 0."""
         total = prod(shape)
         values = array("f", (scale * ((7 * i) % 11 - 5) / 5 for i in range(total)))
-        return self._new(
+        return self.new(
             shape, lambda t: f'arith.constant dense<"0x{values.tobytes().hex()}"> : {t}'
         )
 
@@ -53,23 +70,21 @@ class Network:
         """The shared empty tensor of a shape."""
         if ("empty", shape) not in self._shared:
             sizes = "%batch" * (None in shape)
-            self._shared["empty", shape] = self._new(
-                shape, lambda t: f"tensor.empty({sizes}) : {t}"
-            )
+            self._shared["empty", shape] = self.new(shape, lambda t: f"tensor.empty({sizes}) : {t}")
         return self._shared["empty", shape]
 
     def zeros(self, shape: Shape) -> Tensor:
         """The shared zero tensor of a shape."""
         if ("zeros", shape) not in self._shared:
             outs = _typed([self.empty(shape)])
-            fill = self._new(shape, lambda t: f"linalg.fill ins(%zero : f32) outs({outs}) -> {t}")
+            fill = self.new(shape, lambda t: f"linalg.fill ins(%zero : f32) outs({outs}) -> {t}")
             self._shared["zeros", shape] = fill
         return self._shared["zeros", shape]
 
     def named(self, op: str, inputs: Sequence[Tensor], shape: Shape) -> Tensor:
         """A named op that sums into zeros."""
         operands = f"ins({_typed(inputs)}) outs({_typed([self.zeros(shape)])})"
-        return self._new(shape, lambda t: f"linalg.{op} {operands} -> {t}")
+        return self.new(shape, lambda t: f"linalg.{op} {operands} -> {t}")
 
     def generic(self, loops: str, body: str, inputs: Sequence[Tensor], shape: Shape) -> Tensor:
         """`loops` is as in einsum. `body` makes `%r` of `%a`, `%b` and so on, and the output."""
@@ -85,7 +100,7 @@ class Network:
             f" ins({_typed(inputs)}) outs({_typed([out])}) {{\n^bb0({arguments}):\n"
             f"{ending}\n}}"
         )
-        return self._new(shape, lambda t: f"{text} -> {t}")
+        return self.new(shape, lambda t: f"{text} -> {t}")
 
     def copy(self, loops: str, x: Tensor, shape: Shape) -> Tensor:
         """A transpose or a broadcast."""
@@ -103,10 +118,10 @@ class Network:
         shape = (*x.shape[:2], *((size or 0) + 2 for size in x.shape[2:]))
         body = "^bb0(%a: index, %b: index, %c: index, %d: index):\ntensor.yield %zero : f32"
         text = f"tensor.pad {x.name} low[0, 0, 1, 1] high[0, 0, 1, 1] {{\n{body}\n}}"
-        return self._new(shape, lambda t: f"{text} : {x.type} to {t}")
+        return self.new(shape, lambda t: f"{text} : {x.type} to {t}")
 
 
-_RELU, _ADD = "%r = arith.maximumf %a, %zero", "%r = arith.addf %a, %b"
+RELU, ADD = "%r = arith.maximumf %a, %zero", "%r = arith.addf %a, %b"
 
 
 def residual_convolutions(net: Network, x: Tensor) -> Tensor:
@@ -115,8 +130,8 @@ def residual_convolutions(net: Network, x: Tensor) -> Tensor:
     for is_last in False, True:
         kernel = net.weights((channels, channels, 3, 3), 0.1)
         y = net.named("conv_2d_nchw_fchw", [net.padded(y), kernel], x.shape)
-        y = net.generic("abcd,b->abcd", _ADD, [y, net.weights((channels,), 0.5)], x.shape)
-        y = net.each(_RELU, net.each(_ADD, y, x) if is_last else y)
+        y = net.generic("abcd,b->abcd", ADD, [y, net.weights((channels,), 0.5)], x.shape)
+        y = net.each(RELU, net.each(ADD, y, x) if is_last else y)
     return y
 
 
@@ -139,10 +154,10 @@ def attention(net: Network, x: Tensor) -> Tensor:
     queries, keys, values = (linear(x, width) for _ in range(3))
     scores = net.named("batch_matmul", [queries, transposed(keys)], (batch, length, length))
     scores = net.each("%r = math.exp %a", scores)
-    sums = net.generic("abc->ab", _ADD, [scores], (batch, length))
+    sums = net.generic("abc->ab", ADD, [scores], (batch, length))
     scores = net.generic("abc,ab->abc", "%r = arith.divf %a, %b", [scores, sums], scores.shape)
-    x = net.each(_ADD, x, linear(net.named("batch_matmul", [scores, values], x.shape), width))
-    return net.each(_ADD, x, linear(net.each(_RELU, linear(x, 4 * (width or 0))), width))
+    x = net.each(ADD, x, linear(net.named("batch_matmul", [scores, values], x.shape), width))
+    return net.each(ADD, x, linear(net.each(RELU, linear(x, 4 * (width or 0))), width))
 
 
 class Model(NamedTuple):
@@ -153,36 +168,13 @@ class Model(NamedTuple):
     blocks: int = 4
 
     def program(self, is_dynamic: bool) -> str:
-        """`@forward`, and a `@main` that prints the sum of what that returns."""
-        net, x = Network(), Tensor("%x", (None if is_dynamic else self.shape[0], *self.shape[1:]))
-        y = reduce(lambda y, _: self.block(net, y), range(self.blocks), x)
-        body, batch = "\n".join(net.lines), "%batch" * is_dynamic
-        dimensions = list(range(len(self.shape)))
-        return f"""\
-func.func @forward(%x: {x.type}) -> {x.type} {{
-  %c0 = arith.constant 0 : index
-  %batch = tensor.dim %x, %c0 : {x.type}
-{body}
-  return {y.name} : {x.type}
-}}
-
-func.func @main() -> i32 {{
-  %batch = arith.constant {self.shape[0]} : index
-  %half = arith.constant 0.5 : f32
-  %x = tensor.splat %half{f"[{batch}]" * is_dynamic} : {x.type}
-  %y = call @forward(%x) : ({x.type}) -> {x.type}
-  %start = tensor.from_elements %half : tensor<f32>
-  %sum = linalg.reduce {{ arith.addf }} ins(%y : {x.type}) outs(%start : tensor<f32>)
-    dimensions = {dimensions}
-  %total = tensor.extract %sum[] : tensor<f32>
-  vector.print %total : f32
-  %status = arith.constant 0 : i32
-  return %status : i32
-}}
-"""
+        """The text of `@forward`."""
+        net = Network()
+        x = net.argument(None if is_dynamic else self.shape[0], *self.shape[1:])
+        return net.function(reduce(lambda y, _: self.block(net, y), range(self.blocks), x))
 
 
 MODELS = {
-    "convolutions": Model(residual_convolutions, (8, 8, 192, 192)),
-    "attention": Model(attention, (8, 768, 32)),
+    "convolutions": Model(residual_convolutions, (4, 8, 64, 64)),
+    "attention": Model(attention, (4, 192, 32)),
 }

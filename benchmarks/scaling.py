@@ -17,14 +17,14 @@ MOST_GROWTH = 20
 def main(names: list[str]) -> int:
     """Prints a row for each shape."""
     library_seconds(SHAPES["nests"](SIZES[0]), "bufferize")  # loads the passes
-    print(f"{'steps':10}", *(f"{size:>8,}" for size in SIZES), "  growth")
+    print(f"{'steps':11}", *(f"{size:>8,}" for size in SIZES), "  growth")
     worst = 0.0
     for name in names or SHAPES:
         times = [library_seconds(SHAPES[name](size), "bufferize") for size in SIZES]
         growths = [larger / smaller for smaller, larger in pairwise(times)]
         worst = max(worst, *growths)
         columns = *(f"{seconds:6.2f} s" for seconds in times), *(f"{g:6.1f}" for g in growths)
-        print(f"{name:10}", *columns, flush=True)
+        print(f"{name:11}", *columns, flush=True)
     print(f"scaling: ten times the steps take at most {worst:.1f} times the time")
     return worst > MOST_GROWTH
 

@@ -187,3 +187,51 @@ def relays(steps: int) -> Lines:
         yield f"%either = arith.select %p, %a, %t{i} : {T}"
         yield f"scf.yield %either : {T}\n}}"
     yield _end(f"%t{steps}")
+
+
+@_shape
+def growth(steps: int) -> Lines:
+    """A cache gets one more row in each step, by a concat."""
+    yield f"func.func @f(%t0: {T}, %x: f32, %n: index) -> tensor<{16 * steps + 16}xf32> {{"
+    for i in range(steps):
+        old, new = (f"tensor<{16 * rows}xf32>" for rows in (i + 1, i + 2))
+        yield f"%e{i} = tensor.extract %t{i}[%n] : {old}"
+        yield f"%row{i} = tensor.splat %e{i} : {T}"
+        yield f"%t{i + 1} = tensor.concat dim(0) %t{i}, %row{i} : ({old}, {T}) -> {new}"
+    yield _end(f"%t{steps}", f"tensor<{16 * steps + 16}xf32>")
+
+
+@_shape
+def results(steps: int) -> Lines:
+    """Every step is returned."""
+    names, types = ", ".join(f"%t{i + 1}" for i in range(steps)), ", ".join([T] * steps)
+    yield f"func.func @f(%t0: {T}) -> ({types}) {{"
+    yield from (f"%t{i + 1} = arith.addf %t{i}, %t0 : {T}" for i in range(steps))
+    yield _end(names, types)
+
+
+@_shape
+def reloads(steps: int) -> Lines:
+    """One buffer is loaded, changed and stored back, again and again."""
+    buffer = T.replace("tensor", "memref")
+    yield f"func.func @f(%m: {buffer}, %x: f32, %n: index) {{"
+    for i in range(steps):
+        yield f"%old{i} = bufferization.to_tensor %m : {buffer} to {T}"
+        yield _set(f"%new{i}", f"%old{i}")
+        store = f"bufferization.materialize_in_destination %new{i} in writable %m"
+        yield f"{store} : ({T}, {buffer}) -> ()"
+    yield "return\n}"
+
+
+@_shape
+def transposes(steps: int) -> Lines:
+    """One weight is transposed anew for each step."""
+    square = "tensor<16x16xf32>"
+    yield f"func.func @f(%t0: {T}, %w: {square}) -> {T} {{"
+    yield f"%empty = tensor.empty() : {square}"
+    for i in range(steps):
+        operands = f"ins(%w : {square}) outs(%empty : {square})"
+        yield f"%w{i} = linalg.transpose {operands} permutation = [1, 0]"
+        operands = f"ins(%w{i}, %t{i} : {square}, {T}) outs(%t0 : {T})"
+        yield f"%t{i + 1} = linalg.matvec {operands} -> {T}"
+    yield _end(f"%t{steps}")

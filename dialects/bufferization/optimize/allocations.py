@@ -23,6 +23,7 @@ from dialects.memref.ops import (
     ExpandShapeOp,
     ReinterpretCastOp,
 )
+from dialects.memref.view_types import is_row_major
 
 _KEEP_ALL = (CastOp, CollapseShapeOp, ExpandShapeOp)
 
@@ -49,6 +50,12 @@ def local_allocations(uses: BufferUses) -> list[AllocOp]:
         and not is_marked_manual(op.result)
         and all(isinstance(free, DeallocOp) for free in uses.of(op.result).frees)
     ]
+
+
+def has_plain_layout(type_: MemRefType) -> bool:
+    """Whether it is row-major. What the options call a memory space is known to be no layout."""
+    is_chosen = type_.memory_space is current_options().memory_space
+    return is_row_major(type_) or (is_chosen and type_.layout is None)
 
 
 def may_be_thread_shared(op: AllocOp) -> bool:

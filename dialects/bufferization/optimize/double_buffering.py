@@ -30,13 +30,16 @@ from conversion.analysis import ALLOCATED_BY_PASS, BufferUses, is_buffer
 from dialects.bufferization.interface.builder.buffers import BufferBuilder, as_buffer
 from dialects.bufferization.interface.copies import Cause
 from dialects.bufferization.interface.options import BufferizationOptions
-from dialects.bufferization.optimize.allocations import may_be_thread_shared, whole_allocation
+from dialects.bufferization.optimize.allocations import (
+    has_plain_layout,
+    may_be_thread_shared,
+    whole_allocation,
+)
 from dialects.bufferization.optimize.demand import BlockDemand, MemoryDemand, Peak, Temporary
 from dialects.bufferization.optimize.iter_args import carry_more, drop_unchanged, rings_of
 from dialects.bufferization.optimize.sizes import NEGLIGIBLE, NO_BYTES, Bytes
 from dialects.memref.indices import have_same_sizes
 from dialects.memref.ops import AllocOp, CopyOp
-from dialects.memref.view_types import is_row_major
 
 
 class _Carried(NamedTuple):
@@ -135,10 +138,9 @@ def _is_given_up(start: Value, loop: LoopLike, result: Value, uses: BufferUses) 
 
 
 def _is_plain(op: AllocOp | None) -> bool:
-    is_ours = op is not None and op.origin.note is ALLOCATED_BY_PASS
-    return (
-        op is not None and is_ours and is_row_major(op.result.type) and not may_be_thread_shared(op)
-    )
+    if op is None or op.origin.note is not ALLOCATED_BY_PASS:
+        return False
+    return has_plain_layout(op.result.type) and not may_be_thread_shared(op)
 
 
 class _Budgets:

@@ -27,14 +27,14 @@ from dialects.bufferization.interface.builder.buffers import (
     without_casts,
 )
 from dialects.bufferization.interface.motion import ops_to_hoist
-from dialects.bufferization.optimize.allocations import may_be_thread_shared
+from dialects.bufferization.optimize.allocations import has_plain_layout, may_be_thread_shared
 from dialects.bufferization.optimize.demand import Peak
 from dialects.bufferization.optimize.merging import raising_the_peak
 from dialects.bufferization.optimize.relayout import apply_relayout, plan_relayout
 from dialects.linalg.structured import StructuredOp
 from dialects.memref import ops
 from dialects.memref.indices import have_same_sizes, window_key
-from dialects.memref.view_types import collapsed_type, expanded_type, is_row_major
+from dialects.memref.view_types import collapsed_type, expanded_type
 
 _MOST_COMPARISONS = 200
 
@@ -265,7 +265,7 @@ def _undo_reshapes(
         if (undone := inverse(window, op.reassociation, shape)) is None:
             return None
         types.append(window := undone)
-    is_alike = is_row_major(wanted) and wanted.memory_space is window.memory_space
+    is_alike = has_plain_layout(wanted) and wanted.memory_space is window.memory_space
     return [*types, wanted.with_layout(window.layout)] if is_alike else None
 
 

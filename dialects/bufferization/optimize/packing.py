@@ -21,11 +21,14 @@ from conversion import (
 )
 from conversion.analysis import BufferUses, CallGraph, runs_concurrently
 from dialects.bufferization.interface.signatures import extend_call, extend_signature
-from dialects.bufferization.optimize.allocations import local_allocations, may_be_thread_shared
+from dialects.bufferization.optimize.allocations import (
+    has_plain_layout,
+    local_allocations,
+    may_be_thread_shared,
+)
 from dialects.bufferization.optimize.offsets import Request, assign_offsets
 from dialects.memref.indices import IndexBuilder, index_key
 from dialects.memref.ops import AllocOp, DeallocOp, ViewOp
-from dialects.memref.view_types import is_row_major
 
 ALIGNMENT = 64
 
@@ -63,7 +66,7 @@ class ArenaLayout:
 def can_be_packed(op: AllocOp) -> bool:
     """Whether a view of an arena can stand for the allocation, if its users are all known."""
     type_ = op.result.type
-    return is_row_major(type_) and bool(byte_size(type_)) and not may_be_thread_shared(op)
+    return has_plain_layout(type_) and bool(byte_size(type_)) and not may_be_thread_shared(op)
 
 
 def take_from_callers(

@@ -13,6 +13,7 @@ from dialects.bufferization.optimize.out_params import OutParams, convert_to_out
 from dialects.bufferization.optimize.packing import ALIGNMENT, pack_buffers
 from dialects.bufferization.optimize.placement import free_early, promote_to_stack
 from dialects.bufferization.optimize.results import drop_equivalent_results
+from dialects.bufferization.optimize.sizes import resolve_dims
 from dialects.memref.ops import AllocOp, DeallocOp, RankOp
 from dialects.memref.view_types import element_size
 
@@ -59,8 +60,15 @@ class PromoteBuffersToStack(_OnEachFunction, name="promote-buffers-to-stack"):
         default=1, help="The highest rank of a buffer whose sizes are all ranks of others."
     )
 
+    def run(self, root: Op) -> None:
+        transform_functions(root, self._resolve_dims, self.run_on)
+
     def run_on(self, uses: BufferUses) -> None:
         promote_to_stack(uses, self._is_small)
+
+    def _resolve_dims(self, uses: BufferUses) -> None:
+        """The `dim` of an `alloc` is a valid affine symbol where that of an `alloca` is not."""
+        resolve_dims(uses, lambda b: isinstance(b.owner, AllocOp) and self._is_small(b.owner))
 
     def _is_small(self, op: AllocOp) -> bool:
         type_ = op.result.type

@@ -5,6 +5,7 @@ Two symbols are the same if they are computed alike. Where bytes must be added u
 tried with a small and with a large value.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from conversion import (
@@ -107,16 +108,17 @@ def _as_multiple(op: Op) -> tuple[int, Value] | None:
     return (factor, op.operands[0]) if is_scaling else None
 
 
-def resolve_dims(uses: BufferUses) -> None:
-    """Replaces each `memref.dim` of a buffer whose size is at hand, which would keep it alive."""
+def resolve_dims(uses: BufferUses, of: Callable[[Value], bool] | None = None) -> None:
+    """Replaces each `memref.dim` of a buffer whose size is at hand, which would keep it alive.
+
+    `of` chooses among the base buffers.
+    """
     rewriter = Rewriter()
-    for op in uses.order.start:
-        if isinstance(op, DimOp) and isinstance(type_ := op.source.type, MemRefType):
-            dimension = constant_int(op.index)
-            if (
-                dimension is not None
-                and 0 <= dimension < type_.rank
-                and size_factors(op.source, dimension)
-            ):
-                build = IndexBuilder(rewriter.at(op))
-                rewriter.replace_op(op, [build.value(build.size(op.source, dimension))])
+    for op in [op for op in uses.order.start if isinstance(op, DimOp)]:
+        type_, dimension = op.source.type, constant_int(op.index)
+        if not isinstance(type_, MemRefType) or dimension is None:
+            continue
+        is_known = 0 <= dimension < type_.rank and size_factors(op.source, dimension)
+        if is_known and (of is None or of(uses.base(op.source))):
+            build = IndexBuilder(rewriter.at(op))
+            rewriter.replace_op(op, [build.value(build.size(op.source, dimension))])

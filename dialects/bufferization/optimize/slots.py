@@ -18,11 +18,11 @@ from math import gcd
 from conversion import Rewriter
 from dialects.arith.ops import DivUIOp
 from dialects.bufferization.interface.builder.buffers import BufferBuilder
+from dialects.bufferization.optimize.allocations import has_plain_layout
 from dialects.bufferization.optimize.demand import BlockDemand, Temporary
 from dialects.bufferization.optimize.sizes import Extent
 from dialects.memref.indices import have_same_sizes, index_key
 from dialects.memref.ops import AllocOp
-from dialects.memref.view_types import is_row_major
 
 _MOST_IDLE = 64
 _MOST_WASTE = 8
@@ -35,7 +35,7 @@ _LONGEST_SEARCH = 256
 def kind_of(op: AllocOp, extent: Extent) -> object:
     """A key that is equal for buffers whose sizes can be compared, and that may share memory."""
     type_ = op.result.type
-    if not is_row_major(type_) or len(op.attributes.keys() - op.declaration.inherent):
+    if not has_plain_layout(type_) or len(op.attributes.keys() - op.declaration.inherent):
         return type_, op.attributes, *map(index_key, op.operands)
     return type_.element, type_.memory_space, extent.symbols
 

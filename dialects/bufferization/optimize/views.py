@@ -27,13 +27,13 @@ from conversion import (
     expect,
 )
 from conversion.analysis import BufferUses, is_allocation, is_buffer
-from dialects.bufferization.optimize.allocations import may_be_thread_shared
+from dialects.bufferization.optimize.allocations import has_plain_layout, may_be_thread_shared
 from dialects.bufferization.optimize.relayout import apply_relayout, plan_relayout
 from dialects.common.windows import Window, mix
 from dialects.linalg.ops import BroadcastOp, GenericOp, TransposeOp
 from dialects.linalg.structured import StructuredOp, yields_first_input
 from dialects.memref import ops
-from dialects.memref.view_types import is_gapless, is_row_major, permuted_type
+from dialects.memref.view_types import is_gapless, permuted_type
 
 _LONGEST_CHAIN = 8
 """How many rearrangements in a row may become views."""
@@ -88,7 +88,7 @@ def _axes(op: StructuredOp) -> Axes | None:
     is_same_size = (
         d is None or source.shape[d] == size for d, size in zip(axes, target.shape, strict=True)
     )
-    return axes if source.strided and is_row_major(target) and all(is_same_size) else None
+    return axes if source.strided and has_plain_layout(target) and all(is_same_size) else None
 
 
 def _wide(op: Op, axes: Axes) -> Axes:

@@ -41,7 +41,11 @@ from dialects.bufferization.interface.builder.buffers import BufferBuilder, as_b
 from dialects.bufferization.interface.copies import Cause
 from dialects.bufferization.interface.options import BufferizationOptions
 from dialects.bufferization.interface.signatures import wrap_function
-from dialects.bufferization.optimize.allocations import may_be_thread_shared, whole_allocation
+from dialects.bufferization.optimize.allocations import (
+    has_plain_layout,
+    may_be_thread_shared,
+    whole_allocation,
+)
 from dialects.bufferization.optimize.double_buffering import copy_between_iterations, double_buffer
 from dialects.bufferization.optimize.out_params import OutParams, convert_to_out_params
 from dialects.bufferization.optimize.packing import ALIGNMENT, ArenaLayout
@@ -56,7 +60,6 @@ from dialects.bufferization.optimize.workspace_sources import (
     provide_workspaces,
 )
 from dialects.memref.ops import AllocOp, DeallocOp
-from dialects.memref.view_types import is_row_major
 
 
 class _Buffer(NamedTuple):
@@ -196,7 +199,7 @@ class _Planner:
         threads = parallel_loops_around(op, function)
         problems = {
             "its size is dynamic": byte_size(op.result.type) is None,
-            "its layout is not row-major": not is_row_major(op.result.type),
+            "its layout is not row-major": not has_plain_layout(op.result.type),
             "its function is recursive": function in self.calls.recursive,
             "its function is used as a value": function in self.calls.referenced,
             "an op may keep or free it": is_captured

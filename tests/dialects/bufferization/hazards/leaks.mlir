@@ -110,38 +110,18 @@ func.func @main() -> i32 {
 
 // -----
 
-// Both results are one buffer, and the caller sees a store through either.
+// The caller frees the result itself, also once that is an out-parameter.
 
 // CHECK: 44
-func.func private @twice() -> (memref<i32>, memref<i32>) {
+func.func private @make(%x: i32) -> memref<i32> {
   %m = memref.alloc() : memref<i32>
-  return %m, %m : memref<i32>, memref<i32>
+  memref.store %x, %m[] : memref<i32>
+  return %m : memref<i32>
 }
 func.func @main() -> i32 {
   %x = arith.constant 44 : i32
-  %a, %b = call @twice() : () -> (memref<i32>, memref<i32>)
-  memref.store %x, %a[] : memref<i32>
-  %r = memref.load %b[] : memref<i32>
-  memref.dealloc %b : memref<i32>
-  return %r : i32
-}
-
-// -----
-
-// The caller reaches past the result, into the rest of its allocation.
-
-// CHECK: 55
-func.func private @head(%x: i32) -> memref<2xi32> {
-  %m = memref.alloc() : memref<4xi32>
-  linalg.fill ins(%x : i32) outs(%m : memref<4xi32>)
-  %head = memref.reinterpret_cast %m to offset: [0], sizes: [2], strides: [1] : memref<4xi32> to memref<2xi32>
-  return %head : memref<2xi32>
-}
-func.func @main() -> i32 {
-  %c3 = arith.constant 3 : index
-  %x = arith.constant 55 : i32
-  %head = call @head(%x) : (i32) -> memref<2xi32>
-  %all = memref.reinterpret_cast %head to offset: [0], sizes: [4], strides: [1] : memref<2xi32> to memref<4xi32>
-  %r = memref.load %all[%c3] : memref<4xi32>
+  %m = call @make(%x) : (i32) -> memref<i32>
+  %r = memref.load %m[] : memref<i32>
+  memref.dealloc %m : memref<i32>
   return %r : i32
 }

@@ -48,11 +48,12 @@ def test_dealloc_tensor_frees_without_a_deallocation_pass():
     assert Outcome(text, ONE_SHOT, "buffer-deallocation-pipeline").frees == 1
 
 
-def test_a_fill_is_pure_on_a_tensor_and_not_on_a_memref():
+def test_a_fill_of_a_memref_is_not_pure():
     module = parsed("""
-    func.func @f(%x: i32, %t: !t, %m: !m) {
-      linalg.fill ins(%x : i32) outs(%t : !t) -> !t
-      linalg.fill ins(%x : i32) outs(%m : !m)
+    func.func @f(%x: i32, %m: !m) {
+      %twice = arith.addi %x, %x : i32
+      linalg.fill ins(%twice : i32) outs(%m : !m)
       return
     }""")
-    assert [c.is_pure(op) for op in module.walk() if op.name == "linalg.fill"] == [True, False]
+    addition, fill, _ = module.find(c.FunctionLike)[0].regions[0].entry
+    assert c.is_pure(addition) and not c.is_pure(fill)

@@ -86,7 +86,6 @@ def test_buffers_are_reused_in_any_memory_space(space, workspace, allocations):
     [
         ({"alignment": 48}, "power of two"),
         ({"memory_space": "sram"}, "'memory-space' cannot be 'sram'"),
-        ({"prefer": "size"}, "speed or memory"),
         ({"workspace": "global", "memory_space": "3"}, "other threads may see it"),
     ],
 )
@@ -142,7 +141,8 @@ def test_a_declaration_updates_its_donated_argument_with_no_copy(step):
 
 def test_a_result_of_other_sizes_than_its_argument_fails_at_run_time():
     module = bufferized("""
-    func.func @f(%t: tensor<?xi32> {bufferization.result = 0}, %x: i32, %n: index) -> tensor<?xi32> {
+    func.func @f(%t: tensor<?xi32> {bufferization.result = 0}, %x: i32, %n: index)
+        -> tensor<?xi32> {
       %r = tensor.splat %x[%n] : tensor<?xi32>
       return %r : tensor<?xi32>
     }""")

@@ -8,7 +8,7 @@ TRANSPOSE = "linalg.transpose ins(%a : !square) outs(%e : !square) permutation =
 ROWS = "linalg.broadcast ins(%row : !t) outs(%e : !square) dimensions = [0]"
 COLUMNS = "linalg.broadcast ins(%row : !t) outs(%e : !square) dimensions = [1]"
 
-ONCE = "%r = arith.addi %v, %a : !square"
+ONCE = "%p = arith.cmpi slt, %v, %a : !square\n%r = arith.extui %p : tensor<4x4xi1> to !square"
 PRODUCT = "%r = linalg.matmul ins(%a, %v : !square, !square) outs(%a : !square) -> !square"
 TWO_OPS = "%s = arith.addi %v, %a : !square\n%r = arith.muli %s, %v : !square"
 IN_A_LOOP = """

@@ -77,7 +77,7 @@ def test_buffers_that_take_turns_in_an_allocation_each_have_a_life():
     pooled, returned = (buffer for buffer in map_.buffers if buffer.arena is not None)
     assert (pooled.kind, returned.kind, pooled.arena) == ("pooled", "returned", returned.arena)
     assert pooled.last < returned.first
-    assert (pooled.op.origin.position.line, returned.op.origin.position.line) == (8, 10)
+    assert (pooled.op.origin.position.line, returned.op.origin.position.line) == (6, 10)
     assert (max(map_.live_bytes), max(map_.allocated_bytes)) == (768, 768)
 
 
@@ -185,8 +185,8 @@ def test_a_page_that_cannot_be_written_is_an_error(tmp_path):
 def test_random_programs_get_a_page_on_which_no_packed_buffers_overlap():
     pairs = 0
     for seed in range(25):
-        module = read(seeded_program(seed, without=["donations"]))
-        run_passes(module, "bufferize{prefer=memory}" if seed % 2 else "bufferize")
+        module = read(seeded_program(seed, families=["long_chains"]))
+        run_passes(module, "bufferize{prefer=memory}" if seed % 4 else "bufferize")
         assert len(Page(memory_report(module)).tips(tag="b")) == len(explain_copies(module))
         for map_ in memory_maps(module):
             for a, b in combinations(map_.buffers, 2):
