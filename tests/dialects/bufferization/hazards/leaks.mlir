@@ -72,10 +72,14 @@ func.func @main() -> i32 {
 // A view in one function does not keep a loop in another from freeing what it replaces.
 
 // CHECK: 2
-func.func @second_word(%bytes: memref<8xi8>) -> memref<i32> {
+func.func @either_word(%bytes: memref<8xi8>, %is_low: i1) -> i32 {
+  %c0 = arith.constant 0 : index
   %c4 = arith.constant 4 : index
-  %word = memref.view %bytes[%c4][] : memref<8xi8> to memref<i32>
-  return %word : memref<i32>
+  %low = memref.view %bytes[%c0][] : memref<8xi8> to memref<i32>
+  %high = memref.view %bytes[%c4][] : memref<8xi8> to memref<i32>
+  %word = arith.select %is_low, %low, %high : memref<i32>
+  %r = memref.load %word[] : memref<i32>
+  return %r : i32
 }
 func.func @main() -> index {
   %c0 = arith.constant 0 : index

@@ -85,26 +85,22 @@ func.func @main() -> vector<2x2xi32> {
 
 // -----
 
-// An empty tensor that is materialized in is no stand-in for a window further on.
+// An empty tensor that is materialized in does not become a window of what it is inserted into:
+// that could not be written.
 
-// CHECK: ( 1, 8, 8, 16 )
-// CHECK-NEXT: 4
-func.func @main() -> (tensor<4xi32>, i32) {
-  %c1 = arith.constant 1 : index
-  %eight = arith.constant 8 : i32
+// CHECK: ( 1, 8, 8, 4 )
+func.func @main() -> tensor<4xi32> {
   %numbers = arith.constant dense<[1, 2, 3, 4]> : tensor<4xi32>
-  %squares = arith.muli %numbers, %numbers : tensor<4xi32>
-  %eights = tensor.splat %eight : tensor<2xi32>
+  %eights = arith.constant dense<8> : tensor<2xi32>
   %e = tensor.empty() : tensor<2xi32>
   %placed = bufferization.materialize_in_destination %eights in %e : (tensor<2xi32>, tensor<2xi32>) -> tensor<2xi32>
-  %old = tensor.extract %squares[%c1] : tensor<4xi32>
-  %r = tensor.insert_slice %placed into %squares[1] [2] [1] : tensor<2xi32> into tensor<4xi32>
-  return %r, %old : tensor<4xi32>, i32
+  %r = tensor.insert_slice %placed into %numbers[1] [2] [1] : tensor<2xi32> into tensor<4xi32>
+  return %r : tensor<4xi32>
 }
 
 // -----
 
-// Nor is a memref filled early while its old elements are still to be loaded.
+// A memref is not filled early while its old elements are still to be loaded.
 
 // CHECK: 2
 // CHECK-NEXT: 6

@@ -5,47 +5,49 @@
 
 // With unknown strides, the transposed view has the type of its source.
 
-// CHECK: ( ( 11, 24 ), ( 19, 32 ) )
+// CHECK: 30
 !any = memref<2x2xi32, strided<[?, ?], offset: ?>>
-func.func @add_transposed(%m: !any, %out: memref<2x2xi32>) {
+func.func @sum_of_first_column(%m: !any) -> i32 {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0 : i32
   %turned = memref.alloc() : memref<2x2xi32>
   linalg.transpose ins(%m : !any) outs(%turned : memref<2x2xi32>) permutation = [1, 0]
-  linalg.add ins(%turned, %out : memref<2x2xi32>, memref<2x2xi32>) outs(%out : memref<2x2xi32>)
-  return
+  %sums = memref.alloc() : memref<2xi32>
+  linalg.fill ins(%zero : i32) outs(%sums : memref<2xi32>)
+  linalg.reduce { arith.addi } ins(%turned : memref<2x2xi32>) outs(%sums : memref<2xi32>) dimensions = [1]
+  %r = memref.load %sums[%c0] : memref<2xi32>
+  return %r : i32
 }
-memref.global constant @small : memref<2x2xi32> = dense<[[1, 2], [4, 3]]>
-memref.global @large : memref<2x2xi32> = dense<[[10, 20], [17, 29]]>
-func.func @main() -> vector<2x2xi32> {
-  %c0 = arith.constant 0 : index
-  %small = memref.get_global @small : memref<2x2xi32>
-  %large = memref.get_global @large : memref<2x2xi32>
-  %any = memref.cast %small : memref<2x2xi32> to !any
-  call @add_transposed(%any, %large) : (!any, memref<2x2xi32>) -> ()
-  %r = vector.load %large[%c0, %c0] : memref<2x2xi32>, vector<2x2xi32>
-  return %r : vector<2x2xi32>
+memref.global constant @numbers : memref<2x2xi32> = dense<[[10, 1], [20, 2]]>
+func.func @main() -> i32 {
+  %numbers = memref.get_global @numbers : memref<2x2xi32>
+  %any = memref.cast %numbers : memref<2x2xi32> to !any
+  %r = call @sum_of_first_column(%any) : (!any) -> i32
+  return %r : i32
 }
 
 // -----
 
-// The destination is read after the pieces are made, which go into a concat that goes into it.
+// The destination is read between a concat and the pad that takes it, which is inserted there.
 
-// CHECK: ( 2, 4, 7, 7, 25, 36 )
-// CHECK-NEXT: 4
-func.func @main() -> (tensor<6xi32>, i32) {
-  %c1 = arith.constant 1 : index
-  %seven = arith.constant 7 : i32
+// CHECK: ( 25, 36 )
+// CHECK-NEXT: 9
+func.func @main() -> (tensor<2xi32>, i32) {
+  %c2 = arith.constant 2 : index
+  %zero = arith.constant 0 : i32
   %numbers = arith.constant dense<[1, 2, 3, 4, 5, 6]> : tensor<6xi32>
-  %pair = arith.constant dense<[1, 2]> : tensor<2xi32>
+  %pair = arith.constant dense<-1> : tensor<2xi32>
   %squares = arith.muli %numbers, %numbers : tensor<6xi32>
-  %a = arith.addi %pair, %pair : tensor<2xi32>
-  %b = tensor.splat %seven : tensor<2xi32>
-  %c3 = arith.constant 3 : index
-  %late = tensor.extract %squares[%c3] : tensor<6xi32>
-  %early = tensor.extract %squares[%c1] : tensor<6xi32>
-  %old = arith.divsi %late, %early : i32
-  %joined = tensor.concat dim(0) %a, %b : (tensor<2xi32>, tensor<2xi32>) -> tensor<4xi32>
-  %r = tensor.insert_slice %joined into %squares[0] [4] [1] : tensor<4xi32> into tensor<6xi32>
-  return %r, %old : tensor<6xi32>, i32
+  %gap = tensor.empty() : tensor<1xi32>
+  %joined = tensor.concat dim(0) %gap, %pair : (tensor<1xi32>, tensor<2xi32>) -> tensor<3xi32>
+  %old = tensor.extract %squares[%c2] : tensor<6xi32>
+  %padded = tensor.pad %joined low[0] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %zero : i32
+  } : tensor<3xi32> to tensor<4xi32>
+  %all = tensor.insert_slice %padded into %squares[0] [4] [1] : tensor<4xi32> into tensor<6xi32>
+  %rest = tensor.extract_slice %all[4] [2] [1] : tensor<6xi32> to tensor<2xi32>
+  return %rest, %old : tensor<2xi32>, i32
 }
 
 // -----

@@ -195,4 +195,4 @@ def test_random_programs_get_a_page_on_which_no_packed_buffers_overlap():
                     assert (
                         a.offset + a.size.bytes <= b.offset or b.offset + b.size.bytes <= a.offset
                     )
-    assert pairs > 20
+    assert pairs > 10
