@@ -124,5 +124,54 @@ def split_update_concat(scope):
         loop(scope, [whole], [whole], _split_and_joined)
 
 
+def join_of_three(scope):
+    """Thirds of a tensor, some updated or replaced, joined by two concats or by insertions."""
+    dice = scope.dice
+    whole = scope.cast(scope.sized(sizes := dice.pick([(6,), (6, 2)])), static(*sizes))
+    windows = [rows(whole, 0, start, 2) for start in (0, 2, 4)]
+    if dice.one_in(2):
+        whole = scope.cast(inserted(scope, whole), whole)
+        scope.values.remove(whole)
+    parts = [
+        scope.made(window[1]) if dice.one_in(5) else take(scope, whole, *window)
+        for window in windows
+    ]
+    parts = [part if dice.one_in(3) else _updated(scope, part) for part in parts]
+    parts = dice.shuffled(parts) if dice.one_in(5) else parts
+    if dice.one_in(2):
+        scope.values.remove(inner := concatenated(scope, parts[:2], 0))
+        concatenated(scope, [inner, parts[2]], 0)
+        return
+    joined = scope.define_private(whole, f"tensor.empty() : {whole.type}")
+    for part, (where, like) in zip(parts, windows, strict=True):
+        scope.values.remove(joined := put(scope, scope.cast(part, like), joined, where))
+    scope.values.append(joined)
+
+
+def partial_tiles(scope):
+    """A loop that needs a temporary for each tile. The last tile is the smallest, or the first."""
+    whole, tile = scope.cast(scope.sized((6,)), static(6)), "tensor<?xi32>"
+
+    def body(inner, carried):
+        start = inner.let(f"arith.muli {inner.indices[-1]}, {inner.constant(4)} : index")
+        bound = inner.dice.pick(["4, 6 - i", "4, 6 - i", "2, i + 1"])
+        size = inner.let(f"affine.min affine_map<(i) -> ({bound})>({start})")
+        window = f"[{start}] [{size}] [1]"
+        old = inner.let(f"tensor.extract_slice {carried.name}{window} : {whole.type} to {tile}")
+        squares = inner.let(f"arith.muli {old}, {old} : {tile}")
+        inner.interlude()
+        new = inner.let(f"arith.addi {squares}, {old} : {tile}")
+        insertion = f"tensor.insert_slice {new} into {carried.name}{window}"
+        return [inner.define(whole, f"{insertion} : {tile} into {whole.type}")]
+
+    loop(scope, [whole], [whole], body, trips=2)
+
+
 LONG_CHAINS = {long_chain: 15}
-MODEL_LOOPS = {pass_on_unchanged: 8, tiles_in_branches: 8, split_update_concat: 8}
+MODEL_LOOPS = {
+    pass_on_unchanged: 8,
+    tiles_in_branches: 8,
+    split_update_concat: 8,
+    join_of_three: 8,
+    partial_tiles: 4,
+}
