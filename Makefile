@@ -21,6 +21,7 @@ fuzz: $(VENV)/has-test
 
 bench: $(VENV)/has-test
 	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.runtime
 
 docs: $(VENV)/has-dev
 	$(BIN)/python -m mkdocs build --strict

@@ -57,6 +57,11 @@ class Options(Frozen):
 
     def __init__(self, **values: object) -> None:
         self.__dict__.update(zip(self.field_defaults, self._bind((), values), strict=True))
+        for field, value in values.items():
+            hint = self.field_types()[field] if isinstance(value, str) else None
+            if get_origin(hint) is Literal and value not in get_args(hint):
+                problem = f"option '{option_name(field)}' takes {describe_type(hint)}"
+                raise OptionError(f"{problem}, but got {value!r}")
 
     @classmethod
     def from_strings(cls, given: Mapping[str, str | None] | Iterable[_Given], owner: str) -> Self:

@@ -68,3 +68,8 @@ def test_a_wrong_option_says_what_is_right(text, message):
 def test_a_pass_is_immutable():
     with pytest.raises(AttributeError, match="immutable"):
         Tuned().limit = 3
+
+
+def test_a_wrong_choice_is_refused_from_python_too():
+    with pytest.raises(OptionError, match="takes dense or strided, but got 'wide'"):
+        Tuned(layout="wide")
