@@ -1,9 +1,12 @@
 """The passes that know no dialect."""
 
 from collections.abc import Iterator
+from itertools import count
+from typing import Literal
 
 from conversion.ir.builtin import UnrealizedConversionCastOp
 from conversion.ir.core import Block, Op, Region
+from conversion.ir.diagnostics import IRError, pluralize
 from conversion.ir.dominance import DominatorTree
 from conversion.ir.effects import Effect
 from conversion.ir.interfaces import effects_of
@@ -14,6 +17,7 @@ from conversion.passes.options import option
 from conversion.registry import REGISTRY
 from conversion.rewrite.greedy import apply_patterns_greedily, fold, is_dead
 from conversion.rewrite.patterns import RewritePatternSet, Sweep
+from conversion.rewrite.regions import simplify_regions
 from conversion.rewrite.rewriter import Rewriter
 
 
@@ -46,21 +50,60 @@ class HoistConstants(Sweep):
 
 
 class Canonicalize(Pass, name="canonicalize"):
-    """Fold and simplify ops, and erase dead ones."""
+    """Fold and simplify ops, and erase dead ones.
+
+    An iteration applies the patterns until none matches, and then simplifies the regions.
+    """
 
     disable_patterns: tuple[str, ...] = option(
         default=(), help="Names or labels of patterns to leave out."
     )
+    enable_patterns: tuple[str, ...] = option(
+        default=(), help="Names or labels of the only patterns to apply."
+    )
+    region_simplify: Literal["disabled", "normal", "aggressive"] = option(
+        default="normal",
+        help="Erase unreachable blocks and dead block arguments; aggressive merges blocks too.",
+    )
+    top_down: bool = option(default=True, help="Start with the first op, and not the last.")
+    max_iterations: int = option(default=10, help="The most iterations; -1 for no limit.")
+    max_num_rewrites: int = option(
+        default=-1, help="The most rewrites in an iteration; -1 for no limit."
+    )
+    test_convergence: bool = option(
+        default=False, help="Fail if the last iteration may have left something to do."
+    )
 
     def run(self, root: Op) -> None:
         patterns, seen = RewritePatternSet(HoistConstants()), set[str]()
-        # A pattern may bring in the first op of another dialect.
-        while new := {op.dialect for op in root.walk()} - seen:
-            seen |= new
-            for name in sorted(new):
+        dialects = {op.dialect for op in root.walk()}
+        for _ in count() if self.max_iterations < 0 else range(self.max_iterations):
+            for name in sorted(dialects):
                 if (dialect := REGISTRY.dialect(name)) and dialect.canonicalize:
                     dialect.canonicalize(patterns)
-            apply_patterns_greedily(root, patterns.without(*self.disable_patterns))
+            seen |= dialects
+            is_unfinished = self._iterate(root, patterns)
+            # A pattern may bring in the first op of another dialect.
+            dialects = {op.dialect for op in root.walk()} - seen
+            if not (is_unfinished or dialects):
+                return
+        if self.test_convergence:
+            iterations = pluralize(self.max_iterations, "iteration")
+            raise IRError(f"canonicalization does not converge in {iterations}", root.origin)
+
+    def _iterate(self, root: Op, patterns: RewritePatternSet) -> bool:
+        """Returns whether another iteration may find more to do."""
+        enabled = set(self.enable_patterns)
+        chosen = (p for p in patterns if not enabled or enabled & {p.name, *p.labels})
+        has_changed = apply_patterns_greedily(
+            root,
+            RewritePatternSet(*chosen).without(*self.disable_patterns),
+            top_down=self.top_down,
+            max_rewrites=self.max_num_rewrites,
+        )
+        level = self.region_simplify
+        is_simplified = level != "disabled" and simplify_regions(root, level == "aggressive")
+        return is_simplified or (has_changed and self.max_num_rewrites >= 0)
 
 
 class ReconcileUnrealizedCasts(Pass, name="reconcile-unrealized-casts"):

@@ -1,8 +1,8 @@
 """All that stands between the memref dialect and LLVM, for a conversion that goes there."""
 
 from conversion import ConversionTarget, RewritePatternSet, Rewriter, rewrite_pattern
-from dialects.arith.ops import MinUIOp
-from dialects.common.windows import Window
+from dialects.bufferization.deallocation.lowering import expand_realloc
+from dialects.bufferization.interface.options import current_options
 from dialects.memref import ops
 from dialects.memref.expand_copies import (
     configure_expand_memref_copy_legality,
@@ -12,7 +12,6 @@ from dialects.memref.expand_views import (
     configure_expand_strided_metadata_legality,
     populate_expand_strided_metadata_patterns,
 )
-from dialects.memref.indices import IndexBuilder
 
 
 def populate_memref_lowering_patterns(patterns: RewritePatternSet) -> None:
@@ -32,11 +31,4 @@ def configure_memref_lowering_legality(target: ConversionTarget) -> None:
 
 @rewrite_pattern
 def lower_realloc(op: ops.ReallocOp, rewriter: Rewriter) -> None:
-    build, sizes = IndexBuilder(rewriter), [op.size] if op.size else []
-    new = rewriter.insert(ops.AllocOp(op.result.type, op.alignment, sizes)).result
-    kept = Window.box([0], [build.binary(MinUIOp, build.size(op.source, 0), build.size(new, 0))])
-    prefix = new.type.replace(shape=(None,))
-    views = (rewriter.insert(ops.ReinterpretCastOp.of([b], kept, prefix)) for b in (op.source, new))
-    rewriter.insert(ops.CopyOp(*(view.result for view in views)))
-    rewriter.insert(ops.DeallocOp(op.source))
-    rewriter.replace_op(op, new)
+    expand_realloc(op, rewriter, current_options())

@@ -46,9 +46,11 @@ def lower_dealloc(op: ops.DeallocOp, options: BufferizationOptions) -> None:
     rewriter.replace_op(op, owned)
 
 
-def expand_realloc(op: ReallocOp, options: BufferizationOptions, frees: bool = True) -> None:
+def expand_realloc(
+    op: ReallocOp, rewriter: Rewriter, options: BufferizationOptions, frees: bool = True
+) -> None:
     """A new buffer, which gets as many elements as both have."""
-    rewriter, build = _builder(op, options.replace(alignment=op.alignment))
+    build = ConditionBuilder(rewriter.at(op), options.replace(alignment=op.alignment), op.name)
     new = build.allocate(op.result.type, [] if op.size is None else [op.size])
     if isinstance(new.owner, Op) and is_marked_manual(op.result):
         rewriter.set_attributes(new.owner, {MANUAL_DEALLOCATION: UNIT})

@@ -17,7 +17,7 @@ def normalize(root: Op, options: BufferizationOptions) -> None:
     rewriter = Rewriter()
     for op in get_analysis(Op.walk, root):
         if isinstance(op, ReallocOp):
-            expand_realloc(op, options)
+            expand_realloc(op, rewriter, options)
         elif isinstance(op, ops.DeallocOp):
             lower_dealloc(op, options)
         elif isinstance(op, ReducingLoop):

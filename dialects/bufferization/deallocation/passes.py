@@ -1,6 +1,6 @@
 """The passes that free buffers, and those that lower the ops for it."""
 
-from conversion import Op, Pass, option
+from conversion import Op, Pass, Rewriter, option
 from dialects.bufferization.deallocation.driver import deallocate
 from dialects.bufferization.deallocation.lowering import expand_realloc, lower_clone, lower_dealloc
 from dialects.bufferization.interface.options import current_options
@@ -33,6 +33,15 @@ class OwnershipBasedBufferDeallocation(_Deallocation, name="ownership-based-buff
     """Free each buffer once. Unlike upstream's, it leaves nothing to lower."""
 
 
+class BufferDeallocationSimplification(Pass, name="buffer-deallocation-simplification"):
+    """Spare `bufferization.dealloc` the checks for aliases that are settled at compile time."""
+
+    def run(self, root: Op) -> None:
+        from dialects.bufferization.deallocation.simplification import simplify_deallocations
+
+        simplify_deallocations(root)
+
+
 class BufferizationLowerDeallocations(Pass, name="bufferization-lower-deallocations"):
     """Lower `bufferization.dealloc`."""
 
@@ -57,4 +66,4 @@ class ExpandRealloc(Pass, name="expand-realloc"):
 
     def run(self, root: Op) -> None:
         for op in root.find(ReallocOp):
-            expand_realloc(op, current_options(), self.emit_deallocs)
+            expand_realloc(op, Rewriter(), current_options(), self.emit_deallocs)
