@@ -1,9 +1,11 @@
 """The passes that free buffers, and those that lower the ops for it."""
 
-from conversion import Op, Pass, Rewriter, option
+from conversion import BufferLike, IRError, Op, Pass, Rewriter, StringAttr, get_analysis, option
+from conversion.analysis import CallGraph
 from dialects.bufferization.deallocation.driver import deallocate
 from dialects.bufferization.deallocation.lowering import expand_realloc, lower_clone, lower_dealloc
 from dialects.bufferization.interface.options import current_options
+from dialects.bufferization.interface.signatures import check_only_called
 from dialects.bufferization.ops import CloneOp, DeallocOp
 from dialects.memref.ops import ReallocOp
 
@@ -18,7 +20,20 @@ class _Deallocation(Pass):
         return True
 
     def run(self, root: Op) -> None:
+        if self.private_function_dynamic_ownership:
+            _check_flags_can_be_added(get_analysis(CallGraph, root))
         deallocate(root, flags="always" if self.private_function_dynamic_ownership else "never")
+
+
+def _check_flags_can_be_added(calls: CallGraph) -> None:
+    for function in calls.calls:
+        returns_buffer = any(isinstance(t, BufferLike) for t in function.signature_type.results)
+        is_private = function.attributes.get("sym_visibility") is StringAttr("private")
+        if returns_buffer and is_private and not function.is_declaration:
+            if calls.is_alone:
+                problem = f"@{function.symbol} cannot return ownership to callers out of sight"
+                raise IRError(problem, function.origin, help="run the pass on the module")
+            check_only_called(function, calls)
 
 
 class BufferDeallocationPipeline(_Deallocation, name="buffer-deallocation-pipeline"):

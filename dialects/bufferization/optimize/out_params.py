@@ -81,13 +81,20 @@ def convert_to_out_params(
     callees = CalleeEffects(calls)
     origins = result_origins(callees)
     uses_in = cache(lambda function: BufferUses(function, callees))
-    converted = {f: _buffer_results(f, origins[f], how.only_new) for f in functions}
+    chosen = set(functions)
+    ordered = (f for group in calls.groups for f in group if f in chosen)
+    converted = {f: _buffer_results(f, origins[f], how.only_new) for f in ordered}
     for function, indices in converted.items():
         for index in indices:
             _check_result(function, index, origins[function][index], calls, uses_in)
     for function, indices in converted.items():
         if indices:
             _Converter(function, indices, callees, how, options).run(origins[function])
+
+
+def returns_memref(function: FunctionLike) -> bool:
+    """Whether the function has a result that would become an out-parameter."""
+    return any(isinstance(type_, MemRefType) for type_ in function.signature_type.results)
 
 
 def _buffer_results(

@@ -1,18 +1,45 @@
 """Dropping the results of a function that are just one of its arguments."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from conversion import FunctionLike, Rewriter
-from conversion.analysis import CallGraph
-from dialects.bufferization.interface.builder.buffers import (
-    returned_arguments,
+from conversion import (
+    BufferLike,
+    FunctionLike,
+    Rewriter,
+    Type,
 )
-from dialects.bufferization.interface.signatures import drop_returned_arguments
+from conversion.analysis import CallGraph
+from dialects.bufferization.interface.builder.buffers import returned_arguments
+from dialects.bufferization.interface.signatures import check_only_called, drop_returned_arguments
 
 
-def drop_equivalent_results(calls: CallGraph, functions: Iterable[FunctionLike]) -> None:
+def functions_to_change(
+    calls: CallGraph, even_public: bool, is_affected: Callable[[FunctionLike], bool]
+) -> list[FunctionLike]:
+    """The functions whose signatures mlir-opt changes: those right in the root, in their order."""
+    found = [
+        function
+        for function in calls.calls
+        if function.parent_op is calls.root
+        and not function.is_declaration
+        and (even_public or not function.is_public)
+    ]
+    for function in found:
+        if function in calls.referenced and is_affected(function):
+            check_only_called(function, calls)
+    return [function for function in found if function not in calls.referenced]
+
+
+def returns_argument(function: FunctionLike) -> bool:
+    """Whether a result of any type is always the same argument."""
+    return bool(returned_arguments(function, Type))
+
+
+def drop_equivalent_results(
+    calls: CallGraph, functions: Iterable[FunctionLike], of: type[Type] = BufferLike
+) -> None:
     """Callers then use what they passed. All calls of these functions must be in sight."""
     rewriter = Rewriter()
     for function in functions:
-        if not function.is_declaration and (dropped := returned_arguments(function)):
+        if not function.is_declaration and (dropped := returned_arguments(function, of)):
             drop_returned_arguments(function, dropped, calls, rewriter)
