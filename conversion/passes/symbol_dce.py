@@ -1,12 +1,15 @@
 """Erases the symbols that nothing live refers to.
 
 Public symbols and ops that are no symbols are live, and so is whatever a live op names. Symbols
-that only name each other are dead.
+that only name each other are dead. A transform script may be applied to any module, and matches
+symbols by strings too, so it keeps every symbol whose name it holds.
 """
 
+import re
 from collections.abc import Callable, Iterator
 
 from conversion.ir.attributes import StringAttr
+from conversion.ir.builtin import VerbatimOp
 from conversion.ir.core import Op
 from conversion.ir.symbols import Symbols, symbol_name
 from conversion.ir.traits import SymbolOp, SymbolTableOp
@@ -28,7 +31,12 @@ def erase_dead_symbols(
     """Erases the dead symbols in `root`. Those that `only` refuses count as live."""
     symbols, sees_all_users = Symbols(), root.parent is None
     ops = root.walk()
-    candidates = {op for op in ops[1:] if _is_discardable(op, sees_all_users) and only(op)}
+    in_scripts = {name for op in ops if isinstance(op, VerbatimOp) for name in _names_in(op)}
+    candidates = {
+        op
+        for op in ops[1:]
+        if _is_discardable(op, sees_all_users) and symbol_name(op) not in in_scripts and only(op)
+    }
 
     def needs(op: Op) -> Iterator[Op]:
         yield from symbols.named_by(op)
@@ -39,6 +47,10 @@ def erase_dead_symbols(
     for op in ops:
         if op in dead and op.is_live:
             rewriter.erase_op(op)
+
+
+def _names_in(script: VerbatimOp) -> list[str]:
+    return ["".join(groups) for groups in re.findall(r'"([^"]*)"|@([\w$.-]+)', script.text)]
 
 
 def _is_discardable(op: Op, sees_all_users: bool) -> bool:
