@@ -200,9 +200,12 @@ class ForOp(
         variable = parser.argument_name()
         for keyword, side, prefix in ("=", "lower", "max"), ("to", "upper", "min"):
             parser.expect(keyword)
-            parser.accept(prefix)
+            start, has_prefix = parser.position, parser.accept(prefix)
             if parser.peek(("#", "affine_map")):
                 _parse_applied(parser, state, f"{side}_map", f"{side}_operands")
+                function = state.attribute(f"{side}_map")
+                if len(getattr(function, "results", ())) > 1 and not has_prefix:
+                    raise parser.error(f"expected '{prefix}' before a map of several bounds", start)
             elif parser.peek("%"):
                 state.operands[f"{side}_operands"] = [parser.operand()]
                 state.set_attribute(f"{side}_map", _ONE_SYMBOL)

@@ -34,7 +34,10 @@ from conversion import (
     SelectLike,
     ShapedType,
     Type,
+    UnrankedMemRefType,
+    UnrankedTensorType,
     Value,
+    VectorType,
     attr,
     bit_width,
     bool_like,
@@ -53,6 +56,7 @@ from conversion import (
 )
 from conversion.support import deferred
 from dialects.common.checks import check_elementwise, check_same_shape, check_type
+from dialects.common.later_rules import LaterRule
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -116,6 +120,17 @@ class ConstantOp(
     def verify_signature(self) -> None:
         type_ = self.result.type
         self.require(is_signless(type_) or not isinstance(type_, IntegerType), "must be signless")
+        SCALABLE_SPLAT.check(self)
+
+
+def _lists_scalable_lanes(op: ConstantOp) -> bool:
+    type_, value = op.result.type, op.value
+    if not isinstance(type_, VectorType) or not type_.scalable:
+        return False
+    return not isinstance(value, DenseElementsAttr) or len(set(value.stored_values())) > 1
+
+
+SCALABLE_SPLAT = LaterRule(19, "must be a splat to fill a scalable vector", _lists_scalable_lanes)
 
 
 class FloatUnaryOp(
@@ -199,6 +214,14 @@ class CastOp(Elementwise, effects=Effect.NONE, format=f"$input {_CAST_TYPES}"):
     def verify_signature(self) -> None:
         check_elementwise(self)
         _check_widths(self, self.width_change)
+        is_unranked = isinstance(self.input.type, UnrankedMemRefType)
+        self.require(not is_unranked, "cannot cast an unranked buffer")
+        RANKED_CAST.check(self)
+
+
+RANKED_CAST = LaterRule[CastOp](
+    19, "cannot cast an unranked tensor", lambda op: isinstance(op.input.type, UnrankedTensorType)
+)
 
 
 class _Widening(CastOp):
@@ -220,7 +243,7 @@ class _FromFloat(CastOp):
 
 class _IndexCast(CastOp):
     def verify_signature(self) -> None:
-        check_elementwise(self)
+        super().verify_signature()
         elements = {element_of(self.input.type), element_of(self.result.type)}
         fits = INDEX in elements and any(map(is_signless, elements))
         self.require(fits, "casts between index and a signless integer")
@@ -321,6 +344,10 @@ class _Scaling(Elementwise, effects=Effect.NONE):
 
 
 def _check_scaling(op: _Scaling, width_change: str) -> None:
+    op.require(not isinstance(op.input.type, UnrankedTensorType), "cannot cast an unranked tensor")
+    if op.scale.type is not element_of(op.scale.type):
+        is_alike = type(op.scale.type) is type(op.input.type)
+        op.require(is_alike, "needs a scalar scale, or one in the shape of its input")
     check_same_shape(op, op.input.type, op.scale.type)
     wanted = with_element(op.input.type, element_of(op.result.type))
     check_type(op, "the result", op.result.type, wanted)

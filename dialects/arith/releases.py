@@ -17,7 +17,7 @@ from conversion import (
 )
 from conversion.releases import Editor, OlderForm, Spellings, class_named
 from dialects.arith import ops as arith
-from dialects.common.releases import Quoted
+from dialects.common.releases import Quoted, read_as_older
 from dialects.common.windows import Index
 
 SPELLINGS = Spellings()
@@ -49,6 +49,9 @@ SPELLINGS.add_attribute(19, "overflowFlags", "arith.shli")
 SPELLINGS.add_attribute(21, "overflowFlags", "arith.trunci")
 SPELLINGS.add_attribute(22, "isExact", "arith.*")
 SPELLINGS.add_attribute(19, "roundingmode", "arith.truncf", promise=False)
+
+read_as_older(SPELLINGS, arith.ConstantOp, arith.SCALABLE_SPLAT)
+read_as_older(SPELLINGS, arith.CastOp, arith.RANKED_CAST)
 
 
 def as_values(indices: Sequence[Index], editor: Editor) -> list[Value[IndexType]]:

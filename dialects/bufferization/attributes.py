@@ -7,6 +7,7 @@ from conversion import (
     TRUE,
     AffineMap,
     Attribute,
+    Effect,
     FunctionLike,
     IntegerAttr,
     Op,
@@ -14,10 +15,13 @@ from conversion import (
     StridedLayout,
     StringAttr,
     TensorType,
+    UnregisteredOp,
     Value,
     VerifyError,
     did_you_mean,
+    predates,
 )
+from dialects.common.later_rules import LaterRule
 
 WRITABLE = "bufferization.writable"
 ACCESS = "bufferization.access"
@@ -25,7 +29,9 @@ BUFFER_LAYOUT = "bufferization.buffer_layout"
 RESULT = "bufferization.result"
 IREE_OUTPUT = "iree.abi.output"
 MANUAL_DEALLOCATION = "bufferization.manual_deallocation"
+ESCAPE = "bufferization.escape"
 
+_FIRST_RELEASE_THAT_CHECKS_PLACES = 19
 _ACCESSES = ("none", "read", "write", "read-write")
 _RULES: dict[str, tuple[str, Callable[[Attribute], bool]]] = {
     WRITABLE: ("true or false", lambda value: value in (TRUE, FALSE)),
@@ -39,8 +45,12 @@ _RULES: dict[str, tuple[str, Callable[[Attribute], bool]]] = {
     ),
     RESULT: ("the number of a result", lambda value: isinstance(value, IntegerAttr)),
     MANUAL_DEALLOCATION: ("", lambda _: True),
-    "bufferization.escape": ("", lambda _: True),  # of releases 15 to 17
+    ESCAPE: ("", lambda _: True),
 }
+_OF_OPS = (MANUAL_DEALLOCATION, ESCAPE)
+"""The others are attributes of a function's arguments."""
+
+NO_ESCAPE = LaterRule[Op](18, f"cannot have '{ESCAPE}'", lambda op: ESCAPE in op.attributes)
 
 
 def verify_attribute(op: Op, name: str, value: Attribute) -> None:
@@ -50,6 +60,20 @@ def verify_attribute(op: Op, name: str, value: Attribute) -> None:
         raise VerifyError(problem, op.origin, help=did_you_mean(name, _RULES))
     wanted, holds = _RULES[name]
     op.require(holds(value), f"expects '{name}' to be {wanted}, but it is {value}")
+    NO_ESCAPE.check(op)
+    if not predates(op, _FIRST_RELEASE_THAT_CHECKS_PLACES):
+        _check_place(op, name)
+
+
+def _check_place(op: Op, name: str) -> None:
+    if name not in op.attributes:
+        op.require(name not in _OF_OPS, f"has '{name}' on an argument, but it is for ops")
+    elif name not in _OF_OPS:
+        raise op.error(f"has the attribute '{name}', which is for a function's arguments")
+    elif name == MANUAL_DEALLOCATION and not isinstance(op, UnregisteredOp):
+        effects = (op.effects or Effect.NONE, *(op.operand_effects() or ()))
+        manages_memory = any(effect & (Effect.ALLOCATE | Effect.FREE) for effect in effects)
+        op.require(manages_memory, f"has '{name}', but neither allocates nor frees")
 
 
 def marked_writable(function: FunctionLike, index: int) -> bool | None:

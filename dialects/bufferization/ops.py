@@ -26,6 +26,7 @@ from conversion import (
     Printer,
     Result,
     Results,
+    ShapedType,
     TensorLike,
     TensorType,
     Type,
@@ -145,6 +146,8 @@ class MaterializeInDestinationOp(
     def verify_signature(self) -> None:
         check_same_element(self, self.source.type, self.dest.type)
         check_same_shape(self, self.source.type, self.dest.type)
+        is_ranked = {isinstance(value.type, ShapedType) for value in self.operands}
+        self.require(len(is_ranked) == 1, "needs both operands ranked, or neither")
         is_buffer = isinstance(self.dest.type, BufferLike)
         check_types(self, "returns", self.results, [] if is_buffer else [self.dest.type], "writes")
         self.require(self.writable == is_buffer, "says `writable` of a buffer, and only of one")

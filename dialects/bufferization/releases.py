@@ -22,6 +22,7 @@ from conversion import (
     same_type_as,
 )
 from conversion.releases import Editor, OlderForm, Spellings, Use
+from dialects.bufferization.attributes import ESCAPE, NO_ESCAPE
 from dialects.bufferization.ops import (
     AllocTensorOp,
     DeallocTensorOp,
@@ -30,6 +31,7 @@ from dialects.bufferization.ops import (
     ToTensorOp,
     WaitForBufferizationOp,
 )
+from dialects.common.releases import read_as_older
 from dialects.func.ops import FuncOp
 from dialects.tensor.ops import EmptyOp
 
@@ -177,3 +179,12 @@ def _state_layouts_as_maps(op: FuncOp, editor: Editor) -> None:
         editor.set_attributes(
             op, {"arg_attrs": ArrayAttr(tuple(map(respelled, arguments.elements)))}
         )
+
+
+read_as_older(SPELLINGS, AllocTensorOp, NO_ESCAPE)
+
+
+@SPELLINGS.writing(AllocTensorOp, since=NO_ESCAPE.since)
+def _drop_escape(op: AllocTensorOp, editor: Editor) -> None:
+    """It told the bufferizer whether to free the buffer, which deallocation now finds out."""
+    editor.set_attributes(op, {ESCAPE: None})

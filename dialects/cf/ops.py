@@ -100,10 +100,9 @@ class CondBranchOp(
         return "" if self.branch_weights is None else f" weights({list(self.branch_weights)})"
 
     def verify_signature(self) -> None:
-        self.require(
-            self.branch_weights is None or len(self.branch_weights) == 2,
-            "needs a weight for each branch",
-        )
+        if (weights := self.branch_weights) is not None:
+            self.require(len(weights) == 2, "needs a weight for each branch")
+            self.require(any(weights), "needs a weight that is not 0")
 
 
 class SwitchOp(
@@ -163,6 +162,8 @@ class SwitchOp(
                 parser.expect(")")
             return block, names, types
 
+        if not isinstance(state.types["flag"][0], IntegerType):
+            raise parser.error("'cf.switch' needs a flag of an integer type", state.start)
         parser.expect("[", "default")
         default, names, types = edge()
         state.set_operands("default_values", names, types)

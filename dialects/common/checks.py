@@ -4,9 +4,11 @@ from collections.abc import Sequence, Sized
 
 from conversion import (
     I1,
+    Attribute,
     FunctionSyntax,
     FunctionType,
     Op,
+    OpaqueAttr,
     Region,
     Shape,
     ShapedType,
@@ -58,10 +60,19 @@ def check_permutation(op: Op, what: str, order: Sequence[int], rank: int) -> Non
         raise op.error(f"expects {what} to be a permutation of {pluralize(rank, 'dimension')}")
 
 
+def is_alignment(alignment: int | None) -> bool:
+    """Whether an alignment, if there is one, is a power of two."""
+    return alignment is None or (alignment > 0 and alignment.bit_count() == 1)
+
+
 def check_alignment(op: Op, alignment: int | None) -> None:
     """Checks that an alignment, if there is one, is a power of two."""
-    if alignment is not None and (alignment <= 0 or alignment & (alignment - 1)):
-        raise op.error("expects an alignment that is a power of two")
+    op.require(is_alignment(alignment), "expects an alignment that is a power of two")
+
+
+def is_of_a_dialect(attribute: Attribute) -> bool:
+    """Whether the attribute is no builtin one, and so may implement any interface."""
+    return isinstance(attribute, OpaqueAttr) or bool(attribute.mnemonic)
 
 
 def check_body(op: Op, region: Region, arguments: Sequence[Type]) -> None:

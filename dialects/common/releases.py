@@ -1,10 +1,12 @@
 """Older encodings of attributes, and older rules, that several dialects share."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from conversion import (
     DYNAMIC,
     I32,
+    OLDEST_RELEASE,
     ArrayAttr,
     ArrayCodec,
     Attribute,
@@ -20,8 +22,9 @@ from conversion import (
     StringAttr,
     VerifyError,
 )
-from conversion.releases import Editor, Spellings
+from conversion.releases import Editor, Spellings, misfit
 from conversion.support import MAX_RESULTS
+from dialects.common.later_rules import LaterRule
 
 
 class IntegerList(Codec[Shape]):
@@ -104,3 +107,17 @@ def apply_later_rules(op: Op, editor: Editor) -> None:
 def sorting_order(keys: Sequence[int]) -> list[int]:
     """The positions of the keys, smallest first. Of a permutation, that is its inverse."""
     return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+_Op = TypeVar("_Op", bound=Op)
+
+
+def read_as_older(table: Spellings, kind: type[_Op], rule: LaterRule[_Op]) -> None:
+    """Takes a text in which such an op breaks the rule for one from before that rule."""
+
+    @table.reading(kind)
+    def note_breach(op: _Op, editor: Editor) -> None:
+        if misfit(op, type(op)) is None and rule.is_broken(op):
+            editor.file.spelled_in(OLDEST_RELEASE, rule.since - 1)
+
+    table.writing(kind, since=rule.since)(apply_later_rules)

@@ -48,7 +48,7 @@ def _is_number(type_: Type) -> bool:
 
 
 def _is_row(type_: Type) -> bool:
-    is_fixed = isinstance(type_, VectorType) and type_.rank == 1 and not any(type_.scalable)
+    is_fixed = isinstance(type_, VectorType) and type_.rank == 1 and not type_.scalable
     return _is_number(element_of(type_) if is_fixed else type_)
 
 

@@ -2,7 +2,6 @@
 
 from conversion import (
     I32,
-    AnyMemRef,
     Attr,
     BufferSource,
     Effect,
@@ -61,7 +60,7 @@ class DeallocOp(
 ):
     """Frees a buffer of `gpu.alloc`."""
 
-    memref: Operand[AnyMemRef] = operand(effects=Effect.FREE)
+    memref: Operand[MemRefType] = operand(effects=Effect.FREE)
 
 
 class MemcpyOp(
@@ -71,8 +70,8 @@ class MemcpyOp(
 ):
     """Copies all elements between any two memories. The target comes first."""
 
-    target: Operand[AnyMemRef] = operand(effects=Effect.WRITE | Effect.CAPTURE)
-    source: Operand[AnyMemRef] = operand(effects=Effect.READ | Effect.CAPTURE)
+    target: Operand[MemRefType] = operand(effects=Effect.WRITE | Effect.CAPTURE)
+    source: Operand[MemRefType] = operand(effects=Effect.READ | Effect.CAPTURE)
 
     def verify_signature(self) -> None:
         check_same_element(self, self.source.type, self.target.type)
@@ -86,7 +85,7 @@ class MemsetOp(
 ):
     """Writes one value to all elements."""
 
-    target: Operand[AnyMemRef] = operand(effects=Effect.WRITE | Effect.CAPTURE)
+    target: Operand[MemRefType] = operand(effects=Effect.WRITE | Effect.CAPTURE)
     value: Operand[Type]
 
     def verify_signature(self) -> None:

@@ -8,6 +8,7 @@ from conversion import (
     Effect,
     FunctionSyntax,
     IsolatedFromAbove,
+    Op,
     OpaqueAttr,
     Operands,
     OpState,
@@ -26,7 +27,7 @@ from conversion import (
     check_types,
     flag,
 )
-from dialects.common.checks import check_body, check_parent, check_return
+from dialects.common.checks import check_body, check_parent, check_return, is_of_a_dialect
 from dialects.common.directives import VALUES_FORMAT
 from dialects.gpu.attributions import KernelBody
 
@@ -53,6 +54,13 @@ class ModuleOp(
     def verify(self) -> None:
         check_body(self, self.body, ())
         self.require(self.targets != (), "needs a target in its list of targets")
+        _check_not_builtin(self, self.offloading_handler, *self.targets or ())
+
+
+def _check_not_builtin(op: Op, *attributes: Attribute | None) -> None:
+    for attribute in attributes:
+        if attribute is not None and not is_of_a_dialect(attribute):
+            raise op.error(f"expects an attribute of a dialect, but has {attribute}")
 
 
 _FIRST_OBJECT = OpaqueAttr("gpu.select_object", None)
@@ -83,6 +91,7 @@ class BinaryOp(
 
     def verify_signature(self) -> None:
         self.require(self.objects, "needs at least one object")
+        _check_not_builtin(self, self.offloading_handler, *self.objects)
 
 
 class FuncOp(FunctionSyntax, KernelBody, name="gpu.func"):

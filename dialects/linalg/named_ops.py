@@ -52,6 +52,7 @@ class NamedOp(SegmentedOp, format=_NAMED):
             raise self.error(f"needs {pluralize(self.arity(), 'input')} and 1 output")
         super().verify_signature()
         rules.check_named_body(self)
+        rules.UNSIGNED_INTEGERS.check(self)
 
 
 class FillOp(NamedOp, name="linalg.fill"):
@@ -65,6 +66,11 @@ class FillOp(NamedOp, name="linalg.fill"):
 
 class FillRng2DOp(NamedOp, name="linalg.fill_rng_2d"):
     """Fills a matrix with pseudo-random numbers, given their bounds and a seed."""
+
+    function = "random"
+
+    def maps(self) -> Sequence[AffineMap]:
+        return maps_from_letters("-,-,-->mn")
 
     def arity(self) -> int:
         return 3
@@ -84,7 +90,7 @@ class _WithMaps(NamedOp, format=f"custom<maps>($indexing_maps) {_NAMED}"):
         return NamedOp.maps(self)
 
     def maps(self) -> Sequence[AffineMap]:
-        return self.indexing_maps or self.default_maps()
+        return self.default_maps() if self.indexing_maps is None else self.indexing_maps
 
     def to_generic(self) -> Op:
         shown = super().to_generic()
@@ -154,6 +160,7 @@ class ContractOp(_WithMaps, name="linalg.contract"):
     def verify_signature(self) -> None:
         super().verify_signature()
         rules.check_contraction(self)
+        rules.check_complex_factors(self)
 
 
 class FixedContractionOp(NamedOp):
@@ -163,6 +170,11 @@ class FixedContractionOp(NamedOp):
 
     def maps(self) -> Sequence[AffineMap]:
         return maps_from_letters(self.indexing)
+
+    def verify_signature(self) -> None:
+        super().verify_signature()
+        if self.indexing.islower() and self.arity() == 2:  # no window and no zero points
+            rules.check_complex_factors(self)
 
 
 class ConvolutionOp(FixedContractionOp):

@@ -309,6 +309,7 @@ class SoftmaxOp(
     tensors: Results[TensorType] = result(default=())
 
     def verify_signature(self) -> None:
+        check_same_element(self, self.input.type, self.output.type)
         check_same_shape(self, self.input.type, self.output.type)
         check_dimensions(self, "its dimension", [self.dimension], self.input.type.rank)
         rules.check_results(self, [self.output])
@@ -320,4 +321,5 @@ LINALG = Dialect(
     on_demand=["dialects.linalg.winograd"],
     interpret="dialects.linalg.interpret",
     bufferize="linalg-bufferize",
+    verify_attribute=rules.verify_attribute,
 )

@@ -77,8 +77,10 @@ class PackOp(
         if self.padding_value is not None:
             check_type(self, "the padding", self.padding_value.type, source.element)
             return
+        order = self.outer_dims_perm or range(source.rank)
+        counts = dict(zip(order, self.dest.type.shape, strict=False))
         for dimension, tile in zip(self.inner_dims_pos, self.static_inner_tiles, strict=True):
-            is_whole = (source.shape[dimension] or 0) % (tile or 1) == 0
+            is_whole = (source.shape[dimension] or 0) % (tile or counts[dimension] or 1) == 0
             self.require(
                 is_whole, "needs a padding_value where a tile does not divide its dimension"
             )

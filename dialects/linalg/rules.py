@@ -6,8 +6,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from conversion import (
+    I1,
     AffineMap,
+    Attribute,
+    ComplexType,
     FloatType,
+    IntegerType,
     MemRefType,
     Op,
     Shape,
@@ -17,18 +21,25 @@ from conversion import (
     UnrankedMemRefType,
     UnrankedTensorType,
     Value,
+    VerifyError,
+    check_declared,
     check_types,
     element_of,
     evaluate_affine,
     predates,
 )
 from dialects.common.checks import check_body
+from dialects.common.later_rules import LaterRule
 
 if TYPE_CHECKING:
     from dialects.linalg.named_ops import ContractOp, NamedOp
     from dialects.linalg.structured import StructuredOp
 
 _FIRST_RELEASE_WITHOUT_MIXING = 18
+_FIRST_RELEASE_WITH_ONE_OP_ATTRIBUTE = 15
+_NOT_ON_FLOATS = ("select", "div_unsigned", "random")
+
+CACHED_MAPS = "linalg.memoized_indexing_maps"
 
 
 def _shape(value: Value) -> Shape:
@@ -118,8 +129,14 @@ def check_exact_sizes(op: StructuredOp) -> None:
 def check_named_body(op: NamedOp) -> None:
     """Checks that the op's function applies to its elements."""
     first, *others = {element_of(value.type) for value in op.operands}
-    if others or not isinstance(first, FloatType) or op.function in ("select", "div_unsigned"):
+    if others or not isinstance(first, FloatType) or op.function in _NOT_ON_FLOATS:
         body = op.scalar_body().entry
+        for step in body:
+            try:
+                check_declared(step)
+            except VerifyError as error:
+                problem = f"cannot compute with these element types: {error.diagnostic.message}"
+                raise op.error(problem) from None
         written = [body.arguments[-1].type]
         check_types(op, "computes", body.terminator.operands, written, "writes")
 
@@ -136,3 +153,30 @@ def check_contraction(op: ContractOp) -> None:
     else:
         summed = (left | right) - kept
         op.require(summed and summed <= left & right, "needs to sum over loops of both inputs")
+
+
+def _compares_others_unsigned(op: NamedOp) -> bool:
+    if getattr(op, "kind", op.function) not in ("max_unsigned", "min_unsigned"):
+        return False
+    written = (element_of(value.type) for value in op.outs)
+    return any(not isinstance(element, IntegerType) or element is I1 for element in written)
+
+
+UNSIGNED_INTEGERS = LaterRule(
+    22, "compares only integers wider than i1 as unsigned", _compares_others_unsigned
+)
+
+
+def check_complex_factors(op: NamedOp) -> None:
+    """MLIR finds the product in a contraction only behind casts that are one op."""
+    written = element_of(op.operands[-1].type)
+    if isinstance(written, ComplexType):
+        is_alike = all(element_of(value.type) is written for value in op.ins)
+        op.require(is_alike, f"needs factors of {written}, which it writes")
+
+
+def verify_attribute(op: Op, name: str, _: Attribute) -> None:
+    """Any name will do on a function's argument, but only one on an op."""
+    is_unknown = name != CACHED_MAPS and name in op.attributes
+    if is_unknown and not predates(op, _FIRST_RELEASE_WITH_ONE_OP_ATTRIBUTE):
+        raise op.error(f"has the unknown attribute '{name}'")

@@ -34,7 +34,6 @@ from dialects.linalg import rules
 
 OPERANDS_FORMAT = "custom<operands>($inputs, $outputs)"
 _WINDOW_LOOPS = {"D": ("z", "d"), "H": ("y", "h"), "W": ("x", "w")}
-_CACHED_MAPS = "linalg.memoized_indexing_maps"
 _READ_WRITE = Effect.READ | Effect.WRITE
 
 
@@ -119,8 +118,8 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
         return self.create(self.operands, types, self.attributes, [self.scalar_body()])
 
     def from_generic(self) -> None:
-        if _CACHED_MAPS in self.attributes and "indexing_maps" not in self.declaration.fields:
-            self.attributes = self.attributes.updated({_CACHED_MAPS: None})
+        if rules.CACHED_MAPS in self.attributes and self.name != "linalg.generic":
+            self.attributes = self.attributes.updated({rules.CACHED_MAPS: None})
         if self.regions and not self.declaration.by_role["region"]:
             self.require(len(self.regions) == 1, "expects one region")
             rules.check_scalar_body(self, written=1)

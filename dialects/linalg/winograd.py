@@ -17,6 +17,7 @@ from conversion import (
     operand,
     result,
 )
+from dialects.common.checks import check_same_element, check_type
 
 SIZES = numbered_keywords("F_2_3 F_4_3 F_2_5", I32)
 
@@ -38,6 +39,8 @@ class _Transform(
         raise NotImplementedError
 
     def verify_signature(self) -> None:
+        check_same_element(self, self.input.type, self.output.type)
+        check_type(self, "the result", self.result.type, self.output.type)
         tile, kernel = map(int, self.fmr.split("_")[1:])
         wanted = self.output.type.replace(shape=self.output_shape(tile, kernel))
         if not compatible_shapes(wanted, self.output.type):

@@ -53,8 +53,10 @@ from dialects.common.checks import (
     check_same_element,
     check_same_shape,
     check_yield,
+    is_alignment,
 )
 from dialects.common.directives import SOURCE_TO_RESULT, VALUES_FORMAT
+from dialects.common.later_rules import LaterRule
 from dialects.memref import rules
 from dialects.memref.views import (
     CastOp as CastOp,
@@ -84,6 +86,12 @@ class _Allocation(
 
     def verify_signature(self) -> None:
         rules.check_allocation(self, self.result.type, self.dynamic_sizes, self.symbols)
+        ALIGNED_ALLOCATION.check(self)
+
+
+ALIGNED_ALLOCATION = LaterRule[_Allocation](
+    22, "expects an alignment that is a power of two", lambda op: not is_alignment(op.alignment)
+)
 
 
 class AllocOp(_Allocation, name="memref.alloc"):
@@ -99,9 +107,11 @@ class AllocaOp(_Allocation, name="memref.alloca"):
     resource = MemoryResource.STACK
 
     def verify(self) -> None:
-        around = self.ancestors()
-        scopes = FunctionLike, AllocationScope, UnregisteredOp
-        is_scoped = any(op.has_recursive_effects or isinstance(op, scopes) for op in around)
+        is_scoped = any(
+            isinstance(op, FunctionLike | AllocationScope | UnregisteredOp)
+            or (op.has_recursive_effects and not isinstance(op, ChoiceLike))
+            for op in self.ancestors()
+        )
         self.require(is_scoped, "must be in a function")
 
 

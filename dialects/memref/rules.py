@@ -27,7 +27,13 @@ from dialects.common.checks import (
     check_type,
 )
 from dialects.common.reshapes import check_groups, check_output_shape, check_reshape
-from dialects.memref.view_types import collapsed_type, expanded_type, permuted_type, subview_type
+from dialects.memref.view_types import (
+    IDENTITIES,
+    collapsed_type,
+    expanded_type,
+    permuted_type,
+    subview_type,
+)
 
 if TYPE_CHECKING:
     from dialects.memref import ops
@@ -42,7 +48,7 @@ def _check_same_space(op: Op, a: AnyMemRef, b: AnyMemRef) -> None:
 
 def _check_contiguous(op: Op, *buffers: AnyMemRef) -> None:
     for buffer in buffers:
-        if isinstance(buffer, MemRefType) and buffer.layout is not None:
+        if isinstance(buffer, MemRefType) and buffer.layout not in IDENTITIES:
             raise op.error(f"needs buffers without a layout, but has {buffer}")
 
 
@@ -86,12 +92,11 @@ def check_cast(op: ops.CastOp) -> None:
 
 
 def may_have_same_layout(a: MemRefType, b: MemRefType) -> bool:
-    """Whether the strides and offsets agree, as far as they are known and matter."""
+    """Whether the strides and offsets agree, as far as they are known."""
     if a.strided is None or b.strided is None:
         return False
-    is_moot = False, *(1 in sizes for sizes in zip(a.shape, b.shape, strict=True))
-    rows = zip(_numbers(a.strided), _numbers(b.strided), is_moot, strict=True)
-    return all(x == y or None in (x, y) or moot for x, y, moot in rows)
+    pairs = zip(_numbers(a.strided), _numbers(b.strided), strict=True)
+    return all(x == y or None in (x, y) for x, y in pairs)
 
 
 def check_memory_space_cast(op: ops.MemorySpaceCastOp) -> None:
@@ -178,7 +183,9 @@ def check_transpose(op: ops.TransposeOp) -> None:
     op.require(order.is_permutation and order.dims == source.rank, "needs a permutation map")
     op.require(source.strided, "needs a strided buffer")
     wanted = permuted_type(source, [d or 0 for d in order.positions])
-    if result.with_layout(result.strided) is not wanted:
+    # MLIR takes static strides for no layout at all, but not those of a single dimension.
+    may_lack_layout = result.rank != 1 and None not in result.shape[1:]
+    if result.with_layout(result.strided) is not wanted or not (result.layout or may_lack_layout):
         _check_view_type(op, result, wanted)
 
 

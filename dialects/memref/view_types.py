@@ -23,7 +23,7 @@ from conversion import (
 from dialects.common.reshapes import Reassociation as Reassociation
 from dialects.common.windows import dropped_dimensions
 
-_IDENTITIES = (None, StridedLayout((1,), 0))  # the second is the map (d0) -> (d0), too
+IDENTITIES = (None, StridedLayout((1,), 0))  # the second is the map (d0) -> (d0), too
 _remembered = lru_cache(maxsize=1 << 10)
 
 
@@ -53,7 +53,7 @@ def subview_type(
 @_remembered
 def expanded_type(source: MemRefType, groups: Reassociation, shape: Shape) -> MemRefType:
     """The type of `source` with each dimension split into a group."""
-    if source.layout in _IDENTITIES:
+    if source.layout in IDENTITIES:
         return _view(source, shape, None)
     layout = _strided(source)
     strides: list[Size] = [1] * len(shape)
@@ -71,7 +71,7 @@ def collapsed_type(
 
     Without `strict`, a group whose strides are unknown is taken to have none.
     """
-    if source.layout in _IDENTITIES:
+    if source.layout in IDENTITIES:
         return _view(source, shape, None)
     layout = _strided(source)
     strides: list[Size] = []

@@ -39,6 +39,7 @@ from dialects.common.checks import (
     check_dynamic,
     check_parent,
     check_yield,
+    is_of_a_dialect,
 )
 from dialects.common.directives import parse_carried, parse_ranges, print_carried, print_ranges
 from dialects.common.windows import Index, mix
@@ -255,4 +256,11 @@ class ForallOp(
             self.require(len(static) == loops, _PER_LOOP)
             check_dynamic(self, what, static, dynamic)
         check_carried(self, self.body, [INDEX] * loops, self.shared_outs)
-        self.require(not self.mapping or len(self.mapping) >= loops, "must map each loop")
+
+    def verify_signature(self) -> None:
+        if mapping := self.mapping:
+            is_mapping = all(map(is_of_a_dialect, mapping))
+            self.require(is_mapping, "expects a mapping of attributes such as #gpu.thread<x>")
+            masks = sum(str(entry).startswith("#gpu.mask<") for entry in mapping)
+            self.require(masks <= 1, "takes at most one mask in its mapping")
+            self.require(len(mapping) - masks == len(self.static_steps), "must map each loop")

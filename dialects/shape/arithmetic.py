@@ -22,6 +22,7 @@ from conversion import (
     Printer,
     Result,
     Results,
+    ShapedType,
     SingleBlock,
     TensorType,
     Type,
@@ -31,6 +32,7 @@ from conversion import (
     check_types,
     compatible_shapes,
     operand,
+    predates,
     result,
     types_of,
 )
@@ -53,6 +55,9 @@ _TYPES = "attr-dict `:` type(operands) `->` type(results)"
 
 class ShapeFunctionOp(Op, effects=Effect.NONE, format=f"operands {_TYPES}"):
     """Computes shapes or sizes from others. An error in an operand is one in each result."""
+
+
+_FIRST_RELEASE_WITH_EXACT_CONSTANTS = 14
 
 
 class _Propagating(ShapeFunctionOp):
@@ -99,6 +104,9 @@ class ConstShapeOp(
             self.result.type, self.shape.type
         )
         self.require(fits, "has another number of extents than its type")
+        is_exact = self.result.type in (SHAPE_TYPE, self.shape.type)
+        if not is_exact and not predates(self, _FIRST_RELEASE_WITH_EXACT_CONSTANTS):
+            raise self.error(f"expects its result to be {self.shape.type} or a shape")
 
 
 class ConstSizeOp(ShapeFunctionOp, name="shape.const_size", format="$value attr-dict"):
@@ -235,6 +243,13 @@ class ShapeOfOp(_Propagating, name="shape.shape_of"):
 
     source: Operand[AnyTensor | AnyMemRef | VectorType | ValueShapeType]
     result: Result[Type] = result(where=ANY_SHAPE)
+
+    def verify_signature(self) -> None:
+        super().verify_signature()
+        source, extents = self.source.type, self.result.type
+        if isinstance(source, ShapedType) and isinstance(extents, TensorType):
+            fits = extents.count in (None, source.rank)
+            self.require(fits, f"needs a result with an extent for each dimension of {source}")
 
 
 class FromExtentsOp(

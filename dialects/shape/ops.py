@@ -2,7 +2,9 @@
 
 from conversion import (
     I1,
+    ArrayAttr,
     Attr,
+    Attribute,
     ChoiceLike,
     Dialect,
     Effect,
@@ -15,6 +17,9 @@ from conversion import (
     Results,
     ReturnLike,
     SingleBlock,
+    SymbolRefAttr,
+    Symbols,
+    SymbolTableOp,
     Type,
     always,
     operand,
@@ -107,6 +112,16 @@ class AssumingOp(
         check_body(self, self.body, ())
 
 
+def _verify_attribute(op: Op, name: str, value: Attribute) -> None:
+    if name == "shape.lib":
+        op.require(isinstance(op, SymbolTableOp), f"has '{name}', which is for symbol tables")
+        symbols = Symbols().table(op)
+        for entry in value.elements if isinstance(value, ArrayAttr) else [value]:
+            library = symbols.get(entry.name) if isinstance(entry, SymbolRefAttr) else None
+            is_library = library is not None and library.name == "shape.function_library"
+            op.require(is_library, f"has {entry} in '{name}', which is no function library")
+
+
 SHAPE = Dialect(
     "shape",
     ops=ops_in(globals(), "shape"),
@@ -114,4 +129,5 @@ SHAPE = Dialect(
     types=[ShapeType, SizeType, ValueShapeType, WitnessType],
     interpret="dialects.shape.interpret",
     bufferize="shape-bufferize",
+    verify_attribute=_verify_attribute,
 )

@@ -93,8 +93,8 @@ def _check_slices(
     with_ones = [1 if d in dimensions else size for d, size in enumerate(whole.shape)]
     without = [size for d, size in enumerate(whole.shape) if d not in dimensions]
     wanted = [(*indices.shape[:-1], *sizes) for sizes in (with_ones, without)]
-    if slices.shape not in wanted:
-        raise op.error(f"expects the slices to be {slices.replace(shape=wanted[0])}")
+    if slices.shape not in wanted or slices.encoding is not whole.encoding:
+        raise op.error(f"expects the slices to be {whole.replace(shape=wanted[0])}")
 
 
 class GatherOp(

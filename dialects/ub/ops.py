@@ -13,6 +13,7 @@ from conversion import (
     attr,
     ops_in,
 )
+from dialects.common.checks import is_of_a_dialect
 
 
 class PoisonOp(
@@ -27,8 +28,7 @@ class PoisonOp(
     value: Attr[Attribute] = attr(default=OpaqueAttr("ub.poison"))
 
     def verify_signature(self) -> None:
-        is_of_a_dialect = isinstance(self.value, OpaqueAttr) or self.value.mnemonic
-        self.require(is_of_a_dialect, "expects a poison attribute, such as #ub.poison")
+        self.require(is_of_a_dialect(self.value), "expects a poison attribute, such as #ub.poison")
 
 
 class UnreachableOp(Terminator, name="ub.unreachable", effects=Effect.NONE, format="attr-dict"):

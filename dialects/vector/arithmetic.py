@@ -102,7 +102,7 @@ class ContractionOp(
         self.require(agree and all(left[d] == right[d] for d in shared), "has sizes that differ")
         is_scalar = not isinstance(self.acc.type, VectorType)
         self.require(is_scalar == (extents.keys() == summed), "must return what it does not reduce")
-        _check_kind(self, self.kind, element_of(self.acc.type))
+        _check_kind(self, self.kind, self.acc.type if is_scalar else element_of(self.acc.type))
 
     @classmethod
     def parse_traits(cls, parser: Parser, state: OpState) -> None:

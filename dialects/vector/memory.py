@@ -21,6 +21,7 @@ from conversion import (
 )
 from dialects.common.checks import check_alignment, check_indices, check_same_element, check_type
 from dialects.common.directives import SOURCE_TO_RESULT
+from dialects.common.later_rules import LaterRule
 from dialects.vector.shapes import MASK, NOT_RANK_0, axes
 
 _PLACE = "$base `[` $indices `]`"
@@ -86,7 +87,15 @@ class _MaskedAccess(_Access):
         compared = 1 if self.is_packed else None
         fits = mask.shape[:compared] == data.shape[:compared]
         self.require(fits, "needs a mask in the shape of its vector")
-        self.require(not (self.is_packed and mask.scalable), "needs a mask of fixed length")
+        FIXED_PACKING.check(self)
+
+
+def _packs_scalable_lanes(op: _MaskedAccess) -> bool:
+    vectors = (value.type for value in op.operands if isinstance(value.type, VectorType))
+    return op.is_packed and bool(next(vectors).scalable)
+
+
+FIXED_PACKING = LaterRule(20, "needs a mask of fixed length", _packs_scalable_lanes)
 
 
 class MaskedRead(

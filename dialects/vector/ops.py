@@ -7,13 +7,16 @@ from conversion import (
     Attr,
     BufferLike,
     ChoiceLike,
+    ComplexType,
     Dialect,
     DialectEnumCodec,
     Effect,
+    FloatType,
     IndexType,
     IntegerType,
     MemRefType,
     Op,
+    OpaqueType,
     Operand,
     Operands,
     OpState,
@@ -34,13 +37,13 @@ from conversion import (
     Type,
     VectorType,
     attr,
-    bit_width,
     cacheable,
     check_types,
     operand,
     ops_in,
     product_of_sizes,
     result,
+    width_of,
 )
 from dialects.common.checks import (
     check_alignment,
@@ -50,7 +53,8 @@ from dialects.common.checks import (
     check_type,
     check_yield,
 )
-from dialects.vector.shapes import axes, vector_of
+from dialects.common.later_rules import LaterRule
+from dialects.vector.shapes import NOT_RANK_0, axes, vector_of
 
 Storage = TensorType | MemRefType
 
@@ -79,7 +83,11 @@ def _mask_type(vector: VectorType, order: AffineMap) -> VectorType:
 def _row_bits(type_: Type) -> int:
     """The width of a scalar, or of a vector's last dimension; 0 where it is not known."""
     lanes = type_.shape[-1:] if isinstance(type_, VectorType) else ()
-    return (bit_width(type_) or 0) * (product_of_sizes(lanes) or 0)
+    element = type_.element if isinstance(type_, VectorType) else type_
+    if isinstance(element, ComplexType):
+        return 2 * width_of(element.element)
+    width = width_of(element) if isinstance(element, IntegerType | IndexType | FloatType) else 0
+    return width * (product_of_sizes(lanes) or 0)
 
 
 def _check_written(op: Op, base: Storage) -> None:
@@ -162,6 +170,7 @@ class TransferOp(Maskable):
         row, unit = _row_bits(vector), _row_bits(base.element)
         self.require(not unit or row % unit == 0, "needs rows of a whole number of elements")
         if self.mask is not None:
+            self.require(not isinstance(base.element, VectorType), "cannot mask whole vectors")
             check_type(self, "the mask", self.mask.type, self.mask_type())
 
 
@@ -275,7 +284,7 @@ class MaskOp(
     terminator = YieldOp
     has_recursive_effects = True
 
-    mask: Operand[VectorType]
+    mask: Operand[VectorType] = operand(where=NOT_RANK_0)
     outputs: Results[Type]
     body: OwnedRegion
     passthru: OptionalOperand[Type] = operand(default=None)
@@ -306,6 +315,10 @@ class MaskOp(
                 raise self.error(f"cannot mask '{op.name}'")
             check_type(self, "the mask", self.mask.type, op.mask_type())
             self.require(op.results == end.operands, "must yield its op's results")
+            if self.passthru is not None:
+                is_read = isinstance(op, TransferReadOp | GatherOp)
+                self.require(is_read, f"takes no passthru for '{op.name}'")
+                check_type(self, "the passthru", self.passthru.type, op.results[0].type)
 
 
 class PrintOp(
@@ -326,11 +339,21 @@ class PrintOp(
     def verify_signature(self) -> None:
         is_stored = self.source and isinstance(self.source.type, TensorLike | BufferLike)
         self.require(not is_stored, "cannot print a tensor or a buffer")
+        is_alone = not self.operands and self.punctuation == "newline"
+        self.require(self.text is None or is_alone, "prints a string with nothing else")
+        PRINTABLE.check(self)
 
     def has_custom_form(self) -> bool:
         """A bare `vector.print` would take the next op's result for its operand."""
         return bool(self.operands) or self.text is not None or self.punctuation != "newline"
 
+
+def _is_unprintable(op: PrintOp) -> bool:
+    numbers = IntegerType, IndexType, FloatType, VectorType, OpaqueType
+    return any(not (isinstance(v.type, numbers) or v.type.mnemonic) for v in op.operands)
+
+
+PRINTABLE = LaterRule(19, "prints only integers, floats and vectors", _is_unprintable)
 
 VECTOR = Dialect(
     "vector",

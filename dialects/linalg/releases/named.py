@@ -26,13 +26,16 @@ from conversion import (
     segment_sizes,
 )
 from conversion.releases import AsRead, Editor, OlderForm, Spellings, Use
+from dialects.common.releases import read_as_older
 from dialects.linalg import named_table, ops as linalg, winograd
 from dialects.linalg.bodies import Scalars
 from dialects.linalg.releases.structured import generalize
-from dialects.linalg.rules import scalar_type
+from dialects.linalg.rules import UNSIGNED_INTEGERS, scalar_type
 from dialects.linalg.structured import StructuredOp, maps_from_letters
 
 SPELLINGS = Spellings()
+
+read_as_older(SPELLINGS, linalg.PoolingOp, UNSIGNED_INTEGERS)
 
 _UNSTRIDED = {"conv_1d_ncw", "conv_1d_nwc", "conv_2d_nhwc", "conv_3d_ncdhw", "conv_3d_ndhwc"}
 

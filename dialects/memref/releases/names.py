@@ -2,8 +2,9 @@
 
 from conversion import I32, Attr, IntegerCodec, MemRefType, Op, Operand, attr
 from conversion.releases import Editor, OlderForm, Spellings, Use
-from dialects.common.releases import recode_window
+from dialects.common.releases import read_as_older, recode_window
 from dialects.memref.hardware import AssumeAlignmentOp
+from dialects.memref.ops import ALIGNED_ALLOCATION, AllocaOp, AllocOp
 
 SPELLINGS = Spellings()
 
@@ -27,6 +28,8 @@ SPELLINGS.move_from_std(13, "memref", "dma_start dma_wait")
 SPELLINGS.add_attribute(22, "alignment", "memref.load memref.store")
 
 recode_window(SPELLINGS, "*subview *reinterpret_cast")
+read_as_older(SPELLINGS, AllocOp, ALIGNED_ALLOCATION)
+read_as_older(SPELLINGS, AllocaOp, ALIGNED_ALLOCATION)
 
 
 @SPELLINGS.form("memref.assume_alignment", 20, 13, use=Use.LOOKALIKE)

@@ -1,7 +1,9 @@
 """When the vector ops and their attributes came, and how those were stored."""
 
 from conversion.releases import Spellings
-from dialects.common.releases import ITERATOR_STRINGS, IntegerList
+from dialects.common.releases import ITERATOR_STRINGS, IntegerList, read_as_older
+from dialects.vector.memory import FIXED_PACKING, CompressStoreOp, ExpandLoadOp
+from dialects.vector.ops import PRINTABLE, PrintOp
 
 SPELLINGS = Spellings()
 
@@ -24,3 +26,7 @@ recode("vector.extract vector.insert", "static_position", 17, was="position", co
 recode("vector.shuffle", "mask", 19, codec=IntegerList())
 recode("vector.constant_mask", "mask_dim_sizes", 19, codec=IntegerList())
 recode("vector.multi_reduction", "reduction_dims", 19, codec=IntegerList())
+
+read_as_older(SPELLINGS, ExpandLoadOp, FIXED_PACKING)
+read_as_older(SPELLINGS, CompressStoreOp, FIXED_PACKING)
+read_as_older(SPELLINGS, PrintOp, PRINTABLE)
