@@ -342,6 +342,7 @@ from conversion.rewrite.patterns import (
     first_parameter_classes as first_parameter_classes,
     rewrite_pattern as rewrite_pattern,
 )
+from conversion.rewrite.regions import erase_unreachable_blocks as erase_unreachable_blocks
 from conversion.rewrite.rewriter import Rewriter as Rewriter
 from conversion.rewrite.symbols import (
     insert_symbol as insert_symbol,
@@ -362,6 +363,10 @@ from conversion.text.options import PrintOptions as PrintOptions
 from conversion.text.parser import Parser as Parser, parse as parse
 from conversion.text.printer import Printer as Printer, to_text as to_text, write as write
 from conversion.text.state import OpState as OpState, RegionArgument as RegionArgument
-from conversion.verifier import check_types as check_types, verify as verify
+from conversion.verifier import (
+    check_declared as check_declared,
+    check_types as check_types,
+    verify as verify,
+)
 
 __version__: str

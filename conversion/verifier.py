@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from conversion.ir.attributes import NO_ATTRIBUTES, ArrayAttr, DictAttr
+from conversion.ir.attributes import NO_ATTRIBUTES, ArrayAttr, DictAttr, StringAttr
 from conversion.ir.base import Type
-from conversion.ir.builtin import UnregisteredOp
+from conversion.ir.builtin import UnregisteredOp, predates
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.declaration import STORAGE, Declared, Layout
 from conversion.ir.diagnostics import Diagnostic, VerifyError, check_argument, pluralize
@@ -12,13 +12,14 @@ from conversion.ir.dominance import DominatorTree
 from conversion.ir.fields import Constraint
 from conversion.ir.interfaces import BranchLike, FunctionLike
 from conversion.ir.scoping import ScopeCache, ScopedOperands
-from conversion.ir.symbols import Symbols, named_ops
-from conversion.ir.traits import IsolatedFromAbove, SingleBlock, SymbolTableOp, Terminator
+from conversion.ir.symbols import Symbols, check_visibility, named_ops
+from conversion.ir.traits import IsolatedFromAbove, SingleBlock, SymbolOp, SymbolTableOp, Terminator
 from conversion.ir.well_formed import Malformed, WellFormed
 from conversion.registry import REGISTRY
 from conversion.support.limits import room_for_ir
 
 _REMEMBERED_SIGNATURES = 1 << 14
+_FIRST_RELEASE_WITH_SYMBOLS_IN_TABLES = 16
 
 
 def verify(root: Op, check_symbols: bool = True) -> None:
@@ -98,6 +99,8 @@ class _Verifier:
         if op.regions or op.declaration.by_role["region"]:
             self._check_regions(op)
         op.verify()
+        if "sym_name" in op.attributes and isinstance(op, SymbolOp | SymbolTableOp):
+            _check_symbol(op)
         if isinstance(op, ScopedOperands):
             self.scoped_ops.append(op)
         if kind.verify_symbols is not Op.verify_symbols:
@@ -196,6 +199,14 @@ def _undominated(op: Op, visible: set[Value]) -> VerifyError:
     return VerifyError(f"operand #{index} does not dominate this use", op.origin, notes=notes)
 
 
+def _check_symbol(op: Op) -> None:
+    if isinstance(visibility := op.attributes.get("sym_visibility"), StringAttr):
+        check_visibility(op, visibility.value)
+    is_placed = isinstance(op.parent_op, SymbolTableOp | UnregisteredOp | None)
+    if not is_placed and not predates(op, _FIRST_RELEASE_WITH_SYMBOLS_IN_TABLES):
+        raise op.error("is a symbol, so it must stand directly in a symbol table")
+
+
 def _check_unique_names(table: Op) -> None:
     first: dict[str, Op] = {}
     for name, op in named_ops(table):
@@ -263,7 +274,7 @@ def _check_signature(op: Op) -> bool:
     return (
         kind.verify is not Op.verify
         or kind.verify_symbols is not Op.verify_symbols
-        or isinstance(op, Terminator | ScopedOperands)
+        or isinstance(op, Terminator | ScopedOperands | SymbolOp)
         or bool(declaration.by_role["region"] or declaration.by_role["successor"])
     )
 

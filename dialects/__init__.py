@@ -39,6 +39,7 @@ Freeing buffers
     buffer-deallocation-pipeline           bufferization:BufferDeallocationPipeline
     buffer-deallocation                    bufferization:BufferDeallocation
     ownership-based-buffer-deallocation    bufferization:OwnershipBasedBufferDeallocation
+    buffer-deallocation-simplification     bufferization:BufferDeallocationSimplification
     bufferization-lower-deallocations      bufferization:BufferizationLowerDeallocations
 
 Optimizing buffers

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from conversion.ir.attributes import ArrayAttr, DictAttr, SymbolRefAttr
 from conversion.ir.base import Attribute
-from conversion.ir.builtin import UnregisteredOp
+from conversion.ir.builtin import UnregisteredOp, VerbatimOp
 from conversion.ir.core import Op
 from conversion.ir.interfaces import CallLike, FunctionLike
 from conversion.ir.symbols import Symbols
@@ -63,6 +63,8 @@ class CallGraph:
         }
 
     def _add_user(self, op: Op, function: FunctionLike) -> None:
+        if isinstance(op, VerbatimOp):  # a transform script calls nothing
+            return
         if not isinstance(op, CallLike):
             self.referenced.setdefault(function, []).append(op)
         elif function in self.calls:

@@ -127,7 +127,7 @@ class Declaration:
         self.grouped = [field for field in self.operands if field.sizes_key]
         self.size_keys = [*self.segment_keys.values(), *[f.sizes_key for f in self.grouped]]
         """The attributes that follow from the operands and results, and so are not written."""
-        self.inherent = {SEGMENTS, *self.size_keys, *[field.key for field in self.attributes]}
+        self.inherent = {*self.size_keys, *[field.key for field in self.attributes]}
         self.operand_effects = [field.spec.effects or Effect.NONE for field in self.operands]
         self.declares_effects = any(field.spec.effects is not None for field in self.operands)
         self.derived = [field for field in fields.values() if field.spec.like]

@@ -36,6 +36,8 @@ def retype_op(op: Op, adaptor: Adaptor, rewriter: ConversionPatternRewriter) -> 
     if isinstance(op, FunctionLike):
         retype_function(op, adaptor.converter, rewriter)
         return op
+    if op.parent is None:
+        raise MatchFailure("it is in no block, so no other op can take its place")
     planned = Retyping(op, adaptor.converter)
     operands = converted_to(op.operands, planned.operands, adaptor)
     for block, groups in planned.arguments.items():

@@ -33,8 +33,8 @@ def is_dead(op: Op) -> bool:
 
 
 class _Worklist(Listener):
-    def __init__(self, root: Op) -> None:
-        self.pending = dict.fromkeys(reversed(root.walk()[1:]))
+    def __init__(self, root: Op, top_down: bool) -> None:
+        self.pending = dict.fromkeys(root.walk()[:0:-1] if top_down else root.walk()[1:])
 
     def inserted(self, op: Op) -> None:
         self.pending.update(dict.fromkeys(op.walk()))
@@ -51,9 +51,12 @@ class _Worklist(Listener):
         self.pending.update({value.owner: None for value in values if isinstance(value.owner, Op)})
 
 
-def apply_patterns_greedily(root: Op, patterns: RewritePatternSet) -> bool:
+def apply_patterns_greedily(
+    root: Op, patterns: RewritePatternSet, *, top_down: bool = True, max_rewrites: int = -1
+) -> bool:
     """Rewrites the ops inside `root` to a fixed point, and returns whether any changed.
 
+    It stops early after `max_rewrites` steps, unless that is negative.
     Patterns that undo each other end in an `IRError`, with the IR as it was.
     """
     check_argument("the root", root, Op)
@@ -61,10 +64,10 @@ def apply_patterns_greedily(root: Op, patterns: RewritePatternSet) -> bool:
         if pattern.needs_conversion:
             raise TypeError(f"{pattern.name} is a conversion pattern; use apply_partial_conversion")
     with transaction() as journal:
-        start, rewriter, worklist = len(journal), Rewriter(), _Worklist(root)
+        start, rewriter, worklist = len(journal), Rewriter(), _Worklist(root, top_down)
         budget = _REWRITES_PER_OP * (len(worklist.pending) + 10)
         sweeps = [pattern for pattern in patterns if isinstance(pattern, Sweep)]
-        while True:
+        while max_rewrites:
             mark = len(journal)
             if worklist.pending:
                 op, _ = worklist.pending.popitem()
@@ -77,10 +80,11 @@ def apply_patterns_greedily(root: Op, patterns: RewritePatternSet) -> bool:
                 if not step:
                     return len(journal) > start
             journal.tell(worklist, mark)
-            budget -= 1
+            budget, max_rewrites = budget - 1, max_rewrites - 1
             if budget < 0:
                 problem = f"rewriting does not converge: '{step}' still applies to '{op.name}'"
                 raise IRError(problem, op.origin, help="do two patterns undo each other?")
+        return len(journal) > start
 
 
 def fold(op: Op, rewriter: Rewriter) -> bool:

@@ -2,6 +2,7 @@ from conversion.support.generics import Self as Self, TypeVar as TypeVar, mypyc_
 from conversion.support.graphs import (
     UnionFind as UnionFind,
     connected as connected,
+    fold_reachable as fold_reachable,
     post_order as post_order,
 )
 from conversion.support.lazy import (

@@ -94,7 +94,7 @@ class AttributeParser(TypeParser, Memoizing):
             if literal in ("true", "false"):
                 return to_number(self, literal, I1, start)
             default = F64 if "." in literal else I64
-            return to_number(self, literal, self._type_suffix() or default, start)
+            return to_number(self, literal, self.type() if self.accept(":") else default, start)
         if (word := self.next_word()) in _BY_KEYWORD:
             self.word()
             return _BY_KEYWORD[word](self)

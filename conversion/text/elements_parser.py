@@ -154,7 +154,11 @@ def _parse_literal(
     """Reads and checks every element. With `flat`, trailing dimensions of 1 may be left out."""
     start = parser.position
     found: list[tuple[str, int]] = []
-    shape = [0] if parser.peek(">") else _nesting(parser, found, 0)
+    if parser.peek("(") and isinstance(type_.element, IntegerType | IndexType | FloatType):
+        _pairs(parser, found, 0)
+        shape, flat = [len(found)], True
+    else:
+        shape = [0] if parser.peek(">") else _nesting(parser, found, 0)
     fits = tuple(shape) == type_.shape or not shape or (flat and prod(shape) == type_.count)
     if not fits and (found or type_.count):
         sizes = ", ".join(map(str, shape))
@@ -177,6 +181,16 @@ def _nesting(parser: TypeParser, found: list[tuple[str, int]], depth: int) -> li
     if any(shape != shapes[0] for shape in shapes):
         raise parser.error("the lists of the literal differ in length", start)
     return [len(shapes), *(shapes[0] if shapes else ())]
+
+
+def _pairs(parser: TypeParser, found: list[tuple[str, int]], depth: int) -> None:
+    """Reads nested pairs, which MLIR takes for the flat list of their numbers."""
+    if parser.peek("("):
+        parser.reach(depth)
+        parser.delimited("(", lambda: _pairs(parser, found, depth + 1), ")")
+    else:
+        start = parser.position
+        found.append((_scalar_text(parser), start))
 
 
 def _scalar_text(parser: TypeParser) -> str:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, TextIO
 from conversion.ir.base import Attribute
 from conversion.ir.builtin import UnregisteredOp, VerbatimOp, file_of
 from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.declaration import SEGMENTS
 from conversion.ir.file_info import NEWEST_RELEASE, FileInfo
 from conversion.ir.layouts import Size
 from conversion.ir.locations import UnknownLocation
@@ -322,10 +321,7 @@ def _shown_attributes(op: Op, elided: Collection[str]) -> dict[str, Attribute]:
     return {
         key: attribute
         for key, attribute in op.attributes.items()
-        if key not in elided
-        and key != SEGMENTS
-        and key not in implied
-        and attribute is not defaults.get(key)
+        if key not in elided and key not in implied and attribute is not defaults.get(key)
     }
 
 

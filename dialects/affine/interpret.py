@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from conversion import INDEX, AffineMap, Value, evaluate_affine
+from conversion import INDEX, AffineBinary, AffineExpr, AffineMap, AffineSum, Value, evaluate_affine
 from conversion.interpret import (
     Array,
     Data,
@@ -29,7 +29,21 @@ same_meaning(memory.PrefetchOp, PrefetchOp)
 
 def _evaluated(map_: AffineMap, inputs: Sequence[Array]) -> list[Array]:
     dims, symbols = inputs[: map_.dims], inputs[map_.dims :]
+    for result in map_.results:
+        _check_divisors(result, dims, symbols)
     return [np.asarray(evaluate_affine(result, dims, symbols)) for result in map_.results]
+
+
+def _check_divisors(expr: AffineExpr, dims: Sequence[Array], symbols: Sequence[Array]) -> None:
+    if isinstance(expr, AffineSum):
+        for term in expr.terms:
+            _check_divisors(term, dims, symbols)
+    elif isinstance(expr, AffineBinary):
+        _check_divisors(expr.lhs, dims, symbols)
+        _check_divisors(expr.rhs, dims, symbols)
+        if expr.operator != "*" and (least := np.min(evaluate_affine(expr.rhs, dims, symbols))) < 1:
+            problem = f"the divisor of '{expr.operator}' must be positive, but is {least}"
+            raise Fault(FaultKind.ARITHMETIC, problem)
 
 
 def _positions(map_: AffineMap, inputs: Sequence[Value], run: Interpreter) -> list[Array]:
@@ -46,11 +60,10 @@ def _apply(op: ops.ApplyOp | ops.MinOp | ops.MaxOp, run: Interpreter) -> Data:
 
 @meaning(ops.IfOp)
 def _if(op: ops.IfOp, run: Interpreter) -> list[object]:
-    inputs, dims = run.integers(op.operands), op.condition.dims
-    rows = (
-        (evaluate_affine(e, inputs[:dims], inputs[dims:]), eq) for e, eq in op.condition.constraints
-    )
-    holds = all(value == 0 if is_equality else value >= 0 for value, is_equality in rows)
+    dims, symbols, rows = op.condition.dims, op.condition.symbols, op.condition.constraints
+    values = _positions(AffineMap(dims, symbols, tuple(e for e, _ in rows)), op.operands, run)
+    pairs = zip(values, rows, strict=True)
+    holds = all(value == 0 if is_equality else value >= 0 for value, (_, is_equality) in pairs)
     return run.region(op.regions[0 if holds else 1])
 
 

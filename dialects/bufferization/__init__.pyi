@@ -15,6 +15,7 @@ from dialects.bufferization.deallocation.driver import deallocate as deallocate
 from dialects.bufferization.deallocation.passes import (
     BufferDeallocation as BufferDeallocation,
     BufferDeallocationPipeline as BufferDeallocationPipeline,
+    BufferDeallocationSimplification as BufferDeallocationSimplification,
     BufferizationLowerDeallocations as BufferizationLowerDeallocations,
     ConvertBufferizationToMemRef as ConvertBufferizationToMemRef,
     ExpandRealloc as ExpandRealloc,

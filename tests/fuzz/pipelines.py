@@ -46,6 +46,7 @@ ON_TENSORS = [
 ]
 ON_BUFFERS = [
     *ANYWHERE,
+    "buffer-deallocation-simplification",
     "buffer-hoisting",
     "buffer-loop-hoisting",
     "buffer-results-to-out-params",

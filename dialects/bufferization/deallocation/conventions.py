@@ -14,6 +14,7 @@ from conversion import (
     FunctionLike,
     MemRefType,
     Op,
+    StringAttr,
     Symbols,
     Value,
     ViewLike,
@@ -90,6 +91,7 @@ class Conventions(dict[Op, Convention], Memoizing):
         """Unlike the call graph's, these know of the wrappers that are made on the way."""
         self.wrapped: set[Op] = set()
         """The functions that became a private `@NAME_impl` behind a wrapper."""
+        self.named_wrappers: set[Op] = set()
         self.borrowing: set[Op] = set()
         """The functions whose frees of arguments were moved to their callers."""
         self._consumed_indirectly, self._shifts_indirectly = Consumed(), False
@@ -131,8 +133,21 @@ class Conventions(dict[Op, Convention], Memoizing):
                 found[op.global_name] = op
         return list(found.values())
 
+    def flags_of(self, function: Op) -> Flags:
+        """As in mlir-opt, a function of `nested` visibility gets no flags that were asked for."""
+        is_nested = function.attributes.get("sym_visibility") is StringAttr("nested")
+        return "never" if is_nested and self.flags == "always" else self.flags
+
+    def is_dead(self, function: Op) -> bool:
+        """Whether it is a private function that no op names."""
+        is_private = isinstance(function, FunctionLike) and not function.is_public
+        is_named = function in self.wrapped or function in self.named_wrappers
+        return is_private and not (is_named or self.calls.is_used(function))
+
     def has_external_callers(self, function: Op) -> bool:
         """Whether the function is public, or has no caller in the module."""
+        if self.flags_of(function) == "always" and self.is_dead(function):
+            return False  # it gets its flags all the same, as from mlir-opt
         is_public = isinstance(function, FunctionLike) and function.is_public
         return is_public or not (self.calls.is_used(function) or function in self.wrapped)
 
@@ -142,7 +157,7 @@ class Conventions(dict[Op, Convention], Memoizing):
 
     def compares_addresses(self, function: Op) -> bool:
         """Whether its callers get no flags, because its signature must stay."""
-        is_fixed = self.flags == "never" and function not in self.wrapped
+        is_fixed = self.flags_of(function) == "never" and function not in self.wrapped
         return is_fixed or self.has_unknown_callers(function)
 
     def with_flags(self, function: Op, convention: Convention) -> Convention:

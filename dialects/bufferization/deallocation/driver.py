@@ -174,7 +174,8 @@ class _Driver:
             return any(each.arguments or each.may_be_global or each.is_shared for each in copied)
         pairs = zip(body.origins, conventions[function].ownership, strict=True)
         mixed = (origins for origins, owns in pairs if owns is None)
-        is_fixed = conventions.flags == "never" and not conventions.has_unknown_callers(function)
+        has_no_flags = conventions.flags_of(function) == "never"
+        is_fixed = has_no_flags and not conventions.has_unknown_callers(function)
         return is_fixed and any(o.may_be_global or o.may_be_foreign or o.is_shifted for o in mixed)
 
     def _wrap(self, function: Op, with_references: bool) -> None:
@@ -186,4 +187,6 @@ class _Driver:
         assert wrapper is not None
         self.call_sites[function].append(call)
         self.conventions.wrapped.add(function)
+        if function in self.calls.referenced and not with_references:
+            self.conventions.named_wrappers.add(wrapper)
         self.pending.append([wrapper])

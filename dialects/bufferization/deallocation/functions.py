@@ -194,7 +194,7 @@ class FunctionDeallocator:
 
     def _pass_list(self, call: CallLike, entry: MemRefType) -> None:
         scope, inserter = self._scope_of(call), self.inserter
-        if scope is OuterScope.NEVER:
+        if scope is OuterScope.NEVER and not self.conventions.is_dead(self.function):
             warn_of_leak(call, MAY_ESCAPE)
         extend_call(call, inserter.lists.of(scope, entry), (), inserter.rewriter)
 

@@ -10,8 +10,10 @@ from conversion import (
     Block,
     CallLike,
     DictAttr,
+    FunctionConstant,
     FunctionLike,
     FunctionType,
+    IRError,
     Op,
     Region,
     Rewriter,
@@ -131,3 +133,11 @@ def wrap_function(
     call = rewriter.at_end(body).insert(CallOp(name, body.arguments, signature.results))
     rewriter.insert(ReturnOp(call.results))
     return call
+
+
+def check_only_called(function: FunctionLike, calls: CallGraph) -> None:
+    """Refuses to change a signature that an unknown user relies on. mlir-opt would change it."""
+    for user in calls.referenced.get(function, ()):
+        if not isinstance(user, FunctionConstant):
+            problem = f"the signature of @{function.symbol} cannot change: '{user.name}' names it"
+            raise IRError(problem, user.origin, help="name a function that calls it there")

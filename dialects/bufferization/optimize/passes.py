@@ -3,16 +3,24 @@
 from abc import abstractmethod
 from math import prod
 
-from conversion import Op, OptionError, Pass, get_analysis, has_freed_memory, option
+from conversion import Op, OptionError, Pass, Type, get_analysis, has_freed_memory, option
 from conversion.analysis import BufferUses, CallGraph
 from dialects.bufferization.deallocation.driver import deallocate
 from dialects.bufferization.interface.options import current_options
 from dialects.bufferization.optimize.allocations import transform_functions
 from dialects.bufferization.optimize.hoisting import hoist_out_of_branches, hoist_out_of_loops
-from dialects.bufferization.optimize.out_params import OutParams, convert_to_out_params
+from dialects.bufferization.optimize.out_params import (
+    OutParams,
+    convert_to_out_params,
+    returns_memref,
+)
 from dialects.bufferization.optimize.packing import ALIGNMENT, pack_buffers
 from dialects.bufferization.optimize.placement import free_early, promote_to_stack
-from dialects.bufferization.optimize.results import drop_equivalent_results
+from dialects.bufferization.optimize.results import (
+    drop_equivalent_results,
+    functions_to_change,
+    returns_argument,
+)
 from dialects.bufferization.optimize.sizes import resolve_dims
 from dialects.memref.ops import AllocOp, DeallocOp, RankOp
 from dialects.memref.view_types import element_size
@@ -102,9 +110,7 @@ class BufferResultsToOutParams(Pass, name="buffer-results-to-out-params"):
         calls = get_analysis(CallGraph, root)
         how = OutParams(self.add_result_attr, self.hoist_static_allocs, self.hoist_dynamic_allocs)
         is_deallocated = has_freed_memory() or bool(root.find(DeallocOp))
-        functions = [
-            f for f in calls.changeable(self.modify_public_functions) if not f.is_declaration
-        ]
+        functions = functions_to_change(calls, self.modify_public_functions, returns_memref)
         convert_to_out_params(calls, functions, how, current_options())
         if is_deallocated:
             deallocate(root, owns_results=False, flags="never")
@@ -117,4 +123,5 @@ class DropEquivalentBufferResults(Pass, name="drop-equivalent-buffer-results"):
 
     def run(self, root: Op) -> None:
         calls = get_analysis(CallGraph, root)
-        drop_equivalent_results(calls, calls.changeable(self.modify_public_functions))
+        functions = functions_to_change(calls, self.modify_public_functions, returns_argument)
+        drop_equivalent_results(calls, functions, of=Type)

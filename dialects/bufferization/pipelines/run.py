@@ -15,8 +15,8 @@ from conversion import (
     SealedRegion,
     apply_partial_conversion,
     emit,
+    erase_unreachable_blocks,
     get_analysis,
-    reachable_blocks,
     transaction,
 )
 from dialects.bufferization.bufferize import populate_materialization_patterns
@@ -122,8 +122,10 @@ class Bufferization:
         ops, rewriter = get_analysis(Op.walk, self.root), Rewriter()
         preparations = {kind: preparation_for(kind) for kind in set(map(type, ops))}
         for op in ops:
-            if op.regions and (op.is_live or op.parent is None):
-                _erase_unreachable_blocks(op, rewriter)
+            for region in op.regions:
+                # No order of unreachable blocks puts each definition before its uses.
+                if len(region.blocks) > 1 and (op.is_live or op.parent is None):
+                    erase_unreachable_blocks(region, rewriter)
             if (prepare := preparations[type(op)]) and op.is_live and self._has_pattern(op):
                 prepare(op, rewriter.at(op))
         if not self._only_plans and any(issubclass(kind, LoopLike) for kind in preparations):
@@ -207,15 +209,6 @@ def _warn_of_snapshots(plan: BufferPlan) -> None:
                 " but under mlir-opt the tensor would see a later change"
             )
             emit(Diagnostic("warning", message, op.origin, notes))
-
-
-def _erase_unreachable_blocks(op: Op, rewriter: Rewriter) -> None:
-    """No order of such blocks puts each definition before its uses."""
-    for region in op.regions:
-        if len(region.blocks) > 1:
-            reachable = set(reachable_blocks(region))
-            for block in [block for block in region.blocks if block not in reachable]:
-                rewriter.erase_block(block)
 
 
 def plan_bufferization(root: Op, options: BufferizationOptions | None = None) -> BufferPlan:

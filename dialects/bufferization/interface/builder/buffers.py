@@ -51,14 +51,14 @@ def without_casts(buffer: Value) -> Value:
     return buffer
 
 
-def returned_arguments(function: FunctionLike) -> dict[int, int]:
-    """For each buffer result that is always the same argument, that argument's position."""
+def returned_arguments(function: FunctionLike, of: type[Type] = BufferLike) -> dict[int, int]:
+    """For each result of such a type that is always one argument, that argument's position."""
     entry = function.regions[0].entry
     columns = zip(*(map(without_casts, end.operands) for end in function.returns()), strict=True)
     return {
         index: first.index
         for index, (first, *rest) in enumerate(columns)
-        if first.owner is entry and isinstance(first.type, BufferLike) and set(rest) <= {first}
+        if first.owner is entry and isinstance(first.type, of) and set(rest) <= {first}
     }
 
 
