@@ -62,6 +62,8 @@ class Parametric(Interned):
     """Without one, the fields stand between angle brackets."""
     prints_stripped: ClassVar[bool] = False
     parameter_specs: ClassVar[dict[str, Parameter]] = {}
+    is_unread: ClassVar[bool] = False
+    """Whether it is kept as text, because a directive in its format is not defined."""
 
     def __init_subclass__(
         cls, *, name: str = "", format: str = "", stripped: bool | None = None

@@ -47,6 +47,8 @@ class Codec(Generic[_X]):
     description = "an attribute"
     item: Codec[Any] | None = None  # Any: what the tuple holds
     """For a tuple, the codec of each item, by which a type writes it as a bare list."""
+    stores_none = False
+    """Whether None has an attribute too. Otherwise it stands for an absent one."""
 
     def encode(self, value: _X) -> Attribute:
         """The attribute that stores `value`."""
@@ -122,7 +124,7 @@ class AttributeCodec(Codec[_A]):
         return parser.is_attribute_next() and (DictAttr in self.kinds or not parser.peek("{"))
 
     def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
-        is_stripped = self._strips and type(attribute) is self._declared
+        is_stripped = self._strips and attribute.mnemonic == self.kinds[0].mnemonic
         return printer.stripped(attribute) if is_stripped else printer.attribute(attribute)
 
     def qualified(self) -> AttributeCodec[_A]:
@@ -207,6 +209,9 @@ class BoolCodec(Codec[bool]):
 
     def is_next(self, parser: AttributeParser) -> bool:
         return parser.next_word() in ("true", "false")
+
+    def parse(self, parser: AttributeParser) -> Attribute:
+        return parser.attribute() if parser.peek("#") else parser.number(I1)
 
 
 class UnitCodec(Codec[bool]):

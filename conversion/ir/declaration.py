@@ -13,7 +13,7 @@ from conversion.ir.base import Attribute, Type
 from conversion.ir.codecs import Codec, SizesCodec, UnitCodec, codec_for
 from conversion.ir.diagnostics import pluralize
 from conversion.ir.effects import Effect
-from conversion.ir.fields import Field, Specifier
+from conversion.ir.fields import Constraint, Field, Specifier
 from conversion.ir.format import Element, Format
 from conversion.ir.types import I32, INDEX, IndexType
 from conversion.support.generics import TypeVar
@@ -66,12 +66,12 @@ class Declared:
         self.is_flag = isinstance(self.spec.codec, UnitCodec)
         where = INDEX if self.hint is IndexType else self.spec.where
         self.fixed_type = where if isinstance(where, Type) else None
+        self.constraint = where if isinstance(where, Constraint) else None
         if self.role == "attribute":
             self.codec: Codec[Any] = self.spec.codec or codec_for(self.hint)  # Any: as hinted
             self.absent = False if self.is_flag else None
-            self.optional = (
-                self.is_flag or NoneType in self.kinds or self.spec.if_absent is not None
-            )
+            may_be_none = NoneType in self.kinds and not self.codec.stores_none
+            self.optional = self.is_flag or may_be_none or self.spec.if_absent is not None
             has_default = self.spec.default is not REQUIRED and not self.optional
             self.default = self.codec.encode(self.spec.default) if has_default else None
             self.if_absent = (
@@ -251,7 +251,7 @@ class Declaration:
         return steps
 
     def _infer(self, field: Declared, known: set[str]) -> Inference | None:
-        if field.fixed_type:
+        if field.fixed_type or (field.constraint and field.constraint.build):
             return field, None, None
         if field.spec.like in known:
             return field, self.fields[field.spec.like], field.spec.derive

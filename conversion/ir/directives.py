@@ -38,7 +38,12 @@ class Directive:
 
     As an op's class attribute `Name`, it is `custom<Name>(...)`. `parse(parser, state, ...)` and
     `print(printer, op, ...)` get the name of each argument's field. The format adds the space.
+    A type's or an attribute's gets values: `parse(parser, ...)` those inside `ref`, and returns the
+    others, and `print(printer, ...)` all of them.
     """
+
+    is_defined = True
+    """While it is not, ops that need it are written in generic form, and types stay text."""
 
     def __init__(self, parse: Callable[..., object], print: Callable[..., str]) -> None:
         self.parse = parse
@@ -74,9 +79,15 @@ _STANDARD = {
 DIRECTIVE_KINDS = "custom", "mixed", "mixed-paren"
 
 
+def own_directive(kind: type, element: Element) -> Directive | None:
+    """The class attribute that `custom<name>` stands for, if there is one."""
+    own = getattr(kind, element.text, None)
+    return own if isinstance(own, Directive) else None
+
+
 def directive_of(kind: type[Op], element: Element) -> Directive | None:
     """What a format's element stands for; None if that is a pair of the class's methods."""
-    if isinstance(own := getattr(kind, element.text, None), Directive):
+    if own := own_directive(kind, element):
         return own
     has_methods = element.text and hasattr(kind, f"parse_{element.text}")
     return None if has_methods else _STANDARD.get(element.text or element.kind)

@@ -28,6 +28,10 @@ class Constraint(Record):
 
     description: str
     holds: Callable[[Type], bool]
+    build: Callable[[], Type] | None = None
+    """Makes the only type that holds, which a format then need not spell: ODS's `BuildableType`."""
+    type_name: str = ""
+    """The name of every type that holds, as in `llvm.ptr`. They are then read without it too."""
 
 
 class Field(Generic[_X, _In]):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NoReturn
 
 from conversion.ir.base import Parametric
-from conversion.ir.directives import DIRECTIVE_KINDS, directive_of
+from conversion.ir.directives import DIRECTIVE_KINDS, directive_of, own_directive
 from conversion.ir.format import Element, Elements, flatten, variables, without_spaces
 from conversion.ir.parameters import Parameters, parameters_of
 
@@ -64,6 +64,8 @@ def check_op_format(kind: type[Op], elements: Elements) -> None:
     methods = [e for e in checker.of_kind(*DIRECTIVE_KINDS) if directive_of(kind, e) is None]
     for element in methods:
         checker.check_methods(kind, element.text)
+    if [(e.kind, e.children) for e in without_spaces(elements)] == [("custom", ())]:
+        return  # the whole syntax is written in Python
     if not methods and not checker.of_kind("attr-dict", "attr-dict-with-keyword"):
         checker.fail("has no attr-dict")
     for clause in (clause for oilist in checker.of_kind("oilist") for clause in oilist.children):
@@ -114,7 +116,7 @@ def check_parametric(kind: type[Parametric]) -> None:
     checker.check_arguments(("struct",), "variable", "qualified", "params", "custom")
     checker.check_arguments(("custom",), "variable", "ref", "string")
     for element in checker.of_kind("custom"):
-        if element.text != "DimensionList":
+        if element.text != "DimensionList" and not own_directive(kind, element):
             checker.check_methods(kind, element.text)
     counts = Counter(parameters.named_by(parameters.elements))
     if any(counts[field] != 1 for field in parameters.listed):

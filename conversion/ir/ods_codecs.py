@@ -24,9 +24,12 @@ _E = TypeVar("_E", bound=Enum)
 _F = TypeVar("_F", bound=Flag)
 
 
-def _cases(kind: type[_E], keywords: Mapping[_E, str] | None) -> dict[str, _E]:
-    given = keywords or {}
-    return {given.get(case, name.lower()): case for name, case in kind.__members__.items()}
+Keywords = Mapping[Any, str]  # Any: cases, or their names, which tell two of one value apart
+
+
+def _cases(kind: type[_E], keywords: Keywords | None) -> dict[str, _E]:
+    given, members = keywords or {}, kind.__members__.items()
+    return {given.get(name) or given.get(case, name.lower()): case for name, case in members}
 
 
 def _keyword_or_string(text: str) -> str:
@@ -40,7 +43,7 @@ class EnumCodec(KeywordCodec[_E]):
     """
 
     def __init__(
-        self, kind: type[_E], type_: Type = I32, *, keywords: Mapping[_E, str] | None = None
+        self, kind: type[_E], type_: Type = I32, *, keywords: Keywords | None = None
     ) -> None:
         cases = _cases(kind, keywords).items()
         super().__init__({w: (case, IntegerAttr.wrapping(case.value, type_)) for w, case in cases})
@@ -65,13 +68,13 @@ class BitEnumCodec(Codec[_F]):
         kind: type[_F],
         type_: Type = I32,
         *,
-        keywords: Mapping[_F, str] | None = None,
+        keywords: Keywords | None = None,
         separator: str = "|",
     ) -> None:
         self.kind, self.type, self.separator = kind, type_, separator
         self.cases = _cases(kind, keywords)
         self.description = f"any of {', '.join(self.cases)}"
-        self._quotes_lists = True
+        self._quotes_lists, self._is_pinned = True, False
         self._known_bits = 0
         for case in self.cases.values():
             self._known_bits |= case.value
@@ -132,9 +135,13 @@ class BitEnumCodec(Codec[_F]):
         return _keyword_or_string(text) if self._quotes_lists else text
 
     def in_parameter(self) -> Self:
-        unquoted = copy(self)
-        unquoted._quotes_lists = False
-        return unquoted
+        return self if self._is_pinned else self.quoting(False)
+
+    def quoting(self, quotes_lists: bool) -> Self:
+        """The codec that always, or never, puts a list in quotes: ODS's `printBitEnumQuoted`."""
+        pinned = copy(self)
+        pinned._quotes_lists, pinned._is_pinned = quotes_lists, True
+        return pinned
 
 
 class EnumAttrCodec(Codec[Any]):  # Any: the type of the attribute's field

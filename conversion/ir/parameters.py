@@ -6,6 +6,7 @@ from typing import Any
 
 from conversion.ir.base import Parameter, Parametric
 from conversion.ir.codecs import Codec, codec_for
+from conversion.ir.directives import own_directive
 from conversion.ir.format import Element, Elements, flatten, parse_format, variables
 from conversion.support.records import REQUIRED
 
@@ -40,6 +41,13 @@ class Parameters:
         self.elements: Elements = (kind.assembly_format or parse_format(self._default())).elements
         self.writes_self_type = self.self_type not in (None, *self.named_by(self.elements))
         """Whether a self type follows the attribute, as it does unless the format names it."""
+        customs = (each for each in flatten(self.elements) if each.kind == "custom")
+        self._directives = list(filter(None, (own_directive(kind, each) for each in customs)))
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether each directive in the format is defined."""
+        return all(directive.is_defined for directive in self._directives)
 
     def _default(self) -> str:
         if any(field.default is None for field in self.listed):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from conversion.ir.affine import AffineMap
 from conversion.ir.attributes import (
@@ -37,7 +37,7 @@ from conversion.ir.locations import (
     UnknownLocation,
 )
 from conversion.ir.origins import Source
-from conversion.ir.types import F64, I1, I64, FloatType, IntegerType, NoneType
+from conversion.ir.types import F64, I1, I64, FloatType, IntegerType, NoneType, OpaqueType
 from conversion.registry import REGISTRY
 from conversion.support.generics import TypeVar
 from conversion.support.lazy import Memoizing, memoized
@@ -228,6 +228,11 @@ class AttributeParser(TypeParser, Memoizing):
             help = did_you_mean(name, (name[0] + known for known in kinds)) or advice
             raise self.error(f"the dialect '{prefix}' declares no '{name}'", start, help)
         body = self._body_reader(kind, start)
+        if not body.is_readable:
+            self.position = resume
+            text = self.opaque_text(name if dot else name[0] + prefix, start)
+            is_type = issubclass(kind, Type)
+            return body.unread(text, None if is_type else self._type_suffix())
         if not dot:
             self.word()
             body.read()
@@ -254,11 +259,23 @@ class AttributeParser(TypeParser, Memoizing):
             found = self.type() if self.peek("!") else self.attribute()
         else:
             body = self._body_reader(kind, start)
+            if not body.is_readable and self.peek("<"):
+                return cast(_P, body.unread(kind.mnemonic + self.balanced()))
             self.nested(body.read)
             found = None if self.position == start else body.build()
         if not isinstance(found, kind):
             raise self.error(f"expected {kind.__name__}", start)
         return found
+
+    def stripped_by_name(self, name: str) -> Parametric:
+        """Reads the `<...>` of a type or attribute such as `!llvm.ptr`, declared or not."""
+        dialect = REGISTRY.dialect(name[1:].partition(".")[0])
+        if kind := dialect and (dialect.types if name[0] == "!" else dialect.attributes).get(
+            name[1:]
+        ):
+            return self.stripped(kind)
+        text = name[1:] + self.balanced()
+        return OpaqueType(text) if name[0] == "!" else OpaqueAttr(text)
 
     def optional_location(self) -> Location | None:
         """Reads `loc(...)` if it comes next."""

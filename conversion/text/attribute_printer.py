@@ -184,6 +184,11 @@ class AttributePrinter:
         """`#demo.lane<3>`, or `#demo<lane 3>` if the body does not stand in angle brackets."""
         from conversion.text.parameter_syntax import BodyWriter
 
+        if item.is_unread:
+            text = self._spell(vars(item)["opaque"])
+            if text.startswith(f"{item.mnemonic}<", 1) and text.endswith(">"):
+                self._bodies[item] = text[1 + len(item.mnemonic) :]
+            return text
         sigil, writer = "!" if isinstance(item, Type) else "#", BodyWriter(self, item)
         body, self_type = writer.body(), writer.self_type()
         if not self_type:

@@ -29,7 +29,8 @@ def _compile(kind: type[Op]) -> tuple[Read, ...]:
     return _Compiler(kind).sequence(kind.assembly_format.elements)
 
 
-reader: Callable[..., tuple[Read, ...]] = cache(_compile)
+compiled_reader = cache(_compile)
+reader: Callable[..., tuple[Read, ...]] = compiled_reader
 """The steps that read an op of a class that has a format."""
 
 
@@ -197,11 +198,10 @@ def _read_types(fields: list[Declared], is_required: bool) -> Read:
     may_be_empty = all(field.arity != "one" for field in fields)
     if len(fields) != 1 or (fields[0].arity == "many" and not fields[0].sizes_key):
         return several
-    name, declared = fields[0].name, declared_class(fields[0].kinds)
+    name, read_type = fields[0].name, _type_reader(fields[0])
 
     def one(parser: Parser, state: OpState) -> None:
-        is_plain = declared is None or (parser.is_type_next() and not parser.is_body_next(declared))
-        state.types[name] = [parser.type() if is_plain else parser.stripped(declared)]
+        state.types[name] = [read_type(parser)]
 
     def optional(parser: Parser, state: OpState) -> None:
         operands = state.operands.get(name)
@@ -214,6 +214,17 @@ def _read_types(fields: list[Declared], is_required: bool) -> Read:
         state.types[name] = [type_ for group in _groups(parser, parser.type) for type_ in group]
 
     return {"one": one, "optional": optional, "many": grouped}[fields[0].arity]
+
+
+def _type_reader(field: Declared) -> Callable[[Parser], Any]:  # Any: a type of the field's class
+    """Where the field allows one class of a dialect, its name may be left out."""
+    if declared := declared_class(field.kinds):
+        return lambda p: (
+            p.type() if p.is_type_next() and not p.is_body_next(declared) else p.stripped(declared)
+        )
+    if name := field.constraint and field.constraint.type_name:
+        return lambda p: p.stripped_by_name(f"!{name}") if p.peek("<") else p.type()
+    return lambda p: p.type()
 
 
 def _is_no_type_next(parser: Parser) -> bool:

@@ -10,7 +10,13 @@ from conversion.ir.base import Type
 from conversion.ir.codecs import declared_class
 from conversion.ir.core import Op
 from conversion.ir.declaration import Declared
-from conversion.ir.directives import DIRECTIVE_KINDS, argument_names, directive_of, is_cacheable
+from conversion.ir.directives import (
+    DIRECTIVE_KINDS,
+    Directive,
+    argument_names,
+    directive_of,
+    is_cacheable,
+)
 from conversion.ir.format import (
     Element,
     Elements,
@@ -25,6 +31,7 @@ if TYPE_CHECKING:
     from conversion.text.printer import Printer
 
 Write = Callable[["Printer", Op], str]
+Condition = Callable[[Op], bool]
 
 
 class Writer:
@@ -40,7 +47,20 @@ class Writer:
         self._has_prop_dict = any(element.kind == "prop-dict" for element in elements)
         self.follows_signature = True
         """Whether the text outside the regions depends on nothing but the op's `signature()`."""
+        self._guards: tuple[Condition, ...] = ()
+        self._undefined: list[tuple[Condition, ...]] = []
+        """For each directive that is not defined, what must hold for a reader to get to it."""
         self.write = self._sequence(elements)
+
+    def can_write(self, op: Op) -> bool:
+        """Whether the op's text needs no directive that is not defined."""
+        return not any(all(holds(op) for holds in guards) for guards in self._undefined)
+
+    def _guarded(self, elements: Elements, guard: Condition, *, is_guarded: bool = False) -> Write:
+        outer, self._guards = self._guards, (*self._guards, guard)
+        write = self._sequence(elements, is_guarded=is_guarded)
+        self._guards = outer
+        return write
 
     def _sequence(self, elements: Elements, *, is_guarded: bool = False) -> Write:
         """`is_guarded` is whether a reader that gets this far knows that the attributes follow."""
@@ -87,22 +107,31 @@ class Writer:
     def _group(self, group: Element) -> Write:
         anchor, present, _ = branches(group)
         then, otherwise = (branch.children for branch in group.children)
-        is_guarded = without_spaces(then)[0].kind == "literal"
-        writers = [self._sequence(then, is_guarded=is_guarded), self._sequence(otherwise)]
-        if_present, if_absent = writers if present is then else reversed(writers)
-        is_present = self._presence(anchor)
-        return lambda p, op: if_present(p, op) if is_present(op) else if_absent(p, op)
+        opener, is_present = without_spaces(then)[0], self._presence(anchor)
+        if opener.kind == "custom":  # a reader calls it in any case
+            self._note_use(directive_of(self._kind, opener))
+        is_open = is_present if present is then else lambda op: not is_present(op)
+        if_open = self._guarded(then, is_open, is_guarded=opener.kind == "literal")
+        if_closed = self._guarded(otherwise, lambda op: not is_open(op))
+        return lambda p, op: if_open(p, op) if is_open(op) else if_closed(p, op)
+
+    def _note_use(self, directive: Directive | None) -> None:
+        if directive is not None and not directive.is_defined:
+            self._undefined.append(self._guards)
 
     def _oilist(self, oilist: Element) -> Write:
         clauses = [
-            (self._presence(clause), self._sequence(clause.children, is_guarded=True))
+            (
+                guard := self._presence(clause),
+                self._guarded(clause.children, guard, is_guarded=True),
+            )
             for clause in oilist.children
         ]
         return lambda p, op: "".join(
             [write(p, op) for is_present, write in clauses if is_present(op)]
         )
 
-    def _presence(self, element: Element) -> Callable[[Op], bool]:
+    def _presence(self, element: Element) -> Condition:
         """Tells whether any field that the element writes holds something."""
         fields = [
             field
@@ -123,6 +152,7 @@ class Writer:
         if kind in DIRECTIVE_KINDS:
             directive = directive_of(self._kind, element)
             assert directive is not None
+            self._note_use(directive)
             print_, names = directive.print, argument_names(element)
             self.follows_signature &= is_cacheable(print_)
             return lambda p, op: print_(p, op, *names)
@@ -140,7 +170,8 @@ class Writer:
         return lambda p, op: p.function_type(_types(op, first), _types(op, others[0]))
 
 
-writer: Callable[..., Writer] = cache(Writer)
+compiled_writer = cache(Writer)
+writer: Callable[..., Writer] = compiled_writer
 
 
 def _types(op: Op, fields: list[Declared]) -> list[Type]:

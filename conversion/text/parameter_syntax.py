@@ -8,13 +8,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from conversion.ir.base import Parametric
+from conversion.ir.attributes import OpaqueAttr
+from conversion.ir.base import Parametric, Type
 from conversion.ir.codecs import Codec, SizesCodec
 from conversion.ir.diagnostics import ParseError, VerifyError, did_you_mean
-from conversion.ir.format import Element, Elements, Spacing, branches, variables, without_spaces
+from conversion.ir.directives import own_directive
+from conversion.ir.format import (
+    Element,
+    Elements,
+    Spacing,
+    branches,
+    flatten,
+    variables,
+    without_spaces,
+)
 from conversion.ir.layouts import Shape
 from conversion.ir.parameters import DeclaredParameter, Parameters, parameters_of
-from conversion.ir.types import NoneType
+from conversion.ir.types import NoneType, OpaqueType
+from conversion.ir.unread import unread
 
 if TYPE_CHECKING:
     from conversion.text.attribute_parser import AttributeParser
@@ -53,6 +64,12 @@ class BodyReader:
         self._parameters = parameters_of(kind)
         self._values: dict[str, object] = {}
         self._built: Parametric | None = None
+        self.is_readable = self._parameters.is_readable
+
+    def unread(self, text: str, self_type: Type | None = None) -> Parametric:
+        """What stands for a text that the format cannot read yet."""
+        is_type = issubclass(self._kind, Type)
+        return unread(self._kind, OpaqueType(text) if is_type else OpaqueAttr(text, self_type))
 
     def is_next(self) -> bool:
         """Whether the next token can open the body."""
@@ -222,13 +239,15 @@ class BodyReader:
 
     def _custom(self, element: Element) -> None:
         parser, fields = self._parser, self._parameters.named_by([element])
-        start, parse = parser.position, getattr(self._kind, f"parse_{element.text}", None)
+        start, directive = parser.position, own_directive(self._kind, element)
+        parse = directive.parse if directive else getattr(self._kind, f"parse_{element.text}", None)
         if parse is None:
             self._set_sizes(fields[0], parser.dimension_list(), start)
             return
         referred = (e.children[0].text for e in element.children if e.kind == "ref")
         defaults = self._kind.field_defaults
-        found = parse(parser, *(self._values.get(name, defaults[name]) for name in referred))
+        known = (self._values.get(name, defaults[name]) for name in referred)
+        found: Any = parse(parser, *known)  # Any: one value, or a tuple of them
         values = (found,) if len(fields) == 1 else found or ()
         self._values.update(zip(variables([element]), values, strict=True))
 
@@ -285,6 +304,9 @@ class BodyWriter:
             return ", ".join(
                 f"{parameters.named_by([e])[0].key} = {self._content(e)}" for e in present
             )
+        if element.kind == "custom" and (directive := own_directive(type(self._item), element)):
+            names = (each.text for each in flatten([element]) if each.kind == "variable")
+            return directive.print(printer, *(getattr(self._item, name) for name in names))
         if element.kind == "custom" and hasattr(self._item, f"print_{element.text}"):
             return str(getattr(self._item, f"print_{element.text}")(printer))
         value = getattr(self._item, variables([element])[0])

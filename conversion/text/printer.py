@@ -225,6 +225,7 @@ class Printer(AttributePrinter, Memoizing):
             text, op = self._generic(shown), shown
             self._is_shareable &= kind.to_generic is Op.to_generic
             self._is_shareable &= not isinstance(op, UnregisteredOp)
+            self._is_shareable &= self.options.generic or not op.has_custom_form() or not op.regions
         template = Template(text, regions)
         if self._is_shareable and _has_fixed_regions(op):
             share(self._templates, key, template, op, holes)
@@ -237,7 +238,7 @@ class Printer(AttributePrinter, Memoizing):
         return ScriptWriter(self, self._names.values)
 
     def _is_custom(self, op: Op) -> bool:
-        return not self.options.generic and op.has_custom_form()
+        return not self.options.generic and op.has_custom_form() and writer(type(op)).can_write(op)
 
     def _generic(self, op: Op) -> str:
         text = f"{quote(op.name)}({self.values(op.operands)})"

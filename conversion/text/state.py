@@ -64,6 +64,8 @@ class OpState:
             if source is not None and size:
                 followed = self._type_of(source, scanner)
                 type_ = derive(followed) if derive else followed
+            elif size and field.constraint and field.constraint.build:
+                type_ = field.constraint.build()
             self.types[field.name] = [] if type_ is None else [type_] * size
 
     def _type_of(self, field: Declared, scanner: Scanner) -> Type:

@@ -150,11 +150,19 @@ class TypeParser(Scanner):
             return self.alias(name, start)
         if (declared := self.dialect_symbol(name, start)) is not None:
             return declared
-        if self.text.startswith("<", end):
-            end = self._balanced(end)
-            self.skip_to(end)
-            self._note_aliases(self.text[start + 1 : end])
-        return opaque(self.text[start + 1 : end])
+        return opaque(self.opaque_text(name, start))
+
+    def opaque_text(self, name: str, start: int) -> str:
+        """Reads any body after the `name` at `start`; returns both, without the `!` or `#`."""
+        has_body = self.text.startswith("<", start + len(name))
+        return name[1:] + (self.balanced() if has_body else "")
+
+    def balanced(self) -> str:
+        """Reads from an opening bracket to the one that closes it, and returns that text."""
+        start, end = self.position, self._balanced(self.position)
+        self.skip_to(end)
+        self._note_aliases(text := self.text[start:end])
+        return text
 
     def _note_aliases(self, text: str) -> None:
         """The printer follows the aliases in another dialect's text, so they count as nesting."""
