@@ -1,0 +1,1 @@
+from conversion.tblgen.command import main as main, run as run

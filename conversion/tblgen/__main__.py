@@ -1,0 +1,3 @@
+from conversion.tblgen import run
+
+run()

@@ -1,0 +1,1 @@
+"""Reads dialects that are defined in IRDL."""

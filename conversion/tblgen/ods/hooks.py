@@ -1,0 +1,103 @@
+"""Hooks stand for what a dialect defines in C++. Any module can fill them in."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from conversion.ir.diagnostics import IRError
+from conversion.ir.directives import Directive, cacheable
+from conversion.support.generics import Generic, TypeVar
+from conversion.text.op_reader import compiled_reader
+from conversion.text.op_writer import compiled_writer
+from conversion.text.scanner import Scanner
+from conversion.text.state import OpState
+
+_X = TypeVar("_X")
+
+
+class Predicate(Generic[_X]):
+    """A condition on a type or an attribute. Until it is filled in, it holds."""
+
+    def __init__(self) -> None:
+        self._holds: Callable[[_X], bool] | None = None
+
+    def fill(self, holds: Callable[[_X], bool]) -> Callable[[_X], bool]:
+        """Makes `holds` the condition, and returns it."""
+        self._holds = holds
+        return holds
+
+    def __call__(self, item: _X) -> bool:
+        return self._holds is None or self._holds(item)
+
+
+class Verifier(Generic[_X]):
+    """Checks of an op, a type or an attribute that run after the declared ones."""
+
+    def __init__(self) -> None:
+        self._check: Callable[[_X], None] | None = None
+
+    def fill(self, check: Callable[[_X], None]) -> Callable[[_X], None]:
+        """Makes `check` the verifier, and returns it. It reports a fault with `require`."""
+        self._check = check
+        return check
+
+    def __set_name__(self, owner: Any, name: str) -> None:  # Any: a class with `verify`
+        declared = owner.verify
+
+        def verify(item: _X) -> None:
+            declared(item)
+            if self._check is not None:
+                self._check(item)
+
+        owner.verify = verify
+
+
+class _OpenDirective(Directive):
+    def __init__(self, name: str = "") -> None:
+        super().__init__(self._refuse, cacheable(self._refuse))
+        self.name = name
+        self.is_defined = False
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = self.name or f"{owner.__name__}.{name}"
+
+    def _refuse(self, reader_or_printer: object, *arguments: object) -> NoReturn:
+        problem = f"this syntax is defined in C++, and the hook '{self.name}' is not filled in"
+        if not isinstance(reader_or_printer, Scanner):
+            raise IRError(problem)
+        is_op = bool(arguments) and isinstance(arguments[0], OpState)
+        way_out = "write the op in generic form" if is_op else "write it with its full name"
+        raise reader_or_printer.error(problem, help=f"fill in the hook, or {way_out}")
+
+    def _define(self, parse: Callable[..., object], print_: Callable[..., str]) -> None:
+        self.parse, self.print, self.is_defined = parse, print_, True
+        compiled_reader.cache_clear()
+        compiled_writer.cache_clear()
+
+
+class Syntax(_OpenDirective):
+    """A custom directive, or all the syntax of an op, a type or an attribute."""
+
+    def fill(self, parse: Callable[..., object], print: Callable[..., str]) -> None:
+        """Defines the syntax with two functions, as those of a `Directive`."""
+        self._define(parse, print)
+
+
+class Inference(_OpenDirective):
+    """Finds the types that an op's custom form leaves out."""
+
+    def fill(self, infer: Callable[[OpState], None]) -> Callable[[OpState], None]:
+        """Makes `infer` add them to `state.types`, and returns it."""
+
+        def parse(parser: Scanner, state: OpState, *fields: str) -> None:
+            state.infer_types(parser)
+            infer(state)
+            for field in fields:
+                if field not in state.types:
+                    raise parser.error(
+                        f"the hook '{self.name}' gave '{field}' no type", state.start
+                    )
+
+        self._define(parse, cacheable(lambda *_: ""))
+        return infer

@@ -1,0 +1,1 @@
+"""The Python module that is being written: its names, classes, conditions and text."""
