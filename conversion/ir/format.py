@@ -179,6 +179,11 @@ class Spacing:
         self._wants_space, self._after_punctuation = False, not text
         return text
 
+    def parameter_space(self, text: str) -> str:
+        """The same in a type or an attribute, where it is the only space after punctuation."""
+        self._wants_space, self._after_punctuation = False, self._after_punctuation or not text
+        return text
+
     def before_variable(self) -> str:
         """The space before a variable or a directive, if it gets one."""
         space = " " if self._wants_space or not self._after_punctuation else ""

@@ -24,6 +24,9 @@ _E = TypeVar("_E", bound=Enum)
 _F = TypeVar("_F", bound=Flag)
 
 
+_IN_AN_OP, _IN_A_PARAMETER = r"[A-Za-z_]\w*", r"[A-Za-z_][\w$.]*"
+"""The cases that MLIR writes without quotes."""
+
 Keywords = Mapping[Any, str]  # Any: cases, or their names, which tell two of one value apart
 
 
@@ -32,8 +35,8 @@ def _cases(kind: type[_E], keywords: Keywords | None) -> dict[str, _E]:
     return {given.get(name) or given.get(case, name.lower()): case for name, case in members}
 
 
-def _keyword_or_string(text: str) -> str:
-    return text if re.fullmatch(r"[A-Za-z_]\w*", text) else f'"{text}"'
+def _keyword_or_string(text: str, keyword: str = _IN_AN_OP) -> str:
+    return text if re.fullmatch(keyword, text, re.ASCII) else f'"{text}"'
 
 
 class EnumCodec(KeywordCodec[_E]):
@@ -48,12 +51,18 @@ class EnumCodec(KeywordCodec[_E]):
         cases = _cases(kind, keywords).items()
         super().__init__({w: (case, IntegerAttr.wrapping(case.value, type_)) for w, case in cases})
         self.words = {attribute: word for word, attribute in reversed(self.by_word.items())}
+        self._keyword = _IN_AN_OP
 
     def is_next(self, parser: AttributeParser) -> bool:
         return super().is_next(parser) or parser.peek(tuple(f'"{word}"' for word in self.by_word))
 
     def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
-        return _keyword_or_string(self.words[attribute])
+        return _keyword_or_string(self.words[attribute], self._keyword)
+
+    def in_parameter(self) -> Self:
+        relaxed = copy(self)
+        relaxed._keyword = _IN_A_PARAMETER
+        return relaxed
 
 
 class BitEnumCodec(Codec[_F]):

@@ -1,13 +1,14 @@
 """The fields of a dialect's type or attribute, gathered from its class."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from conversion.ir.base import Parameter, Parametric
 from conversion.ir.codecs import Codec, codec_for
 from conversion.ir.directives import own_directive
-from conversion.ir.format import Element, Elements, flatten, parse_format, variables
+from conversion.ir.format import Element, Elements, flatten, parse_format, variables, without_spaces
+from conversion.support.graphs import post_order
 from conversion.support.records import REQUIRED
 
 
@@ -43,11 +44,27 @@ class Parameters:
         """Whether a self type follows the attribute, as it does unless the format names it."""
         customs = (each for each in flatten(self.elements) if each.kind == "custom")
         self._directives = list(filter(None, (own_directive(kind, each) for each in customs)))
+        self._kind = kind
 
     @property
     def is_readable(self) -> bool:
-        """Whether each directive in the format is defined."""
-        return all(directive.is_defined for directive in self._directives)
+        """Whether each directive that reading needs is defined."""
+        return all(directive.is_defined for part in self._parts for directive in part._directives)
+
+    @cached_property
+    def _parts(self) -> list["Parameters"]:
+        """These, and those of the classes inside that have no brackets by which to skip them."""
+        return post_order([self], lambda part: filter(Parameters._is_bare, part._inner()))
+
+    def _inner(self) -> Iterator["Parameters"]:
+        for hint in post_order(self._kind.field_types().values(), get_args):
+            if get_origin(hint) is None and getattr(hint, "prints_stripped", False):
+                yield parameters_of(hint)
+
+    def _is_bare(self) -> bool:
+        """A format that is all one directive is taken to have brackets."""
+        pieces = [e for e in without_spaces(flatten(self.elements, skip=("custom",))) if e.text]
+        return bool(pieces) and pieces[0].text != "<"
 
     def _default(self) -> str:
         if any(field.default is None for field in self.listed):

@@ -166,7 +166,7 @@ class Writer:
             return lambda p, op: ", ".join(map(p.successor, op.successors))
         first, *others = map(declaration.named_by, children)
         if kind == "type":
-            return _write_types(first, is_qualified)
+            return _write_types(first, is_qualified or children[0].kind != "variable")
         return lambda p, op: p.function_type(_types(op, first), _types(op, others[0]))
 
 

@@ -282,7 +282,7 @@ class BodyWriter:
         if element.kind == "literal":
             return self._spacing.literal(element.text)
         if element.kind == "space":
-            return self._spacing.space(element.text.replace("\n", " "))
+            return self._spacing.parameter_space(element.text.replace("\n", " "))
         if element.kind == "group":
             anchor, present, absent = branches(element)
             return self._sequence(present if self._is_present(anchor) else absent)

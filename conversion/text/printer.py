@@ -260,13 +260,14 @@ class Printer(AttributePrinter, Memoizing):
 
     def _write_region(self, op: Op, region: Region, indent: str, arguments: bool) -> None:
         is_custom = self._is_custom(op)
+        dialect = op.default_dialect if is_custom else ""
         self._out.append("{\n")
         for index, block in enumerate(region.blocks):
             is_bare_and_empty = not is_custom and block.first is None
             if index or (arguments and block.arguments) or is_bare_and_empty:
                 self._write_label(block, indent)
             omitted = _implied_terminator(op, block) if is_custom else None
-            self._write_ops(block, indent + "  ", op.default_dialect, omitted)
+            self._write_ops(block, indent + "  ", dialect, omitted)
         self._out.append(indent + "}")
 
     def _write_label(self, block: Block, indent: str) -> None:

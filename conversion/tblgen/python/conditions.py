@@ -15,6 +15,7 @@ TENSORS = frozenset(["c.TensorType", "c.UnrankedTensorType"])
 MEMREFS = frozenset(["c.MemRefType", "c.UnrankedMemRefType"])
 
 _UNIONS = {"c.AnyTensor": TENSORS, "c.AnyMemRef": MEMREFS}
+_RANKED = frozenset(["c.TensorType", "c.MemRefType", "c.VectorType"])
 _LONGEST_UNION = 3
 _NAMED_TYPES = "i1", "i8", "i16", "i32", "i64", "f16", "f32", "f64", "bf16"
 _PARTS = tuple(f"ods.{part}(" for part in ("elements", "shape", "rank", "count", "length", "value"))
@@ -41,6 +42,7 @@ class Condition(NamedTuple):
 
 
 ALWAYS = Condition("ods.all_of()")
+IS_RANKED = Condition("ods.is_ranked", is_exact=False)
 
 
 def instance_of(*classes: str) -> Condition:
@@ -83,6 +85,8 @@ def all_of(conditions: Iterable[Condition]) -> Condition:
         others = _common(other for other in parts if other is not part)
         if others is not None and part.classes is not None and others <= part.classes:
             parts.remove(part)
+    if IS_RANKED in parts and (_common(parts) or TENSORS) <= _RANKED:
+        parts.remove(IS_RANKED)
     if len(parts) < 2:
         return parts[0] if parts else ALWAYS
     return Condition(

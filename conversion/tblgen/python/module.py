@@ -8,7 +8,7 @@ from conversion.ir.diagnostics import Diagnostic
 from conversion.support.graphs import post_order
 from conversion.tblgen.python.classes import SYNTAX, VERIFIER, Class
 from conversion.tblgen.python.conditions import ATTRIBUTE, TYPE, Condition
-from conversion.tblgen.python.names import Namespace, upper_case
+from conversion.tblgen.python.names import Namespace, shortened, upper_case
 from conversion.tblgen.python.source import (
     INDENT,
     call,
@@ -76,7 +76,7 @@ class Module:
     def predicate(self, name: str, root: str, cpp: str) -> Condition:
         """The hook for a condition in C++ on things of the class `root`."""
         code, key = f"ods.Predicate[{root}]()", root + "".join(cpp.split())
-        return Condition(self.constant(PREDICATES, name, code, cpp, key), is_exact=False)
+        return Condition(self.constant(PREDICATES, shortened(name), code, cpp, key), is_exact=False)
 
     def directive(self, name: str, key: str) -> str:
         """The name of the hook for a custom directive."""
@@ -93,7 +93,7 @@ class Module:
         description = " ".join(description.split()) or "what its constraint allows"
         tests = [part.code for part in condition.parts()]
         code = call("ods.constraint", literal(description), *tests, **options)
-        return self.constant(CONSTRAINTS, upper_case(name or description), code)
+        return self.constant(CONSTRAINTS, shortened(upper_case(name or description)), code)
 
     def used_constants(self) -> list[Constant]:
         """The constants that the classes need, in the order of their definition."""
@@ -150,8 +150,12 @@ class Module:
             code = call(
                 "c.Dialect", literal(dialect.name), **lists, partial="True" * dialect.is_partial
             )
-            names.append(self.names.take(upper_case(dialect.name)))
-            yield layout(prefixed(f"{names[-1]} = ", code))
+            name = self.names.take(upper_case(dialect.name))
+            yield layout(prefixed(f"{name} = ", code))
+            if dialect.name == "builtin":
+                yield "# The parser builds the built-in `builtin.module`, so this one is not offered."
+            else:
+                names.append(name)
         yield layout(call("PLUGIN = c.Plugin", dialects=group("[", names, "]")))
 
 

@@ -5,13 +5,18 @@ from collections.abc import Iterable
 from functools import cache
 from keyword import kwlist
 
-_LONGEST = 64
-_words = re.compile(r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+").findall
+_LONGEST = 48
+_words = re.compile(r"(?:[A-Z][A-Z\d]*(?![a-z])|[A-Z]?[a-z\d]+)(?:(?<=\d)D(?![a-z]))?", re.A).findall
 _ALWAYS_TAKEN = frozenset([*kwlist, "c", "enum", "ods", "bool", "float", "int", "str", "tuple"])
 
 
 def _identifier(text: str, prefix: str) -> str:
-    return text[:_LONGEST].rstrip("_") if text[:1].isalpha() else (prefix + text)[:_LONGEST]
+    return text if text[:1].isalpha() else prefix + text
+
+
+def shortened(name: str) -> str:
+    """As many of the first words of a name as fit in a line with its use."""
+    return name if len(name) <= _LONGEST else name[:_LONGEST].rsplit("_", 1)[0]
 
 
 @cache

@@ -11,8 +11,6 @@ from textwrap import dedent
 WIDTH = 100
 INDENT = "    "
 
-_ESCAPES = {"\\": "\\\\", '"': '\\"'}
-
 
 class Group(str):
     """Items in brackets. As a string it is one line; `layout` breaks it between the items."""
@@ -68,7 +66,9 @@ def literal(text: str, prefix: str = "") -> Literal:
 def _quoted(text: str) -> str:
     if text.isprintable() and '"' not in text and "\\" not in text:
         return f'"{text}"'
-    return '"' + "".join([_ESCAPES.get(c) or _visible(c) for c in text]) + '"'
+    quote = "'" if text.count('"') > text.count("'") else '"'
+    escaped = text.replace("\\", "\\\\").replace(quote, "\\" + quote)
+    return quote + _visible(escaped) + quote
 
 
 def _visible(text: str) -> str:

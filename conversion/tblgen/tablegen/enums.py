@@ -35,7 +35,7 @@ class Enum:
             given = case.number("value")
             value = value + 1 if given == _AUTOMATIC and not self.is_flag else given
             member = names.take(upper_case(case.text("symbol")))
-            python.settings[member] = hex(value % (1 << width)) if self.is_flag else str(value)
+            python.settings[member] = f"0x{value % (1 << width):X}" if self.is_flag else str(value)
             self._members[case.text("symbol")] = f"{self.name}.{member}"
             if not value:
                 self._zero = f"{self.name}.{member}"

@@ -102,6 +102,8 @@ def _completed(
     """The text, and whether it ends with the hook that infers types. Raises a TypeError."""
     declaration = Declaration({row[0]: _declared(*row) for row in shape})
     known = typed.union(field.name for field, _, _ in declaration.inference_order(set(typed)))
+    # How many values a variadic result has follows from no other type.
+    known -= {field.name for field in declaration.results if field.arity != "one"} - typed
     values = (*declaration.operands, *declaration.results)
     unknown = [Element("variable", field.name) for field in values if field.name not in known]
     if unknown:

@@ -147,7 +147,7 @@ def _unwrapped(op: Record, argument: Record | str) -> tuple[Record, Record | Non
 def _has_own_default_dialect(op: Record, traits: Traits) -> bool:
     """Whether the ops in its regions are written without the dialect's name."""
     code = op.text("extraClassDeclaration") + op.text("extraClassDefinition")
-    if "getDefaultDialect" in code:
+    if "getDefaultDialect" in code and "OpAsmOpInterface" in traits:
         returned = re.search(r"getDefaultDialect\(\)\s*\{\s*return\s*([^;]*);", code)
         name = f'"{dialect_name(op)}"'
         return bool(returned and (returned[1] == name or "getDialectNamespace" in returned[1]))

@@ -12,6 +12,7 @@ from conversion.ir.types import IntegerType
 from conversion.tblgen.python.conditions import (
     ALWAYS,
     ATTRIBUTE,
+    IS_RANKED,
     MEMREFS,
     TENSORS,
     TYPE,
@@ -78,7 +79,7 @@ _LEAVES: list[tuple[str, Callable[..., Condition]]] = [
         r"\.is(F16|F32|F64|F80|F128|BF16|TF32)\(\)",
         lambda name: single(FLOAT_FORMATS[name.lower()].type),
     ),
-    (r"\.hasRank\(\)", lambda: Condition("ods.is_ranked", is_exact=False)),
+    (r"\.hasRank\(\)", lambda: IS_RANKED),
     (r"\.hasStaticShape\(\)", lambda: Condition("ods.is_static", is_exact=False)),
     (r"\.isStrided\(\)", lambda: Condition("ods.is_strided", is_exact=False)),
     (r"\.isScalable\(\)", lambda: BUILTINS["ScalableVectorType"]),
@@ -215,7 +216,8 @@ class Predicates:
         if getter := re.fullmatch(rf"cast<({NAME})>\(\$_self\)\.get(\w+)\(\)", part):
             definition, field = self._scope.definition(getter[1]), snake_case(getter[2])
             if definition and any(snake_case(name) == field for _, name in definition.parameters):
-                return on_part("parameter", test(TYPE), literal(field))
+                holds = on_part("parameter", test(TYPE), literal(field))
+                return all_of([self.isa(getter[1], root), holds])
         part = cpp.without_casts(part)
         if part == SELF:
             return test(root)
