@@ -36,7 +36,12 @@ _ATTRIBUTES = """
     affine_map<(i)->(i)> affine_set<(i):(i>=0)> #arith.fastmath<fast> #arith.overflow<nsw>
     #llvm.alias_scope<id="s",domain=<id="d">> #llvm.access_group<id=distinct[0]<>>
 """
-_PLAIN: dict[object, list[Any]] = {int: [1, 2, 4, 16], bool: [True, False], str: ["a"], float: [1.5]}
+_PLAIN: dict[object, list[Any]] = {
+    int: [1, 2, 4, 16],
+    bool: [True, False],
+    str: ["a"],
+    float: [1.5],
+}
 _DEEPEST = 3
 
 
@@ -95,7 +100,9 @@ class Sampler:
         self._random = Random(seed)
         declaration = kind.declaration
         fields = declaration.fields.values()
-        sizes = {f.name: 1 if f.arity == "one" else is_full * (1 + (f.arity == "many")) for f in fields}
+        sizes = {
+            f.name: 1 if f.arity == "one" else is_full * (1 + (f.arity == "many")) for f in fields
+        }
         attributes = dict(declaration.defaults)
         for field in declaration.attributes:
             if is_full or not (field.optional or field.default):
@@ -109,7 +116,9 @@ class Sampler:
             return range(sum(sizes[field.name] for field in declaration.by_role[role]))
 
         for role, key in declaration.segment_keys.items():
-            attributes[key] = c.segment_sizes(tuple(sizes[f.name] for f in declaration.by_role[role]))
+            attributes[key] = c.segment_sizes(
+                tuple(sizes[f.name] for f in declaration.by_role[role])
+            )
         for field in declaration.grouped:
             attributes[field.sizes_key] = c.segment_sizes((sizes[field.name],) * is_full)
         entry, successors = c.Block(spread("operand")), [_block(None) for _ in count("successor")]
@@ -122,7 +131,9 @@ class Sampler:
         except c.IRError:
             raise NoSample from None
         entry.insert(op)
-        return c.UnregisteredOp.named("sample.holder").create(regions=[c.Region(entry, *successors)])
+        return c.UnregisteredOp.named("sample.holder").create(
+            regions=[c.Region(entry, *successors)]
+        )
 
     def _attribute(self, field: Declared, sizes: dict[str, int]) -> c.Attribute:
         if field.is_flag:
@@ -147,9 +158,13 @@ class Sampler:
         pool = self._random.sample(self._types, len(self._types)) if seed else self._types
         if seed % 2:  # a predicate in C++ mostly asks for a dialect's type
             pool.sort(key=lambda type_: not ods.is_dialect_type(type_))
-        types = {f.name: getattr(attributes.get(f.key), "type", None) for f in declaration.attributes}
+        types = {
+            f.name: getattr(attributes.get(f.key), "type", None) for f in declaration.attributes
+        }
         chosen: list[c.Type] = []
-        for field in sorted([*declaration.operands, *declaration.results], key=lambda f: bool(f.spec.like)):
+        for field in sorted(
+            [*declaration.operands, *declaration.results], key=lambda f: bool(f.spec.like)
+        ):
             if field.name not in types:
                 alike = [t for t in pool if chosen and c.element_of(t) is c.element_of(chosen[0])]
                 fitting = (t for t in (*chosen, *alike, *pool) if _fits(field, t))
@@ -167,7 +182,9 @@ class Sampler:
 
 
 def _fits(field: Declared, type_: c.Type) -> bool:
-    return isinstance(type_, field.kinds) and (not field.constraint or field.constraint.holds(type_))
+    return isinstance(type_, field.kinds) and (
+        not field.constraint or field.constraint.holds(type_)
+    )
 
 
 def _parsed(parse: Any, texts: list[str]) -> Iterator[Any]:

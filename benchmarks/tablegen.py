@@ -111,7 +111,9 @@ def files_of(dialect: str) -> list[Path]:
 
 def generate(dialect: str, folder: Path) -> Path:
     module = folder / f"{dialect}_dialect.py"
-    subprocess.run([*IMPORTER, *files_of(dialect), f"--dialect={dialect}", "-o", module], check=True)
+    subprocess.run(
+        [*IMPORTER, *files_of(dialect), f"--dialect={dialect}", "-o", module], check=True
+    )
     return module
 
 
@@ -171,7 +173,10 @@ def judge(programs: Sequence[c.Op]) -> Iterator[str]:
     results = zip(*map(referee, zip(*trials, strict=True)), strict=True)
     for n, outcomes in enumerate(results):
         if usable[n] and set(outcomes) != {meant[n]}:
-            print(f"wrong:\n{ours[n]}where MLIR has\n{theirs[n]}\n{[o == meant[n] for o in outcomes]}", file=sys.stderr)
+            print(
+                f"wrong:\n{ours[n]}where MLIR has\n{theirs[n]}\n{[o == meant[n] for o in outcomes]}",
+                file=sys.stderr,
+            )
         yield UNTRIED if not usable[n] else WORKS if set(outcomes) == {meant[n]} else WRONG
 
 
@@ -226,7 +231,9 @@ def forms(dialects: Sequence[str], folder: Path) -> bool:
         total += counts
     row("all", total)
     custom = total.total() - total[GENERIC]
-    print(f"\nOf {custom} ops with a custom form, it works for {total[WORKS] / max(custom, 1):.1%}.")
+    print(
+        f"\nOf {custom} ops with a custom form, it works for {total[WORKS] / max(custom, 1):.1%}."
+    )
     return not total[WRONG]
 
 

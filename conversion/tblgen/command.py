@@ -1,6 +1,7 @@
 """One run of the command: read the definitions, write the module, print the summary."""
 
 import gc
+import os
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
@@ -80,7 +81,9 @@ def run() -> NoReturn:
     for name in "SIGINT", "SIGPIPE":  # these end the command quietly, as they end any other
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_DFL)
-    sys.exit(main(sys.argv[1:]))
+    status = main(sys.argv[1:])
+    sys.stdout.flush()
+    os._exit(status)  # without freeing the records, which takes as long as reading them
 
 
 def _report(diagnostic: Diagnostic) -> None:

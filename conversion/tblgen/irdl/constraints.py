@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from conversion.ir.attributes import OpaqueAttr, SymbolRefAttr, TypeAttr
 from conversion.ir.base import Attribute, Type
 from conversion.ir.core import Op, Value
-from conversion.ir.diagnostics import did_you_mean, pluralize
+from conversion.ir.diagnostics import IRError, did_you_mean, pluralize
 from conversion.ir.types import OpaqueType
 from conversion.tblgen.irdl import ops
 from conversion.tblgen.python.classes import Class
@@ -64,15 +64,13 @@ class Definitions:
     def resolve(self, user: Op, reference: SymbolRefAttr) -> str:
         """The name of what `@dialect::@name` means, or `@name` in the user's own dialect."""
         dialect = user.enclosing(ops.DialectOp)
-        path = [reference.name, *reference.nested]
-        name = ".".join([dialect.symbol, *path] if dialect and len(path) == 1 else path)
-        for sigil in "!#":
+        *scope, last = reference.name, *reference.nested
+        name = ".".join([*(scope or [dialect.symbol] if dialect else scope), last.lstrip("!#")])
+        for sigil in last[0] if last.startswith(("!", "#")) else "!#":  # tblgen-to-irdl adds one
             if sigil + name in self.ops:
                 return sigil + name
         help = did_you_mean(name, (known[1:] for known in self.ops))
-        raise user.error(
-            f"refers to {reference}, which is no type or attribute. {help}".rstrip(". ")
-        )
+        raise IRError(f"{reference} is no type or attribute", user.origin, help=help)
 
 
 class Constraints:

@@ -175,8 +175,7 @@ class _Importer:
             field.options |= {"default": "None", "kw_only": "True"}
 
     def _region(self, python: Class, field: Field, value: Value) -> None:
-        assert isinstance(value.owner, ops.RegionOp)
-        if (size := value.owner.size) is not None:
+        if isinstance(value.owner, ops.RegionOp) and (size := value.owner.size) is not None:
             python.check("verify", "check_blocks", literal(field.name), str(size), str(size))
 
     def _follow(self, uses: list[tuple[Field, Value]], leaders: dict[Value, Field]) -> None:
@@ -218,5 +217,5 @@ class _Importer:
                 if value.owner.has_arguments:
                     tests = [constraints.of(argument).code for argument in value.owner.arguments]
                     python.check(method, "check_arguments", literal(field.name), *tests)
-            elif value in bound:
+            elif value in bound and field.role != "region":
                 python.check(method, "check_field", literal(field.name), constraints.of(value).code)

@@ -116,7 +116,7 @@ class ResultsOp(ListOp, name="irdl.results"): """An op's results."""
 class RegionsOp(ListOp, name="irdl.regions"):
     """An op's regions."""
 
-    args: Operands[OpaqueType] = operand(where=_REGION)
+    args: Operands[OpaqueType]
 
 
 class AttributesOp(ListOp, name="irdl.attributes"):

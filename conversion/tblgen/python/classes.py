@@ -1,7 +1,7 @@
 """The class of an op, a type, an attribute or an enum, as it is going to be written."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from conversion.ir.base import Attribute
 from conversion.ir.core import Op
@@ -54,8 +54,9 @@ class Field:
         """Whether MLIR reads its type only with the name."""
         self.has_cpp_syntax = False
 
+    @cached_property
     def code(self) -> str:
-        """Its declaration."""
+        """Its declaration, once that is complete."""
         hint = f"[{self.hint}]" if self.hint else ""
         declared = f"{self.name}: c.{self.kind}{hint}" if self.kind else f"{self.name}: {self.hint}"
         if self.specifier == "parameter" and list(self.options) == ["default"]:
@@ -97,7 +98,7 @@ class Class:
     def code(self) -> Iterator[str]:
         """All the code in it, to find the names that it uses."""
         yield from self.settings.values()
-        yield from (field.code() for field in self.fields)
+        yield from (field.code for field in self.fields)
         yield from (line for lines in self.methods.values() for line in lines)
 
     def text(self) -> str:
@@ -120,7 +121,7 @@ class Class:
 
     def _fields(self) -> Iterator[str]:
         for field in self.fields:
-            yield layout(field.code(), INDENT)
+            yield layout(field.code, INDENT)
             if field.doc:
                 yield docstring(field.doc, INDENT)
 

@@ -93,7 +93,7 @@ class Module:
         description = " ".join(description.split()) or "what its constraint allows"
         tests = [part.code for part in condition.parts()]
         code = call("ods.constraint", literal(description), *tests, **options)
-        return self.constant(CONSTRAINTS, shortened(upper_case(name or description)), code)
+        return self.constant(CONSTRAINTS, shortened(upper_case(name or _gist(description))), code)
 
     def used_constants(self) -> list[Constant]:
         """The constants that the classes need, in the order of their definition."""
@@ -157,6 +157,12 @@ class Module:
             else:
                 names.append(name)
         yield layout(call("PLUGIN = c.Plugin", dialects=group("[", names, "]")))
+
+
+def _gist(description: str) -> str:
+    """`32-bit signless integer attribute whose value is positive` as `i32 positive`."""
+    short = re.sub(r"(\d+)-bit (?:signless (?=i)|(?=f))(i|f)\w+", r"\2\1", description)
+    return re.sub(r"\b(?:attribute|type|whose|values?|is|a|with|dialect)\b", "", short)
 
 
 def _classes(title: str, classes: list[Class]) -> list[str]:

@@ -6,7 +6,9 @@ from functools import cache
 from keyword import kwlist
 
 _LONGEST = 48
-_words = re.compile(r"(?:[A-Z][A-Z\d]*(?![a-z])|[A-Z]?[a-z\d]+)(?:(?<=\d)D(?![a-z]))?", re.A).findall
+_words = re.compile(
+    r"(?:[A-Z][A-Z\d]*(?![a-z])|[A-Z]?[a-z\d]+)(?:(?<=\d)D(?![a-z]))?", re.A
+).findall
 _ALWAYS_TAKEN = frozenset([*kwlist, "c", "enum", "ods", "bool", "float", "int", "str", "tuple"])
 
 

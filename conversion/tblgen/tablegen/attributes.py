@@ -1,7 +1,5 @@
 """The attributes and the properties of ops."""
 
-import re
-
 from conversion.ir.types import IntegerType
 from conversion.tblgen.python.classes import Field
 from conversion.tblgen.python.conditions import (
@@ -14,18 +12,18 @@ from conversion.tblgen.python.conditions import (
     on_part,
     type_code,
 )
-from conversion.tblgen.python.source import call, literal
+from conversion.tblgen.python.source import call
 from conversion.tblgen.tablegen import cpp, storage
 from conversion.tblgen.tablegen.builders import built_scalar
 from conversion.tblgen.tablegen.builtins import BUILTINS, DENSE_ARRAYS
 from conversion.tblgen.tablegen.enums import Enums
 from conversion.tblgen.tablegen.predicates import Predicates
+from conversion.tblgen.tablegen.properties import property_storage
 from conversion.tblgen.tablegen.records import Record
 from conversion.tblgen.tablegen.scope import Scope, cpp_class
 from conversion.tblgen.tablegen.storage import Storage
 
 _UNIT = storage.as_it_is("c.UnitAttr", ATTRIBUTE)
-_ANY = storage.as_it_is(ATTRIBUTE, ATTRIBUTE)
 
 
 class Attributes:
@@ -42,7 +40,7 @@ class Attributes:
         stands for it.
         """
         is_property = record.isa("Property")
-        held = self._property(record) if is_property else self._attribute(record)
+        held = property_storage(record, self._enums) if is_property else self._attribute(record)
         if held is _UNIT and not is_spelled:
             storage.BOOL.give_to(field)
             field.specifier, field.options = "flag", {"default": "False", **field.options}
@@ -133,40 +131,3 @@ class Attributes:
             held = storage.integer(code, type_.width, type_.signedness)
             return storage.BOOL if code == "c.I1" else held, typed
         return storage.integer(code), typed
-
-    def _property(self, record: Record) -> Storage:
-        """A property is held as the attribute that the generic form has for it."""
-        base, cpp_type = record.record("baseProperty"), record.text("storageType").strip()
-        if record.isa("OptionalProp") and base:
-            inner = self._property(base)
-            is_bare = bool(base.text("optionalParser")) and not base.text("defaultValue")
-            codec = call("ods.OptionalProp", inner.codec, is_bare=str(is_bare))
-            return Storage(f"{inner.hint} | None", codec, False, lambda _: "None")
-        if base:
-            return self._property(base)
-        if enum_record := record.record("enum"):
-            return self._enum_property(record, enum_record)
-        if "UnitAttr" in record.text("convertToAttribute"):
-            return storage.BOOL._replace(codec="ods.UnitProp()", is_implied=False)
-        if element := cpp.template_argument(cpp_type, "SmallVector"):
-            width = re.fullmatch(r"int(8|16|32|64)_t", element)
-            if width and record.isa("IntArrayProp"):
-                return storage.dense_array(f"DenseI{width[1]}ArrayAttr")
-            if record.isa("ArrayProp") and (item := _plain_property(element)):
-                return storage.array(item, "ods.ArrayProp")
-        return _plain_property(cpp_type) or _ANY._replace(has_cpp_syntax=True)
-
-    def _enum_property(self, record: Record, enum_record: Record) -> Storage:
-        if record.number("storeInCustomAttribute"):
-            return _ANY._replace(has_cpp_syntax=True)
-        enum = self._enums.of(enum_record)
-        held = storage.enum_case(enum, enum.quotes_lists)
-        if keyword := record.text("mnemonic"):
-            codec = call("ods.NamedProp", literal(keyword), held.codec)
-            return held._replace(codec=codec, is_implied=False)
-        return held
-
-
-def _plain_property(cpp_type: str) -> Storage | None:
-    plain = {"bool": storage.BOOL, "string": storage.STRING}
-    return plain.get(cpp.last_name(cpp_type)) or storage.cpp_integer(cpp_type, is_signless=True)

@@ -4,10 +4,11 @@ Fields that have one type form a group, and all follow one member. That member m
 outside the group, through a function.
 """
 
+import re
 from collections.abc import Sequence
 
 from conversion.tblgen.python.classes import Class, Field
-from conversion.tblgen.python.conditions import TYPE
+from conversion.tblgen.python.conditions import MEMREFS, TENSORS
 from conversion.tblgen.python.source import literal
 from conversion.tblgen.tablegen.builders import derivation
 from conversion.tblgen.tablegen.records import Record
@@ -15,6 +16,7 @@ from conversion.tblgen.tablegen.scope import Scope
 from conversion.tblgen.tablegen.traits import Traits
 
 _ROLES = "attribute", "operand", "result"
+_WITH_ELEMENTS = TENSORS | MEMREFS | {"c.VectorType", "c.ComplexType"}
 _ALL = '"operands"', '"results"'
 
 
@@ -78,8 +80,8 @@ class _Relations:
         function = self._function(trait) if source and target else None
         if source is None or target is None or not function:
             return False
-        if ("t." in function and source.hint == TYPE) or source.role == "attribute":
-            return False  # nothing says that the type has that part
+        if source.role == "attribute" or not _has_part(source, function):
+            return False
         followed, through = self._sources.get(target, (target, ""))
         if through or followed.role == "attribute" or followed in self._sources:
             return False
@@ -109,6 +111,14 @@ def _has_type(field: Field) -> bool:
     if field.role == "attribute":
         return "tuple" not in field.hint and any(s in field.hint for s in ("Attr", "c.Attribute"))
     return field.role in ("operand", "result")
+
+
+def _has_part(source: Field, function: str) -> bool:
+    """Whether each type that the field allows has the part that the function takes."""
+    if re.search(r"\bt\.element\b", function):
+        return source.classes is not None and source.classes <= _WITH_ELEMENTS
+    is_own_class = source.hint.isidentifier()
+    return is_own_class or not re.search(r"\bt\.", function)
 
 
 def _is_single(field: Field) -> bool:
