@@ -31,7 +31,8 @@ _OTHER_TYPES = """
     !transform.any_value !transform.param<i64> !xegpu.tensor_desc<8x16xf32> !xegpu.mem_desc<8x8xf32>
 """
 _ATTRIBUTES = """
-    1:i32 1:i64 1:index 1:i8 1.0:f32 "a" @a unit i32 #ptr.generic_space array<i16:1> [] {} dense<1>:tensor<2xi32> array<i64:1>
+    1:i32 1:i64 1:index 1:i8 1.0:f32 "a" @a unit i32 [] {} dense<1>:tensor<2xi32> array<i64:1>
+    #ptr.generic_space array<i16:1>
     dense<1>:tensor<2xi64> dense<1>:tensor<2xindex> dense<1>:tensor<1xi64> dense<1>:tensor<3xi64>
     affine_map<(i)->(i)> affine_set<(i):(i>=0)> #arith.fastmath<fast> #arith.overflow<nsw>
     #llvm.alias_scope<id="s",domain=<id="d">> #llvm.access_group<id=distinct[0]<>>

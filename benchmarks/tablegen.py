@@ -173,10 +173,7 @@ def judge(programs: Sequence[c.Op]) -> Iterator[str]:
     results = zip(*map(referee, zip(*trials, strict=True)), strict=True)
     for n, outcomes in enumerate(results):
         if usable[n] and set(outcomes) != {meant[n]}:
-            print(
-                f"wrong:\n{ours[n]}where MLIR has\n{theirs[n]}\n{[o == meant[n] for o in outcomes]}",
-                file=sys.stderr,
-            )
+            print(f"wrong:\n{ours[n]}where MLIR has\n{theirs[n]}", file=sys.stderr)
         yield UNTRIED if not usable[n] else WORKS if set(outcomes) == {meant[n]} else WRONG
 
 
@@ -224,7 +221,7 @@ def forms(dialects: Sequence[str], folder: Path) -> bool:
     def row(title: str, counts: Counter[str]) -> None:
         print(f"| {title} | {counts.total()} | {' | '.join(str(counts[k]) for k in COLUMNS)} |")
 
-    for name in dialects:
+    for name in (name for name in dialects if name != "builtin"):  # which cannot be replaced
         with ProcessPoolExecutor(1) as process:  # some replace a built-in dialect
             found = process.submit(verdicts, name, generate(name, folder)).result()
         row(name, counts := Counter(found.values()))

@@ -5,6 +5,8 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
+from glob import escape, glob
+from math import inf
 
 from conversion.ir.diagnostics import IRError
 from conversion.ir.locations import Source
@@ -14,17 +16,28 @@ _WAYS_OUT = "name it with --tblgen=PATH, or pass a .json file that llvm-tblgen -
 
 
 def find_tool(given: str | None) -> str:
-    """The path of the tool. Distributions add the release to its name: the newest is taken."""
-    if found := shutil.which(given or _TOOL):
-        return found
+    """The path of the tool. Of several releases on the PATH, the newest reads the most."""
     if given:
+        if found := shutil.which(given):
+            return found
         raise IRError(f"cannot run '{given}': there is no such program", help=_WAYS_OUT)
-    folders = filter(os.path.isdir, os.get_exec_path())
-    names = (re.fullmatch(rf"{_TOOL}-(\d+)", name) for each in folders for name in os.listdir(each))
-    releases = [int(name[1]) for name in names if name]
-    if releases and (found := shutil.which(f"{_TOOL}-{max(releases)}")):
-        return found
-    raise IRError(f"a .td file needs {_TOOL}, which is not on the PATH", help=_WAYS_OUT)
+    patterns = (os.path.join(escape(folder), f"{_TOOL}*") for folder in os.get_exec_path())
+    tools = [path for pattern in patterns for path in glob(pattern) if _is_tool(path)]
+    if not tools:
+        raise IRError(f"a .td file needs {_TOOL}, which is not on the PATH", help=_WAYS_OUT)
+    return max(tools, key=_release)
+
+
+def _is_tool(path: str) -> bool:
+    return bool(
+        re.fullmatch(rf"{_TOOL}(-\d+|\.exe)?", os.path.basename(path)) and shutil.which(path)
+    )
+
+
+def _release(path: str) -> float:
+    """A distribution has it in the path. A build of one's own has none, and goes first."""
+    found = re.search(r"llvm-(?:tblgen-)?(\d+)\b", f"{path} {os.path.realpath(path)}")
+    return int(found[1]) if found else inf
 
 
 def dump_json(tool: str, path: str, includes: Sequence[str], macros: Sequence[str]) -> Source:

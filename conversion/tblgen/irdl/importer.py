@@ -4,6 +4,7 @@ All uses of one constraint stand for the same type or attribute. Where those use
 operands and results, that is `like=`. Where some are inside others, it is an `ods.Variable`.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -71,6 +72,8 @@ class _Importer:
         for member in op.members():
             if not isinstance(member, ops.Definition) or type(member) not in _KINDS:
                 raise member.error("cannot stand directly in a dialect")
+            if not re.fullmatch(r"[!#]?[A-Za-z_][\w$.]*", member.symbol, re.ASCII):
+                raise IRError(f"'{member.symbol}' is no name that MLIR can read", member.origin)
             group, sigil, suffix, base = _KINDS[type(member)]
             name = f"{sigil}{op.symbol}.{member.symbol.lstrip('!#')}"
             if sigil:

@@ -9,7 +9,17 @@ from conversion.ir.codecs import AttributeCodec, IntegerCodec, SymbolNameCodec
 from conversion.ir.core import Op, Value
 from conversion.ir.dialect import Dialect, ops_in
 from conversion.ir.directives import Directive
-from conversion.ir.fields import Attr, Operands, OwnedRegion, Result, always, attr, flag, operand
+from conversion.ir.fields import (
+    Attr,
+    Constraint,
+    Operands,
+    OwnedRegion,
+    Result,
+    always,
+    attr,
+    flag,
+    operand,
+)
 from conversion.ir.traits import SingleBlock, SymbolOp, SymbolTableOp
 from conversion.ir.types import I32, OpaqueType
 from conversion.text.attribute_parser import AttributeParser
@@ -17,6 +27,8 @@ from conversion.text.parser import Parser
 from conversion.text.state import OpState
 
 _CONSTRAINT, _REGION = OpaqueType("irdl.attribute"), OpaqueType("irdl.region")
+_MOSTLY_A_REGION = Constraint("a region", lambda _: True, build=lambda: _REGION)
+"""tblgen-to-irdl writes an `irdl.any` for a region that it cannot describe."""
 _ARITIES = {"single": "one", "optional": "optional", "variadic": "many"}
 _LIST = "custom<entries>($args) attr-dict"
 
@@ -116,7 +128,7 @@ class ResultsOp(ListOp, name="irdl.results"): """An op's results."""
 class RegionsOp(ListOp, name="irdl.regions"):
     """An op's regions."""
 
-    args: Operands[OpaqueType]
+    args: Operands[OpaqueType] = operand(where=_MOSTLY_A_REGION)
 
 
 class AttributesOp(ListOp, name="irdl.attributes"):

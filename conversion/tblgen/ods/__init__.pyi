@@ -49,6 +49,10 @@ from conversion.tblgen.ods.conditions import (
     typed as typed,
     value as value,
 )
+from conversion.tblgen.ods.functions import (
+    parse_function as parse_function,
+    print_function as print_function,
+)
 from conversion.tblgen.ods.hooks import (
     Inference as Inference,
     Predicate as Predicate,

@@ -63,12 +63,13 @@ class _OpenDirective(Directive):
         self.name = self.name or f"{owner.__name__}.{name}"
 
     def _refuse(self, reader_or_printer: object, *arguments: object) -> NoReturn:
-        problem = f"this syntax is defined in C++, and the hook '{self.name}' is not filled in"
+        problem = f"this needs C++, and the hook '{self.name}' is not filled in"
         if not isinstance(reader_or_printer, Scanner):
             raise IRError(problem)
-        is_op = bool(arguments) and isinstance(arguments[0], OpState)
-        way_out = "write the op in generic form" if is_op else "write it with its full name"
-        raise reader_or_printer.error(problem, help=f"fill in the hook, or {way_out}")
+        if arguments and isinstance(state := arguments[0], OpState):
+            help = "fill in the hook, or write the op in generic form"
+            raise reader_or_printer.error(problem, state.start, help)
+        raise reader_or_printer.error(problem, help="fill in the hook, or write the name too")
 
     def _define(self, parse: Callable[..., object], print_: Callable[..., str]) -> None:
         self.parse, self.print, self.is_defined = parse, print_, True

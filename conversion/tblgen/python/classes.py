@@ -21,7 +21,7 @@ FIELD_KINDS = {
     "region": {"one": "OwnedRegion", "many": "OwnedRegions"},
     "successor": {"one": "Successor", "many": "Successors"},
 }
-_CONSTRUCTOR_LOCALS = "self", "len", "locals", "attributes_", "segments_"
+_CONSTRUCTOR_LOCALS = "self", "len", "locals", "explain_", "attributes_", "segments_"
 
 
 @cache

@@ -90,7 +90,7 @@ class Module:
         self, name: str, description: str, condition: Condition, /, **options: str
     ) -> str:
         """The name of a `Constraint`. Without a `name`, it is named after its description."""
-        description = " ".join(description.split()) or "what its constraint allows"
+        description = " ".join(description.split()) or name or "what its predicate accepts"
         tests = [part.code for part in condition.parts()]
         code = call("ods.constraint", literal(description), *tests, **options)
         return self.constant(CONSTRAINTS, shortened(upper_case(name or _gist(description))), code)
@@ -153,7 +153,7 @@ class Module:
             name = self.names.take(upper_case(dialect.name))
             yield layout(prefixed(f"{name} = ", code))
             if dialect.name == "builtin":
-                yield "# The parser builds the built-in `builtin.module`, so this one is not offered."
+                yield "# PLUGIN leaves it out: the parser needs the built-in `builtin.module`."
             else:
                 names.append(name)
         yield layout(call("PLUGIN = c.Plugin", dialects=group("[", names, "]")))

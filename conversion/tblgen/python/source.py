@@ -111,6 +111,7 @@ def docstring(text: str, indent: str) -> str:
     """A docstring; nothing if the text is empty."""
     if not text:
         return ""
+    text = text.encode(errors="replace").decode()  # a class's docstring can hold no surrogate
     text = re.sub(r'"(?=""|\Z)', r'\\"', text.replace("\\", "\\\\"))
     first, *others = [_visible(line.rstrip()) for line in text.split("\n")]
     rest = "".join([f"\n{indent}{line}" if line else "\n" for line in others])

@@ -85,5 +85,6 @@ def add_effects(python: Class, traits: Traits, decorators: Mapping[Field, list[R
         python.settings["resource"] = "c.MemoryResource.FOREIGN"
     if is_recursive:
         python.settings["has_recursive_effects"] = "True"
-    if not own and "AlwaysSpeculatableImplTrait" not in traits:
+    is_pure = not own and not is_recursive and not any("effects" in f.options for f in operands)
+    if is_pure and "AlwaysSpeculatableImplTrait" not in traits:
         python.settings["is_speculatable"] = "False"

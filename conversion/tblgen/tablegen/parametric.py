@@ -154,6 +154,8 @@ class ParametricClasses:
             return storage.declared(definition)
         if found := storage.cpp_integer(cpp_type) or _PLAIN.get(cpp.last_name(cpp_type)):
             return found
+        if name == "FlatSymbolRefAttr":  # as a string, it would be no use of the symbol
+            name = "SymbolRefAttr"
         if found := storage.builtin(name):
             if found.codec.startswith("c.SizesCodec"):
                 codec = call("ods.DenseArrayParameter", DENSE_ARRAYS[name])

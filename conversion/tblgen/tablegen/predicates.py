@@ -154,6 +154,8 @@ class Predicates:
             return Condition(test, frozenset([root]))
         if key in BUILTINS:
             return BUILTINS[key]
+        if name.endswith("Attr") and scope.find(scope.enums, name.removesuffix("Attr")):
+            return instance_of("c.IntegerAttr")  # the class that ODS makes for an enum
         if key == "ShapedType":
             classes = VECTORS | TENSORS | MEMREFS | scope.dialect_types
             return Condition("ods.is_shaped", classes, is_exact=False)
@@ -272,9 +274,10 @@ class Predicates:
         code = cpp.unwrapped(code.strip())
         words = re.findall(r"(?:\w+::)*(\w+)", cpp.without_casts(cpp.compact(code)), re.ASCII)
         kept = [w for w in snake_case(" ".join(words)).split("_") if w not in _NOISE]
-        name = "_".join(dict.fromkeys(kept[kept[:1] == ["is"] :]))
+        verb = kept.pop(0) if kept[:1] in (["is"], ["has"]) else "is"
+        name = "_".join(dict.fromkeys(kept))
         is_negated = code.startswith("!") and not code.startswith("!!")
-        return self._module.predicate(snake_case(f"is_{'not_' * is_negated}{name}"), root, code)
+        return self._module.predicate(snake_case(f"{verb}_{'not_' * is_negated}{name}"), root, code)
 
 
 def _negated(condition: Condition) -> Condition | None:

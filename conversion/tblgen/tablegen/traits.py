@@ -91,6 +91,8 @@ def add_bases(python: Class, traits: Traits) -> None:
         python.bases.append("c.ConstantLike")
     if _by_role(python, "region") and any(name in traits for name in _GRAPH_REGIONS):
         python.settings["has_graph_regions"] = "True"
+    if "HasParent" in traits and "IsTerminator" not in traits:
+        python.settings["depends_on_parent"] = "True"
     variadics = sum(field.arity != "one" for field in operands)
     if ("AttrSizedOperandSegments" in traits) != (variadics > 1):
         python.settings["equal_variadics" if variadics > 1 else "has_operand_segments"] = "True"

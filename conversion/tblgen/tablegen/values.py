@@ -70,7 +70,8 @@ class Values:
         name = literal(named.name) if named and not named.python and named.has_syntax else ""
         where = ""
         if built or name or says_more(condition, hint, TYPE):
-            summary, options = constraint.text("summary"), {"name": name, "built": built or ""}
+            summary = constraint.text("summary") or (named.full_name if named else "")
+            options = {"name": name, "built": built or ""}
             where = scope.module.constraint(constraint.given_name, summary, condition, **options)
         is_own = not hint.startswith("c.") and " | " not in hint
         return _Typed(hint, condition.classes, where, False, bool(built), is_own and not named)
