@@ -69,7 +69,7 @@ _FILES = """
     pdl_interp     PDLInterp/IR/PDLInterpOps
     ptr            Ptr/IR/PtrOps
     quant          Quant/IR/QuantOps
-    rocdl          LLVMIR/ROCDLOps
+    rocdl          LLVMIR/ROCDLOps LLVMIR/LLVMTypes
     scf            SCF/IR/SCFOps
     shape          Shape/IR/ShapeOps
     shard          Shard/IR/ShardOps

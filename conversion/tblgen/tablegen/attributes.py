@@ -1,6 +1,6 @@
 """The attributes and the properties of ops."""
 
-from conversion.ir.types import IntegerType
+from conversion.ir.types import FloatType, IntegerType
 from conversion.tblgen.python.classes import Field
 from conversion.tblgen.python.conditions import (
     ALWAYS,
@@ -122,7 +122,11 @@ class Attributes:
         """A number of one type, and the condition that it has that type."""
         value_type = base.record("valueType")
         type_ = built_scalar(cpp.compact(value_type.text("builderCall"))) if value_type else None
-        if value_type is None or type_ is None:
+        if (
+            value_type is None
+            or type_ is None
+            or isinstance(type_, FloatType) != (name == "FloatAttr")
+        ):
             return None
         code, typed = type_code(type_), on_part("typed", self._predicates.of(value_type, TYPE))
         if name == "FloatAttr":

@@ -59,13 +59,13 @@ class Values:
         hint = annotation(condition.classes, TYPE)
         builder = cpp.compact(constraint.text("builderCall"))
         built = built_type(builder, scope) if builder else None
-        is_fixed = condition.is_single or (
-            condition.is_class_test and built in (f"{hint}()", "c.INDEX")
-        )
+        only_instance = "c.INDEX" if hint == "c.IndexType" else f"{hint}()"
+        is_fixed = condition.is_single or (condition.is_class_test and built == only_instance)
         # MLIR strips a type's name only if the constraint names the C++ class.
         named = scope.definition(constraint.text("cppType") or constraint.text("cppClassName"))
         if is_fixed:
-            return _Typed(hint, condition.classes, built or condition.code, True, True, False)
+            where = condition.code if condition.is_single else only_instance
+            return _Typed(hint, condition.classes, where, True, True, False)
         built = built or (foreign_type(builder, scope) if builder else None)
         name = literal(named.name) if named and not named.python and named.has_syntax else ""
         where = ""
