@@ -3,7 +3,7 @@
 They meet the declared constraints, but not always those that the dialect has in C++.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
 from random import Random
 from types import NoneType
@@ -27,12 +27,14 @@ _OTHER_TYPES = """
     !llvm.ptr<7> !llvm.ptr<8> !llvm.token !llvm.struct<(i32,i1)> !gpu.async.token
     !gpu.mma_matrix<16x16xf16,"AOp"> !async.value<f32> !amx.tile<16x16xf32> !emitc.array<4xi32>
     !pdl.operation !pdl.type !pdl.value !pdl.attribute !pdl.range<type> !pdl.range<value>
+    !ptr.ptr<#ptr.generic_space> vector<4x!ptr.ptr<#ptr.generic_space>> vector<4x!llvm.ptr>
+    !smt.array<[!smt.bool->!smt.bool]>
     !shape.shape !spirv.ptr<i32,Workgroup> !spirv.struct<(i32,i32)> !transform.any_op
     !transform.any_value !transform.param<i64> !xegpu.tensor_desc<8x16xf32> !xegpu.mem_desc<8x8xf32>
 """
 _ATTRIBUTES = """
     1:i32 1:i64 1:index 1:i8 1.0:f32 "a" @a unit i32 [] {} dense<1>:tensor<2xi32> array<i64:1>
-    #ptr.generic_space array<i16:1>
+    #ptr.generic_space #ptr.null:!ptr.ptr<#ptr.generic_space> #shard<axisarray[[0]]>
     dense<1>:tensor<2xi64> dense<1>:tensor<2xindex> dense<1>:tensor<1xi64> dense<1>:tensor<3xi64>
     affine_map<(i)->(i)> affine_set<(i):(i>=0)> #arith.fastmath<fast> #arith.overflow<nsw>
     #llvm.alias_scope<id="s",domain=<id="d">> #llvm.access_group<id=distinct[0]<>>
@@ -51,9 +53,12 @@ class NoSample(Exception):
 
 
 class Sampler:
-    """Samples for the ops of one dialect, which must be loaded."""
+    """Samples for the ops of one dialect, which must be loaded.
 
-    def __init__(self, dialect: c.Dialect) -> None:
+    `valid` picks from a list the types and attributes that the dialect's C++ accepts.
+    """
+
+    def __init__(self, dialect: c.Dialect, valid: Callable[[list[Any]], list[Any]]) -> None:
         self._random = Random(0)
         scalars = _SCALARS.split()
         texts = [*scalars, *(s.format(t) for s in _SHAPES.split() for t in scalars)]
@@ -61,6 +66,7 @@ class Sampler:
         self._attributes = list(_parsed(c.parse_attribute, _ATTRIBUTES.split()))
         self._types += [t for kind in dialect.types.values() for t in self._instances(kind, 0)]
         self._attributes += [a for k in dialect.attributes.values() for a in self._instances(k, 0)]
+        self._types, self._attributes = valid(self._types), valid(self._attributes)
 
     def _instances(self, kind: type[c.Type | c.Attribute], depth: int) -> list[Any]:
         """One with all its parameters and one without those that have defaults, where possible."""

@@ -150,6 +150,12 @@ def referee(texts: Sequence[str], generic: bool = True) -> list[str]:
     return referee(texts[:middle], generic) + referee(texts[middle:], generic)
 
 
+def accepted(items: Sequence[c.Type | c.Attribute]) -> list[c.Type | c.Attribute]:
+    """Those that mlir-opt reads."""
+    printed = referee([f'"sample.holder"() {{item = {item}}} : () -> ()\n' for item in items])
+    return [item for item, text in zip(items, printed, strict=True) if text]
+
+
 def reread(text: str) -> str:
     """The generic form of a text as we read it; "" if we do not."""
     try:
@@ -190,7 +196,7 @@ def verdicts(name: str, module: Path) -> dict[str, str]:
     """Judges two samples of each op: one with all its optional parts, and one with none."""
     c.load_plugin(module)
     dialect = c.REGISTRY.dialect(name)
-    sampler, outcomes = Sampler(dialect), {}
+    sampler, outcomes = Sampler(dialect, accepted), {}
     custom = [kind for kind in dialect.ops.values() if kind.assembly_format]
     pending = [(kind, is_full) for kind in custom for is_full in (False, True)]
     for round_ in range(_ROUNDS):

@@ -157,7 +157,10 @@ class Writer:
             self.follows_signature &= is_cacheable(print_)
             return lambda p, op: print_(p, op, *names)
         if kind == "variable":
-            return _write_field(declaration.fields[text], is_guarded, is_qualified)
+            # Where MLIR must look ahead for an attribute, it knows it only by its name.
+            field = declaration.fields[text]
+            may_be_absent = field.role == "attribute" and (field.optional or element.is_anchor)
+            return _write_field(field, is_qualified or (may_be_absent and not is_guarded))
         if kind == "operands":
             return lambda p, op: p.values(op.operands)
         if kind == "regions":
@@ -194,11 +197,9 @@ def _write_types(fields: list[Declared], is_qualified: bool) -> Write:
     return lambda p, op: p.types(_types(op, fields))
 
 
-def _write_field(field: Declared, is_guarded: bool, is_qualified: bool) -> Write:
+def _write_field(field: Declared, is_qualified: bool) -> Write:
     if field.role == "attribute":
-        # Where MLIR must look ahead for an optional attribute, it knows it only by its name.
-        needs_name = is_qualified or (field.optional and not is_guarded)
-        codec = field.codec.qualified() if needs_name else field.codec
+        codec = field.codec.qualified() if is_qualified else field.codec
 
         def attribute(printer: Printer, op: Op) -> str:
             found = op.attributes.get(field.key, field.default)

@@ -128,6 +128,7 @@ def test_a_wrong_record_is_reported_at_its_line(tblgen):
         ("Lab_MixOp", "$lhs `,` $rsh attr-dict", "names $rsh, which is no field"),
         ("Lab_MixOp", "$lhs attr-dict `:` type($result)", "leaves out $rhs"),
         ("Lab_MixOp", "($lhs", "a parenthesis is not closed"),
+        ("Lab_SortOp", "operands attr-dict", "though they have segment sizes"),
         ("Lab_Vial", "`<` $size `>`", "must name each field once"),
     ],
 )
@@ -135,8 +136,8 @@ def test_a_format_that_cannot_work_is_left_to_a_hook(tblgen, load, record, forma
     status, out, err = tblgen(changed(record, assemblyFormat=format), "-q")
     assert status == 0 and f"warning: the format of '{record}' is left to a hook" in err
     assert reason in err
-    lab = load(out)
-    assert not (lab.MixOp if record == "Lab_MixOp" else lab.VialType).syntax.is_defined
+    name = record.removeprefix("Lab_").replace("Vial", "VialType")
+    assert not getattr(load(out), name).syntax.is_defined
 
 
 def test_an_edited_module_is_kept(tblgen):

@@ -39,6 +39,10 @@ class MakeOp(c.Op, name="corner.make", format="attr-dict `:` type(results)"):
     result: c.Result[CallType]
 
 
+class GoOp(c.Op, name="corner.go", format="($mode^)? attr-dict"):
+    mode: c.Attr[ModeAttr] = c.attr(default=ModeAttr(Mode.NEAR, False))
+
+
 def register():
     attributes = [ModeAttr, StepAttr, PathAttr]
     dialect = c.Dialect("corner", ops=[MakeOp], types=[CallType], attributes=attributes)
@@ -53,6 +57,11 @@ def test_keywords_and_booleans():
 
 def test_a_list_of_types_keeps_their_names():
     assert str(MakeOp(CallType(1, 2))) == "%0 = corner.make : !corner.call<(1) 2>\n"
+
+
+def test_an_attribute_that_opens_a_group_keeps_its_name():
+    assert str(GoOp(ModeAttr(Mode.NEAR, True))) == "corner.go #corner.mode<near, true>\n"
+    assert str(GoOp()) == "corner.go\n"
 
 
 def test_text_without_brackets_makes_its_holder_text():

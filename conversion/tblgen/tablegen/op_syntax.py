@@ -59,6 +59,7 @@ class OpSyntax:
             add_syntax(python)
 
     def _add_format(self, python: Class, elements: Elements, typed: set[str]) -> None:
+        _check_segments(python, elements)
         rewriter = formats.Rewriter(python, self._module, _standard_directive)
         elements = rewriter.rewrite(elements)
         shape = tuple((f.name, f.kind, f.is_buildable, f.like, f.is_derived) for f in python.fields)
@@ -69,6 +70,20 @@ class OpSyntax:
         python.settings |= rewriter.directives
         if needs_inference:
             python.settings[INFERENCE] = "ods.Inference()"
+
+
+def _check_segments(python: Class, elements: Elements) -> None:
+    """MLIR then has the sizes in the `attr-dict`, where a format here never writes them."""
+    settings = python.settings
+    variadics = sum(field.role == "operand" and field.arity != "one" for field in python.fields)
+    has_segments = "has_operand_segments" in settings or (
+        variadics > 1 and "equal_variadics" not in settings
+    )
+    placed = flatten(elements, skip=("type", "functional-type", "ref")) if has_segments else ()
+    if any(element.kind == "operands" for element in placed):
+        raise TypeError("it lists all operands, though they have segment sizes")
+    if "has_result_segments" in settings and "results" in _typed(elements):
+        raise TypeError("it lists all results, though they have segment sizes")
 
 
 @cache

@@ -154,7 +154,8 @@ class Predicates:
             return Condition(test, frozenset([root]))
         if key in BUILTINS:
             return BUILTINS[key]
-        if name.endswith("Attr") and scope.find(scope.enums, name.removesuffix("Attr")):
+        enum = scope.find(scope.enums, name.removesuffix("Attr"))
+        if enum and root == ATTRIBUTE:
             return instance_of("c.IntegerAttr")  # the class that ODS makes for an enum
         if key == "ShapedType":
             classes = VECTORS | TENSORS | MEMREFS | scope.dialect_types
