@@ -252,7 +252,7 @@ def types(dialects: Sequence[str], folder: Path) -> bool:
 
 
 def time(dialects: Sequence[str], folder: Path) -> bool:
-    print("| Dialect | Ops | llvm-tblgen | Importer | Loading |\n| --- | --- | --- | --- | --- |")
+    print("| Dialect | llvm-tblgen | Importer | Loading |\n| --- | --- | --- | --- |")
     load = [sys.executable, "-c", "import sys, conversion as c; c.load_plugin(sys.argv[1])"]
     (empty := folder / "empty.py").write_text("import conversion as c\nPLUGIN = c.Plugin()")
     start_up = command_seconds([*load, empty])
@@ -265,8 +265,7 @@ def time(dialects: Sequence[str], folder: Path) -> bool:
             tool += command_seconds([TBLGEN, "--dump-json", *includes, file, "-o", dumps[-1]])
         own = command_seconds([*IMPORTER, *dumps, f"--dialect={name}", "-o", module])
         loading = command_seconds([*load, module]) - start_up
-        ops = module.read_text().count(f'name="{name}.')
-        print(f"| {name} | {ops} | {tool:.2f} s | {own:.2f} s | {loading:.2f} s |")
+        print(f"| {name} | {tool:.2f} s | {own:.2f} s | {loading:.2f} s |")
     return True
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from conversion.ir.diagnostics import ParseError
 from conversion.ir.format import Element
 from conversion.support.generics import TypeVar
 
@@ -31,6 +32,10 @@ def cacheable(print_: _Print) -> _Print:
 def is_cacheable(print_: object) -> bool:
     """Whether a print function is marked `@cacheable`."""
     return print_ in _CACHEABLE
+
+
+class UndefinedDirectiveError(ParseError):
+    """The text needs a directive that is not defined, so no other spelling of the op is tried."""
 
 
 class Directive:

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from conversion.cli.files import read_source, write_output
 from conversion.ir.diagnostics import IRError
-from conversion.ir.locations import Origin
+from conversion.ir.origins import Origin
 
 _STAMP = "# conversion-tblgen checksum: "
 

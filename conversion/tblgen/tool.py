@@ -9,7 +9,7 @@ from glob import escape, glob
 from math import inf
 
 from conversion.ir.diagnostics import IRError
-from conversion.ir.locations import Source
+from conversion.ir.origins import Source
 
 _TOOL = "llvm-tblgen"
 _WAYS_OUT = "name it with --tblgen=PATH, or pass a .json file that llvm-tblgen --dump-json made"

@@ -9,6 +9,7 @@ from conversion.ir.base import Attribute, Type
 from conversion.ir.builtin import ModuleOp, UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
 from conversion.ir.diagnostics import ParseError, VerifyError, pluralize
+from conversion.ir.directives import UndefinedDirectiveError
 from conversion.ir.file_info import FIRST_RELEASE_WITH_PROPERTIES, NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.ir.layouts import Size
 from conversion.ir.origins import Origin, Source
@@ -389,7 +390,7 @@ class Parser(AttributeParser):
             except VerifyError as error:
                 raise self.located(error, start) from None
             except ParseError as failure:
-                if self._regions_entered != entered:
+                if self._regions_entered != entered or isinstance(failure, UndefinedDirectiveError):
                     raise
                 if attempt is kind:
                     kinds += older_forms(name, is_custom=True)

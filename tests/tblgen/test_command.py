@@ -164,6 +164,12 @@ def test_a_built_in_dialect_is_replaced_only_on_loading(load):
     assert load(text).MATH is c.REGISTRY.dialect("math")
 
 
+def test_an_open_hook_is_not_taken_for_older_text(tblgen, load):
+    load(tblgen(changed("Lab_ProtocolOp", opName="copy"), "--dialect=lab=linalg", "-q").output)
+    with pytest.raises(c.ParseError, match=r"the hook 'ProtocolOp\.syntax' is not filled in"):
+        c.parse("linalg.copy(%a, %b) : memref<4xf32>, memref<4xf32>")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("task", [pytest.param(t, marks=needs_mlir) for t in ("types", "forms")])
 def test_mlirs_own_dialects(task):

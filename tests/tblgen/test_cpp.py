@@ -5,7 +5,7 @@ import json
 import pytest
 
 import conversion as c
-from conversion.ir.locations import Source
+from conversion.ir.origins import Source
 from conversion.tblgen import ods
 from conversion.tblgen.python.conditions import ATTRIBUTE, TYPE
 from conversion.tblgen.python.module import Module

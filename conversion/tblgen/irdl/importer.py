@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from conversion.ir.core import Op, Value
 from conversion.ir.diagnostics import IRError
-from conversion.ir.locations import Origin, Source
+from conversion.ir.origins import Origin, Source
 from conversion.registry import Plugin, load_plugin
 from conversion.support.graphs import post_order
 from conversion.tblgen.irdl import ops

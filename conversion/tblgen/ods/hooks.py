@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from conversion.ir.diagnostics import IRError
-from conversion.ir.directives import Directive, cacheable
+from conversion.ir.directives import Directive, UndefinedDirectiveError, cacheable
 from conversion.support.generics import Generic, TypeVar
 from conversion.text.op_reader import compiled_reader
 from conversion.text.op_writer import compiled_writer
@@ -68,7 +68,7 @@ class _OpenDirective(Directive):
             raise IRError(problem)
         if arguments and isinstance(state := arguments[0], OpState):
             help = "fill in the hook, or write the op in generic form"
-            raise reader_or_printer.error(problem, state.start, help)
+            raise UndefinedDirectiveError(problem, reader_or_printer.origin(state.start), help=help)
         raise reader_or_printer.error(problem, help="fill in the hook, or write the name too")
 
     def _define(self, parse: Callable[..., object], print_: Callable[..., str]) -> None:

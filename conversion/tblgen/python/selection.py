@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from conversion.ir.diagnostics import IRError
-from conversion.ir.locations import Origin
+from conversion.ir.origins import Origin
 
 _NAME = r"[A-Za-z_][\w$]*"
 

@@ -149,6 +149,7 @@ def _standard_directive(element: Element, fields: Mapping[str, Field]) -> Elemen
         case Element(
             "custom", "DynamicIndexList", [Element("variable"), Element("variable", sizes), *rest]
         ):
+            rest = [each for each in rest if each != Element("string", "{}")]  # no list of types
             delimiters = [each.text.rpartition("::")[2] for each in rest if each.kind == "string"]
             if len(delimiters) != len(rest) or delimiters not in ([], ["Paren"], ["Square"]):
                 return None

@@ -9,7 +9,8 @@ import json
 from typing import Any
 
 from conversion.ir.diagnostics import IRError
-from conversion.ir.locations import FileLocation, Origin, Source
+from conversion.ir.locations import FileLocation
+from conversion.ir.origins import Origin, Source
 from conversion.support.generics import TypeVar
 
 _X = TypeVar("_X")
