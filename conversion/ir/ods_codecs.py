@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from conversion.text.attribute_parser import AttributeParser
     from conversion.text.attribute_printer import AttributePrinter
 
+_X = TypeVar("_X")
 _E = TypeVar("_E", bound=Enum)
 _F = TypeVar("_F", bound=Flag)
 
@@ -153,13 +154,42 @@ class BitEnumCodec(Codec[_F]):
         return pinned
 
 
-class EnumAttrCodec(Codec[Any]):  # Any: the type of the attribute's field
+class WrapperCodec(Codec[_X]):
+    """Leaves to another codec all that a subclass does not override."""
+
+    def __init__(self, inner: Codec[_X]) -> None:
+        self.inner, self.description = inner, inner.description
+
+    def encode(self, value: _X) -> Attribute:
+        return self.inner.encode(value)
+
+    def decode(self, attribute: Attribute) -> _X:
+        return self.inner.decode(attribute)
+
+    def accepts(self, attribute: Attribute) -> bool:
+        return self.inner.accepts(attribute)
+
+    def parse(self, parser: AttributeParser) -> Attribute:
+        return self.inner.parse(parser)
+
+    def is_next(self, parser: AttributeParser) -> bool:
+        return self.inner.is_next(parser)
+
+    def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
+        return self.inner.spell(printer, attribute)
+
+    def qualified(self) -> Self:
+        qualified = copy(self)
+        qualified.inner = self.inner.qualified()
+        return qualified
+
+
+class EnumAttrCodec(WrapperCodec[Any]):  # Any: the type of the attribute's field
     """An attribute with one field, as ODS's `EnumAttr` is. The op's field holds just the enum."""
 
     def __init__(self, kind: type[Attribute]) -> None:
+        super().__init__(AttributeCodec(kind))
         self.kind = kind
-        self.description = kind.__name__
-        self._attribute = AttributeCodec(kind)
         (self._field,) = kind.field_defaults
 
     def encode(self, value: object) -> Attribute:
@@ -167,23 +197,6 @@ class EnumAttrCodec(Codec[Any]):  # Any: the type of the attribute's field
 
     def decode(self, attribute: Attribute) -> object:
         return getattr(attribute, self._field)
-
-    def accepts(self, attribute: Attribute) -> bool:
-        return isinstance(attribute, self.kind)
-
-    def parse(self, parser: AttributeParser) -> Attribute:
-        return self._attribute.parse(parser)
-
-    def is_next(self, parser: AttributeParser) -> bool:
-        return self._attribute.is_next(parser)
-
-    def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
-        return self._attribute.spell(printer, attribute)
-
-    def qualified(self) -> Self:
-        named = copy(self)
-        named._attribute = self._attribute.qualified()
-        return named
 
 
 class DenseArrayCodec(Codec[tuple[Any, ...]]):  # Any: floats or bools, as the element type says

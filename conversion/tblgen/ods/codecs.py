@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from conversion.ir.attributes import FALSE, UNIT, ArrayAttr, TypeAttr
 from conversion.ir.base import Attribute, Type
 from conversion.ir.codecs import ArrayCodec, Codec, SizesCodec
 from conversion.ir.fields import Constraint
-from conversion.support.generics import Self, TypeVar
+from conversion.ir.ods_codecs import WrapperCodec
+from conversion.support.generics import TypeVar
 from conversion.tblgen.ods.conditions import named, unwrapped
 from conversion.text.fragments import parse_attribute
 
@@ -20,37 +20,7 @@ if TYPE_CHECKING:
 _X = TypeVar("_X")
 
 
-class _Wrapper(Codec[_X]):
-    """Leaves everything to another codec."""
-
-    def __init__(self, inner: Codec[_X]) -> None:
-        self.inner, self.description = inner, inner.description
-
-    def encode(self, value: _X) -> Attribute:
-        return self.inner.encode(value)
-
-    def decode(self, attribute: Attribute) -> _X:
-        return self.inner.decode(attribute)
-
-    def accepts(self, attribute: Attribute) -> bool:
-        return self.inner.accepts(attribute)
-
-    def parse(self, parser: AttributeParser) -> Attribute:
-        return self.inner.parse(parser)
-
-    def is_next(self, parser: AttributeParser) -> bool:
-        return self.inner.is_next(parser)
-
-    def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
-        return self.inner.spell(printer, attribute)
-
-    def qualified(self) -> Self:
-        qualified = copy(self)
-        qualified.inner = self.inner.qualified()
-        return qualified
-
-
-class Confined(_Wrapper[_X]):
+class Confined(WrapperCodec[_X]):
     """`ConfinedAttr`: what another codec stores, if it meets a constraint too."""
 
     def __init__(self, inner: Codec[_X], constraint: Constraint) -> None:
@@ -145,7 +115,7 @@ class UnitProp(Codec[bool]):
         return ""
 
 
-class NamedProp(_Wrapper[_X]):
+class NamedProp(WrapperCodec[_X]):
     """`NamedEnumProp`: written as `keyword<value>`."""
 
     def __init__(self, keyword: str, inner: Codec[_X]) -> None:
