@@ -42,6 +42,7 @@ nav:
       - plugins.md
       - bufferizable-ops.md
       - formats.md
+      - tablegen.md
       - coming-from-mlir.md
   - Inside:
       - architecture.md

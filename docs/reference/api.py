@@ -27,6 +27,7 @@ def page():
         "conversion.interpret",
         "conversion.releases",
         "conversion.support",
+        "conversion.tblgen.ods",
         "conversion.testing",
         "conversion.cli",
     ]
