@@ -49,7 +49,9 @@ from dialects.llvm.types import COMPATIBLE, VOID, LLVMFunctionType, is_compatibl
 _Dictionaries = tuple[DictAttr, ...] | None
 
 
-def _parse_signature(parser: Parser, state: OpState) -> tuple[LLVMFunctionType, list[RegionArgument]]:
+def _parse_signature(
+    parser: Parser, state: OpState
+) -> tuple[LLVMFunctionType, list[RegionArgument]]:
     """Reads `(%a: i8 {attributes}, ...) -> i32`, in which the names may be left out."""
     arguments: list[RegionArgument] = []
 
@@ -68,7 +70,9 @@ def _parse_signature(parser: Parser, state: OpState) -> tuple[LLVMFunctionType, 
     results: list[tuple[Type | None, DictAttr]] = []
     if parser.accept("->"):
         is_listed = parser.peek("(")
-        results = parser.delimited("(", parameter, ")") if is_listed else [(parser.type(), NO_ATTRIBUTES)]
+        results = (
+            parser.delimited("(", parameter, ")") if is_listed else [(parser.type(), NO_ATTRIBUTES)]
+        )
     if len(results) > 1 or any(type_ is None for type_, _ in inputs[:-1] + results):
         raise parser.error("expected at most one result, and '...' only as the last input", start)
     for field, items in ("arg_attrs", inputs), ("res_attrs", results):

@@ -43,7 +43,7 @@ _I32 = IntegerCodec(I32)
 
 
 class Intrinsic(LLVMOp):
-    """A call of an intrinsic. Its integer attributes, but for an alignment, are its last arguments."""
+    """A call of an intrinsic, whose last arguments are the integer attributes but `alignment`."""
 
     overloads: ClassVar[tuple[int, ...]] = (0,)
     """The operands whose types are part of the function's name. -1 stands for the result."""

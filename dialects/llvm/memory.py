@@ -8,9 +8,6 @@ from conversion import (
     I32,
     Attr,
     Attribute,
-    ElementsAttr,
-    FloatAttr,
-    IntegerAttr,
     IntegerCodec,
     IsolatedFromAbove,
     Operand,
@@ -28,12 +25,14 @@ from conversion import (
     Symbols,
     Type,
     Value,
+    VectorType,
     attr,
     cacheable,
     flag,
     operand,
     result,
     same_type_as,
+    with_element,
 )
 from dialects.common.windows import Index, dynamic_part, mix
 from dialects.llvm.attributes import (
@@ -151,9 +150,14 @@ class GEPOp(
     def of(
         base: Value, indices: Sequence[Index], element: Type, no_wrap: NoWrap = NoWrap.NONE
     ) -> "GEPOp":
-        """The op on scalar indices. Those that are integers must fit in 29 bits."""
+        """The op with its result's type. An index that is an integer must fit in 29 bits."""
         constants = tuple([index if isinstance(index, int) else _OPERAND for index in indices])
-        return GEPOp(base, dynamic_part(indices), constants, element, base.type, no_wrap)
+        operands, type_ = dynamic_part(indices), base.type
+        for index in operands:
+            type_ = (
+                with_element(index.type, base.type) if isinstance(index.type, VectorType) else type_
+            )
+        return GEPOp(base, operands, constants, element, type_, no_wrap)
 
     @property
     def indices(self) -> Sequence[Index]:

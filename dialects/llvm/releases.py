@@ -3,8 +3,14 @@
 In older text, its ops are kept as those of an unregistered dialect are, in generic form.
 """
 
-from conversion import FIRST_RELEASE_WITH_PROPERTIES, OLDEST_RELEASE, DictAttr, Op, UnregisteredOp
-from conversion import NEWEST_RELEASE
+from conversion import (
+    FIRST_RELEASE_WITH_PROPERTIES,
+    NEWEST_RELEASE,
+    OLDEST_RELEASE,
+    DictAttr,
+    Op,
+    UnregisteredOp,
+)
 from conversion.releases import Editor, Spellings, misfit
 from dialects.llvm.base import LLVMOp
 

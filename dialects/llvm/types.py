@@ -11,6 +11,7 @@ from conversion import (
     OpaqueType,
     Type,
     VectorType,
+    byte_size,
     is_signless,
     quote,
 )
@@ -118,6 +119,11 @@ class LLVMFunctionType(Type, name="llvm.func"):
         """The result, or nothing for `void`."""
         return () if self.result is VOID else (self.result,)
 
+    @property
+    def returned(self) -> Type | None:
+        """The result, or None for `void`: the type that a call takes."""
+        return None if self.result is VOID else self.result
+
     @classmethod
     def parse_parameters(cls, parser: AttributeParser) -> Self:
         def parameter() -> Type | None:
@@ -149,7 +155,9 @@ def _parse_nested(parser: AttributeParser) -> Type:
     if keyword in KEYWORDS:
         parser.word()
         kind = KEYWORDS[keyword]
-        return VOID if kind is LLVMVoidType else parser.nested(lambda: kind.parse_parameters(parser))
+        return (
+            VOID if kind is LLVMVoidType else parser.nested(lambda: kind.parse_parameters(parser))
+        )
     if keyword in _UNDECLARED.split() or keyword in FLOAT_NAMES.values():
         return OpaqueType(f"llvm.{parser.word()}{_take_brackets(parser)}")
     return parser.type()
@@ -202,6 +210,11 @@ def is_compatible(type_: Type) -> bool:
     return is_signless(type_) or is_float(type_) or name.startswith(("llvm.", "llvm<"))
 
 
+def scalar_alignment(type_: Type) -> int:
+    """The alignment that an array of such numbers has on any target."""
+    return min(byte_size(type_) or 1, 8)
+
+
 def lane_type(type_: Type) -> Type:
     """The element of a 1-D vector; any other type itself."""
     return type_.element if isinstance(type_, VectorType) and type_.rank == 1 else type_
@@ -211,6 +224,8 @@ COMPATIBLE = Constraint("a type that LLVM has", is_compatible)
 A_POINTER = Constraint("a pointer", lambda t: isinstance(t, LLVMPointerType))
 AN_INTEGER = Constraint("a signless integer", is_signless)
 A_VECTOR = Constraint("a 1-D vector", lambda t: isinstance(t, VectorType) and is_compatible(t))
-INTEGERS = Constraint("a signless integer, or a vector of them", lambda t: is_signless(lane_type(t)))
+INTEGERS = Constraint(
+    "a signless integer, or a vector of them", lambda t: is_signless(lane_type(t))
+)
 FLOATS = Constraint("one of LLVM's floats, or a vector of them", lambda t: is_float(lane_type(t)))
 POINTERS = Constraint("a pointer, or a vector of them", lambda t: A_POINTER.holds(lane_type(t)))

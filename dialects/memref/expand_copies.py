@@ -50,10 +50,10 @@ def populate_expand_memref_copy_patterns(patterns: RewritePatternSet) -> None:
 
 def configure_expand_memref_copy_legality(target: ConversionTarget) -> None:
     """Marks only contiguous copies legal."""
-    target.add_dynamically_legal_op(ops.CopyOp, _is_contiguous_copy)
+    target.add_dynamically_legal_op(ops.CopyOp, is_contiguous_copy)
 
 
-def _is_contiguous_copy(op: ops.CopyOp) -> bool:
+def is_contiguous_copy(op: ops.CopyOp) -> bool:
     """Whether the copy is a `memcpy`: both types say that no gap lies between the elements."""
     return all(
         isinstance(type_, MemRefType)
@@ -64,7 +64,7 @@ def _is_contiguous_copy(op: ops.CopyOp) -> bool:
 
 @rewrite_pattern
 def expand_copy(op: ops.CopyOp, rewriter: Rewriter) -> None:
-    if _is_contiguous_copy(op):
+    if is_contiguous_copy(op):
         raise MatchFailure("it copies contiguous memory, which needs no loop")
     build, buffers = (
         LoopBuilder(rewriter),

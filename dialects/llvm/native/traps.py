@@ -1,0 +1,139 @@
+"""Turns a failed assertion into a return to Python, where it would else end the process.
+
+A trap is a call of `@jit.trap` with the number of what went wrong; see guard.ll.
+"""
+
+import ctypes
+import threading
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from conversion import (
+    I64,
+    ConversionPatternRewriter,
+    IntegerType,
+    MemRefType,
+    Op,
+    OpConversionPattern,
+    Origin,
+    Rewriter,
+    Value,
+    expect,
+)
+from conversion.interpret import Fault, FaultKind
+from dialects import cf, llvm, memref
+from dialects.linalg.structured import StructuredOp
+from dialects.llvm.native.runtime import callback
+from dialects.scf.builder import LoopBuilder
+
+GUARD, _TRAP, RECORD_TRAP = "jit.guard", "jit.trap", "jit.record_trap"
+_JUMP_BUFFER_SIZE = 1024
+_SIZES_DIFFER = "the sizes of the operands of '{}' do not agree"
+
+_Guard = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
+
+
+class Trap(NamedTuple):
+    """A way in which the program can fail."""
+
+    kind: FaultKind
+    detail: str
+    origin: Origin
+
+
+class Trapped(Fault):
+    """The program reached the trap with this `number`."""
+
+    def __init__(self, trap: Trap, number: int) -> None:
+        super().__init__(*trap)
+        self.number = number
+
+
+class Traps:
+    """The traps of one module."""
+
+    def __init__(self) -> None:
+        self.all: list[Trap] = []
+        self._size_checks: set[Op] = set()
+
+    def build_trap(self, build: llvm.LLVMBuilder, op: Op, detail: str) -> None:
+        """Builds the call that reports `op`."""
+        kind = FaultKind.SHAPE if op in self._size_checks else FaultKind.ASSERTION
+        build.call(_TRAP, [build.constant(len(self.all), I64)])
+        self.all.append(Trap(kind, detail, op.origin))
+
+    def replace_aborts(self, module: Op) -> None:
+        """In a program that was lowered before, the assertions have become calls of `abort`."""
+        shared = llvm.LLVMTypeConverter().shared
+        for call in module.find(llvm.CallOp):
+            if call.callee == "abort" and not call.results:
+                rewriter = Rewriter().at(call)
+                self.build_trap(
+                    llvm.LLVMBuilder(rewriter, I64, shared), call, "the program aborted"
+                )
+                rewriter.erase_op(call)
+
+    def check_sizes(self, module: Op) -> None:
+        """Asserts that the dynamic sizes of each linalg op and each copy agree.
+
+        Else two arguments that each suit their type could make a loop run off the shorter one.
+        """
+        for op in module.walk():
+            if isinstance(op, StructuredOp):
+                self._check(op, (indexing.positions for indexing in op.maps()))
+            elif isinstance(op, memref.CopyOp):
+                self._check(op, (range(getattr(each.type, "rank", 0)) for each in op.operands))
+
+    def _check(self, op: Op, loops_of_operands: Iterable[Iterable[int | None]]) -> None:
+        rewriter = Rewriter().at(op)
+        build, first = LoopBuilder(rewriter), dict[int, tuple[Value[MemRefType], int]]()
+        for operand, loops in zip(op.operands, loops_of_operands, strict=True):
+            for dimension, loop in enumerate(loops if isinstance(operand.type, MemRefType) else ()):
+                place = expect(operand, MemRefType), dimension
+                other = place if loop is None else first.setdefault(loop, place)
+                if other != place and None in (
+                    buffer.type.shape[d] for buffer, d in (place, other)
+                ):
+                    agrees = build.compare("eq", build.size(*place), build.size(*other))
+                    check = cf.AssertOp(expect(agrees, IntegerType), _SIZES_DIFFER.format(op.name))
+                    self._size_checks.add(rewriter.insert(check))
+
+
+class LowerAssertToTrap(OpConversionPattern[cf.AssertOp, llvm.LLVMAdaptor]):
+    traps: Traps
+
+    def match_and_rewrite(
+        self, op: cf.AssertOp, adaptor: llvm.LLVMAdaptor, rewriter: ConversionPatternRewriter
+    ) -> None:
+        cf.replace_assert(op, adaptor, lambda build: self.traps.build_trap(build, op, op.msg))
+
+
+class _Running(threading.local):
+    """For each call that is under way in this thread, where a trap lands, and which trap did."""
+
+    def __init__(self) -> None:
+        self.landings: list[ctypes.Array[ctypes.c_char]] = []
+        self.trap: int | None = None
+
+
+_running = _Running()
+
+
+def _record_trap(number: int) -> int:
+    _running.trap = number
+    return ctypes.addressof(_running.landings[-1])
+
+
+record_trap = callback(llvm.LLVMFunctionType(llvm.POINTER, (I64,)), _record_trap)
+
+
+def call_guarded(guard: int, function: int, words: int, traps: Traps) -> None:
+    """Calls compiled code with the address of its arguments. Raises a `Fault` if it traps."""
+    _running.landings.append(landing := ctypes.create_string_buffer(_JUMP_BUFFER_SIZE))
+    try:
+        _Guard(guard)(landing, function, words)
+    finally:
+        _running.landings.pop()
+    number, _running.trap = _running.trap, None
+    if number is not None:
+        raise Trapped(traps.all[number], number)
