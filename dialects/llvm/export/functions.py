@@ -26,8 +26,10 @@ _FUNCTION_FLAGS = {
 
 def untranslatable(op: Op) -> IRError:
     """The error for an op that has no text here."""
-    is_llvm = op.dialect == "llvm"
-    advice = "translate it with mlir-translate" if is_llvm else "run --lower-to-llvm first"
+    advice = {
+        "llvm": "mlir-translate knows all of the llvm dialect",
+        "builtin": "LLVM IR has neither nested modules nor unrealized casts",
+    }.get(op.dialect, "run --lower-to-llvm first")
     return IRError(f"'{op.name}' cannot be translated to LLVM IR", op.origin, help=advice)
 
 

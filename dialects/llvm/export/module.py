@@ -24,7 +24,9 @@ from dialects.llvm.export.functions import (
     locate,
     untranslatable,
 )
+from dialects.llvm.export.instructions import writer_of
 from dialects.llvm.export.spelling import Spelling, scalar_of, symbol, words
+from dialects.llvm.instructions import PureOp
 from dialects.llvm.lowering.pipeline import bufferize_if_needed
 from dialects.llvm.memory import GlobalOp
 from dialects.llvm.types import LLVMArrayType
@@ -63,6 +65,8 @@ def _pieces(module: Op, is_scalable: bool) -> Iterator[str]:
                 yield from _global(op, spelling)
             elif isinstance(op, LLVMFuncOp):
                 yield "\n" * (not op.is_declaration) + functions.write(op)
+            elif writer_of(type(op)) or isinstance(op, PureOp):
+                raise IRError(f"'{op.name}' is outside a function, which LLVM IR does not allow")
             else:
                 raise untranslatable(op)
         except IRError as error:

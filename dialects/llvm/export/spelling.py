@@ -74,7 +74,7 @@ class Spelling:
         return self._types[type_]
 
     def _spell(self, type_: Type) -> str:
-        if isinstance(type_, IntegerType):
+        if isinstance(type_, IntegerType) and type_.width:
             return f"i{type_.width}"
         if isinstance(type_, FloatType) and is_float(type_):
             return FLOAT_NAMES[type_.name]

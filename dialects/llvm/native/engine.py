@@ -29,12 +29,11 @@ def _linker() -> Any:  # Any: llvmlite has no types
 
 
 class Code:
-    """Optimized LLVM IR. It does not use the instructions whose names start as in `without`."""
+    """Optimized LLVM IR."""
 
-    def __init__(self, text: str, without: Sequence[str] = ()) -> None:
+    def __init__(self, text: str) -> None:
         _linker()
         features = llvm.get_host_cpu_features()
-        features.update({name: False for name in features if name.startswith(tuple(without))})
         self._machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
             llvm.get_host_cpu_name(), features.flatten(), _OPTIMIZATION_LEVEL, "pic", "small"
         )

@@ -1,7 +1,7 @@
 """Gives a lowered module's symbols their addresses: weights, runner utilities and C functions."""
 
 import ctypes
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from conversion import (
@@ -10,6 +10,7 @@ from conversion import (
     Rewriter,
     StringAttr,
     SymbolRefAttr,
+    Symbols,
     SymbolTable,
 )
 from conversion.interpret import CannotRun
@@ -23,6 +24,8 @@ Symbol = Any  # Any: ctypes has no name for its objects' base
 """An address, or a function, a pointer or an array of `ctypes`."""
 
 PREFIX = "mlir."
+_RESERVED = "_mlir_"
+"""Starts the names that only a lowering refers to, such as those of C interfaces."""
 _WEIGHT_ALIGNMENT = 64
 
 
@@ -32,15 +35,29 @@ def _is_defined(op: Op) -> bool:
     return bool(op.regions and op.regions[0].blocks) or "value" in op.attributes
 
 
+def drop_unused(module: Op, names: Collection[str]) -> None:
+    """Erases what the functions called `names` cannot reach, so that it need not be lowered."""
+    symbols, table = Symbols(), SymbolTable(module)
+    used = [op for name, op in table.items() if name in names or name.startswith(_RESERVED)]
+    seen = set(used)
+    for op in used:
+        named = (symbol for inner in op.walk() for symbol in symbols.named_by(inner))
+        for symbol in dict.fromkeys(named).keys() - seen:
+            seen.add(symbol)
+            used.append(symbol)
+    for op in list(reversed(module.regions[0].entry)):
+        if op not in seen:
+            Rewriter().erase_op(op)
+
+
 def rename_definitions(module: Op) -> None:
     """Puts `PREFIX` before the names that the module defines, so that none hides the C library's.
 
-    A function called `@tanh` would else be what `math.tanh` calls. Names that start with `_mlir_`
-    stay, since a lowering looks for them.
+    A function called `@tanh` would else be what `math.tanh` calls.
     """
     table, rewriter = SymbolTable(module), Rewriter()
     renamed = {
-        name for name, op in table.items() if _is_defined(op) and not name.startswith("_mlir_")
+        name for name, op in table.items() if _is_defined(op) and not name.startswith(_RESERVED)
     }
     for name in renamed:
         rewriter.set_attributes(table[name], {"sym_name": StringAttr(PREFIX + name)})

@@ -8,7 +8,6 @@ from os import PathLike
 from typing import TextIO
 
 from conversion import (
-    I1,
     NEWEST_RELEASE,
     AnyMemRef,
     FunctionLike,
@@ -18,11 +17,9 @@ from conversion import (
     Rewriter,
     SymbolTable,
     Type,
-    VectorType,
     did_you_mean,
     parse,
     run_passes,
-    walk_nested,
 )
 from conversion.analysis import BufferUses, CalleeEffects, CallGraph
 from conversion.interpret import CannotRun
@@ -93,6 +90,7 @@ class CompiledModule:
     ) -> Mapping[str, tuple[list[Parameter], Sequence[Type]]]:
         """Returns what each function takes and returns, if Python can call it."""
         module.file.release = NEWEST_RELEASE
+        linking.drop_unused(module, names)
         functions, declared = defined_functions(module), {}
         for name in names:
             function = functions[name]
@@ -139,7 +137,7 @@ class CompiledModule:
         imports.add(traps.RECORD_TRAP, traps.record_trap)
         Rewriter().set_attributes(module, dict.fromkeys(module.attributes))  # it may name a target
         text = llvm.translate_to_llvm_ir(module, is_scalable=False)
-        code = Code(text, without=["avx512", "avx10"] if _passes_one_lane_mask(table) else [])
+        code = Code(text)
         for name in code.undefined():
             if name in table and name not in imports.addresses and not name.startswith("jit."):
                 imports.resolve(table[name], name, symbols, write)
@@ -195,10 +193,3 @@ def _parameters(
                 raise CannotRun(f"{name} is freed there, so it cannot be an array")
             is_written = bool(uses.writes or uses.escapes or uses.captures)
         yield Parameter(name, type_, argument.type, is_written)
-
-
-def _passes_one_lane_mask(table: SymbolTable) -> bool:
-    """LLVM 22 crashes on a function that takes a `<1 x i1>`, if it may use AVX-512."""
-    functions = (op for op in table.values() if isinstance(op, llvm.LLVMFuncOp))
-    masks = VectorType((1,), I1), VectorType((1,), I1, (0,))
-    return any(item in masks for op in functions for item in walk_nested(op.function_type))

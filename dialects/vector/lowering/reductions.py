@@ -170,8 +170,18 @@ def _product(op: Product, mask: Value | None, build: RowBuilder) -> Value:
         selected = nest.row(mask, range(len(loops)), point)
         return without_masked_lanes(build.arith, op.kind, products, selected)
 
+    def fused(at: Position) -> Value:
+        """An outer product of floats promises to round the product and the sum once."""
+        assert op.acc is not None
+        point, acc = (*at, 0), build.split(op.acc)[at]
+        rows = nest.row(lhs, left, point), nest.row(rhs, right, point), acc
+        total = build.arith.emit(vector.FMAOp(*(expect(row, VectorType) for row in rows)))
+        return build.arith.select(nest.row(mask, kept, point), total, acc) if mask else total
+
     if op.acc is None:
         return build.join(Rows(expect(op.result, VectorType).type, lambda at: terms((*at, 0))))
+    if isinstance(op, vector.OuterProductOp) and combiner(op.kind, type_) is arith.AddFOp:
+        return build.join(Rows(op.result.type, fused))
     return nest.reduce(op.kind, terms, op.acc, may_fuse=True)
 
 

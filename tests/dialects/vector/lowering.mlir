@@ -38,9 +38,18 @@ func.func @booleans(%m: memref<8xi1>, %i: index) -> vector<8xi1> {
 }
 
 // CHECK-LABEL: @may_fuse
-// CHECK: %[[PRODUCT:.*]] = arith.mulf %arg0, %{{.*}} fastmath<contract> : vector<4xf32>
+// CHECK: %[[PRODUCT:.*]] = arith.mulf %{{.*}} fastmath<contract> : vector<4xf32>
 // CHECK-NEXT: arith.addf %arg2, %[[PRODUCT]] fastmath<contract>
-func.func @may_fuse(%x: vector<4xf32>, %a: f32, %y: vector<4xf32>) -> vector<4xf32> {
+func.func @may_fuse(%m: vector<1x4xf32>, %v: vector<1xf32>, %y: vector<4xf32>) -> vector<4xf32> {
+  %r = vector.contract {
+    indexing_maps = [affine_map<(i, k) -> (k, i)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>],
+    iterator_types = ["parallel", "reduction"]} %m, %v, %y : vector<1x4xf32>, vector<1xf32> into vector<4xf32>
+  return %r : vector<4xf32>
+}
+
+// CHECK-LABEL: @must_fuse
+// CHECK: vector.fma %arg0, %{{.*}}, %arg2 : vector<4xf32>
+func.func @must_fuse(%x: vector<4xf32>, %a: f32, %y: vector<4xf32>) -> vector<4xf32> {
   %r = vector.outerproduct %x, %a, %y : vector<4xf32>, f32
   return %r : vector<4xf32>
 }
