@@ -3,7 +3,11 @@
 from enum import Flag
 
 from conversion import (
+    Attribute,
+    AttributeParser,
+    AttributePrinter,
     BitEnumCodec,
+    Codec,
     DialectFlagsCodec,
     IntegerAttr,
     KeywordCodec,
@@ -35,6 +39,32 @@ def _bare_keywords(mnemonic: str, words: str) -> KeywordCodec[str]:
     return KeywordCodec({word: (word, OpaqueAttr(f"{mnemonic}<{word}>")) for word in words.split()})
 
 
+class _Convention(Codec[str]):
+    """Any of the dozens of words for a calling convention, stored as `#llvm.cconv<word>`."""
+
+    description = "a calling convention"
+    _PREFIX = "llvm.cconv<"
+
+    def encode(self, value: str) -> Attribute:
+        return OpaqueAttr(f"{self._PREFIX}{value}>")
+
+    def decode(self, attribute: OpaqueAttr) -> str:
+        return attribute.text[len(self._PREFIX) : -1]
+
+    def accepts(self, attribute: Attribute) -> bool:
+        return isinstance(attribute, OpaqueAttr) and attribute.text.startswith(self._PREFIX)
+
+    def parse(self, parser: AttributeParser) -> Attribute:
+        return self.encode(parser.word())
+
+    def is_next(self, parser: AttributeParser) -> bool:
+        return parser.next_word() not in ("", *TAIL_CALL.by_word)
+
+    def spell(self, printer: AttributePrinter, attribute: Attribute) -> str:
+        assert isinstance(attribute, OpaqueAttr)
+        return self.decode(attribute)
+
+
 FASTMATH = DialectFlagsCodec("llvm.fastmath", "none nnan ninf nsz arcp contract afn reassoc fast")
 OVERFLOW = BitEnumCodec(Overflow, separator=", ").in_parameter()
 NO_WRAP = BitEnumCodec(NoWrap).in_parameter()
@@ -44,7 +74,7 @@ LINKAGE = _bare_keywords(
     " extern_weak common",
 )
 TAIL_CALL = _bare_keywords("llvm.tailcallkind", "none tail musttail notail")
-C_CONVENTION = OpaqueAttr("llvm.cconv<ccc>")
+CONVENTION = _Convention()
 VISIBILITY = numbered_keywords("default hidden protected")
 UNNAMED_ADDRESS = numbered_keywords("none local_unnamed_addr unnamed_addr")
 ATOMIC_OPERATION = numbered_keywords(

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from conversion import (
     NO_ATTRIBUTES,
     Attr,
-    Attribute,
     CallLike,
     DictAttr,
     Effect,
@@ -36,7 +35,7 @@ from conversion import (
 )
 from dialects.cf.ops import ConditionalBranch, MultiwayBranch, UnconditionalBranch
 from dialects.llvm.attributes import (
-    C_CONVENTION,
+    CONVENTION,
     FASTMATH,
     LINKAGE,
     TAIL_CALL,
@@ -46,6 +45,7 @@ from dialects.llvm.attributes import (
 from dialects.llvm.base import LLVMOp
 from dialects.llvm.types import COMPATIBLE, VOID, LLVMFunctionType, is_compatible
 
+_IN_HEADER = "linkage visibility_ unnamed_addr CConv sym_name function_type arg_attrs res_attrs"
 _Dictionaries = tuple[DictAttr, ...] | None
 
 
@@ -62,8 +62,9 @@ def _parse_signature(
         if name:
             parser.expect(":")
         typed = parser.type(), parser.dictionary() if parser.peek("{") else NO_ATTRIBUTES
+        location = parser.optional_location()
         if name:
-            arguments.append((name, typed[0], parser.optional_location()))
+            arguments.append((name, typed[0], location))
         return typed
 
     inputs, start = parser.delimited("(", parameter, ")"), parser.position
@@ -103,7 +104,7 @@ class LLVMFuncOp(
     LLVMOp,
     FunctionLike,
     name="llvm.func",
-    format="($linkage^)? ($visibility^)? ($unnamed_addr^)? $sym_name"
+    format="($linkage^)? ($visibility^)? ($unnamed_addr^)? ($convention^)? $sym_name"
     " custom<function>($function_type, $arg_attrs, $res_attrs, $body)",
 ):
     """A function. One without a body is declared here and defined elsewhere."""
@@ -116,16 +117,13 @@ class LLVMFuncOp(
     arg_attrs: Attr[_Dictionaries] = attr(default=None)
     res_attrs: Attr[_Dictionaries] = attr(default=None)
     no_inline: Attr[bool] = flag(default=False)
-    convention: Attr[Attribute] = attr(default=C_CONVENTION, key="CConv")
+    convention: Attr[str] = attr(default="ccc", key="CConv", codec=CONVENTION)
     visibility: Attr[str] = attr(default="default", key="visibility_", codec=VISIBILITY)
     unnamed_addr: Attr[str] = attr(default="none", codec=UNNAMED_ADDRESS)
 
     @property
     def signature_type(self) -> FunctionType:
         return FunctionType(self.function_type.inputs, self.function_type.results)
-
-    def has_custom_form(self) -> bool:
-        return self.convention is C_CONVENTION
 
     def verify(self) -> None:
         inputs, results = self.function_type.inputs, self.function_type.results
@@ -151,8 +149,7 @@ class LLVMFuncOp(
         text = f"({', '.join(inputs + ['...'] * signature.is_variadic)})"
         if signature.results:
             text += f" -> {_print_results(printer, signature.results, self.res_attrs)}"
-        written = "linkage visibility_ unnamed_addr sym_name function_type arg_attrs res_attrs"
-        text += printer.attribute_dict(self, written.split(), keyword=True)
+        text += printer.attribute_dict(self, _IN_HEADER.split(), keyword=True)
         return text if self.is_declaration else f"{text} {printer.region(self.body, False)}"
 
 
@@ -160,8 +157,9 @@ class CallOp(
     LLVMOp,
     CallLike,
     name="llvm.call",
-    format="($tail^)? custom<callee>($callee, $arguments) (`vararg` `(` $var_callee_type^ `)`)?"
-    " attr-dict `:` custom<types>($arguments, $result, $arg_attrs, $res_attrs, $bundles)",
+    format="($convention^)? ($tail^)? custom<callee>($callee, $arguments)"
+    " (`vararg` `(` $var_callee_type^ `)`)? attr-dict `:`"
+    " custom<types>($arguments, $result, $arg_attrs, $res_attrs, $bundles)",
 ):
     """Calls a function by name, or else the one whose address is its first operand."""
 
@@ -173,7 +171,7 @@ class CallOp(
     res_attrs: Attr[_Dictionaries] = attr(default=None)
     bundles: OperandGroups[Type] = operand(default=(), key="op_bundle_sizes")
     tail: Attr[str] = attr(default="none", key="TailCallKind", codec=TAIL_CALL)
-    convention: Attr[Attribute] = attr(default=C_CONVENTION, key="CConv")
+    convention: Attr[str] = attr(default="ccc", key="CConv", codec=CONVENTION)
     fastmath: Attr[str] = attr(default="none", key="fastmathFlags", codec=FASTMATH)
 
     @property
@@ -181,7 +179,7 @@ class CallOp(
         return self.callee
 
     def has_custom_form(self) -> bool:
-        return self.convention is C_CONVENTION and not self.bundles
+        return not self.bundles
 
     def verify_signature(self) -> None:
         self.require(self.callee is not None or self.arguments, "needs a function to call")

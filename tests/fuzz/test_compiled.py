@@ -28,12 +28,12 @@ def seeds(quick, slow):
     return [*range(quick), *(pytest.param(n, marks=pytest.mark.slow) for n in range(quick, slow))]
 
 
-@pytest.mark.parametrize("seed", seeds(6, 100))
+@pytest.mark.parametrize("seed", seeds(3, 100))
 def test_a_compiled_program_does_what_the_interpreter_does(seed):
     assert disagreement(native_program(seed), seed=seed) is None
 
 
-@pytest.mark.parametrize("seed", seeds(3, 60))
+@pytest.mark.parametrize("seed", seeds(1, 60))
 def test_the_passes_to_llvm_compose_in_any_valid_order(seed):
     module, random = c.parse(seeded_program(seed, for_native=True)), Random(seed)
     c.call(module, output=(expected := io.StringIO()))

@@ -105,7 +105,7 @@ class CallingConvention:
         build, values = self.build, list[Value]()
         for type_, parts in zip(types, converted, strict=True):
             if isinstance(type_, MemRefType) and self.has_bare_pointers:
-                parts = [build.extract(parts[0], llvm.ALLOCATED)]  # which the caller is to free
+                parts = self.pass_argument(type_, parts)
             elif isinstance(type_, UnrankedMemRefType):
                 descriptor = self._unranked(type_, parts[0])
                 size = descriptor.byte_size()

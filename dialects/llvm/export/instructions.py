@@ -9,14 +9,13 @@ from conversion import (
     IntegerAttr,
     IRError,
     Op,
-    OpaqueAttr,
     Type,
     Value,
     first_parameter_classes,
     quote,
 )
 from dialects.llvm import control, instructions as ops, intrinsics, memory
-from dialects.llvm.attributes import C_CONVENTION, NoWrap, Overflow
+from dialects.llvm.attributes import NoWrap, Overflow
 from dialects.llvm.export.spelling import Spelling, symbol, words
 from dialects.llvm.types import VOID
 
@@ -137,9 +136,7 @@ def exchange(op: memory.AtomicCmpXchgOp, at: Context) -> str:
 
 def convention(op: control.LLVMFuncOp | control.CallOp) -> str:
     """The calling convention, unless it is C's."""
-    named = op.convention
-    is_other = isinstance(named, OpaqueAttr) and named is not C_CONVENTION
-    return str(named).partition("<")[2].removesuffix(">") if is_other else ""
+    return "" if op.convention == "ccc" else op.convention
 
 
 def _arguments(

@@ -43,6 +43,11 @@ class _ToLLVM(Pass):
     def populate(self, converter: LLVMTypeConverter, patterns: RewritePatternSet) -> None:
         """Override to add patterns, and rules for types. They are tried before the stock ones."""
 
+    def _require_module(self, root: Op) -> None:
+        """A pass cannot replace the op that it runs on, as it would a function."""
+        if isinstance(root, FunctionLike):
+            raise OptionError(f"pass '{self.label}' runs on a module, not on '{root.name}'")
+
     def _converter(self) -> LLVMTypeConverter:
         """A converter with those of `LowerToLLVMOptions` that the pass has."""
         if not 0 <= self.index_bitwidth <= 64:
@@ -79,6 +84,8 @@ class ConvertToLLVMPass(_ToLLVM):
     dialect: ClassVar[str]
 
     def run(self, root: Op) -> None:
+        if root.dialect == self.dialect:
+            self._require_module(root)
         converter, patterns, target = self._converter(), RewritePatternSet(), ConversionTarget()
         self.populate(converter, patterns)
         others = {
@@ -110,6 +117,7 @@ class LowerToLLVM(AllocationOptions, CallOptions, _ToLLVM, name="lower-to-llvm")
     """
 
     def run(self, root: Op) -> None:
+        self._require_module(root)
         converter, patterns, target = self._converter(), RewritePatternSet(), ConversionTarget()
         self.populate(converter, patterns)
         _populate_all(converter, patterns)

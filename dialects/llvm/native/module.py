@@ -139,7 +139,7 @@ class CompiledModule:
         text = llvm.translate_to_llvm_ir(module, is_scalable=False)
         code = Code(text)
         for name in code.undefined():
-            if name in table and name not in imports.addresses and not name.startswith("jit."):
+            if name in table and name not in imports.addresses and name != traps.TRAP:
                 imports.resolve(table[name], name, symbols, write)
         return code.load(imports.addresses, [traps.GUARD, *(_ENTRY + name for name in names)])
 

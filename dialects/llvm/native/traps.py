@@ -26,7 +26,7 @@ from dialects.linalg.structured import StructuredOp
 from dialects.llvm.native.runtime import callback
 from dialects.scf.builder import LoopBuilder
 
-GUARD, _TRAP, RECORD_TRAP = "jit.guard", "jit.trap", "jit.record_trap"
+GUARD, TRAP, RECORD_TRAP = "jit.guard", "jit.trap", "jit.record_trap"
 _JUMP_BUFFER_SIZE = 1024
 _SIZES_DIFFER = "the sizes of the operands of '{}' do not agree"
 
@@ -59,7 +59,7 @@ class Traps:
     def build_trap(self, build: llvm.LLVMBuilder, op: Op, detail: str) -> None:
         """Builds the call that reports `op`."""
         kind = FaultKind.SHAPE if op in self._size_checks else FaultKind.ASSERTION
-        build.call(_TRAP, [build.constant(len(self.all), I64)])
+        build.call(TRAP, [build.constant(len(self.all), I64)])
         self.all.append(Trap(kind, detail, op.origin))
 
     def replace_aborts(self, module: Op) -> None:

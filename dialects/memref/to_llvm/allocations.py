@@ -92,7 +92,9 @@ def lower_alloc(
     build, element = adaptor.build, adaptor.type_of(op.result.type.element)
     layout, count = _layout(op, adaptor)
     size, alignment = build.size_of(element, count), op.alignment or _natural_alignment(element)
-    if adaptor.converter.options.use_aligned_alloc:
+    options = adaptor.converter.options
+    # A bare pointer is both indexed and freed, so the two pointers must be the same.
+    if options.use_aligned_alloc or (options.use_bare_ptr_memref_call_conv and alignment > 1):
         alignment = max(alignment, _LEAST_ALIGNMENT)
         size = build.add(size, _padding(build, size, alignment))  # C asks for a multiple
         arguments = [build.index(alignment), build.index(size)]

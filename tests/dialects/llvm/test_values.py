@@ -56,8 +56,13 @@ def test_mlir_runs_the_lowered_ops_with_its_own_utilities(table):
     assert not wrong_rows(table.outcome(rows, done.stdout), wildcards=("*", "?"))
 
 
-@pytest.mark.parametrize("examples", [2, slow_unless(False, 25)])
-@pytest.mark.parametrize("strategy", programs.PROGRAMS)
+@pytest.mark.parametrize(
+    ("strategy", "examples"),
+    [
+        *((strategy, 2) for strategy in (programs.transfer, programs.gather, programs.reduction)),
+        *(slow_unless(False, strategy, 25) for strategy in programs.PROGRAMS),
+    ],
+)
 def test_a_vector_op_gives_what_the_interpreter_does(strategy, examples):
     @settings(max_examples=examples)
     @given(strategy())
