@@ -13,7 +13,8 @@ from conversion import IRError, ModuleOp, did_you_mean
 from conversion.interpret import CannotRun, vector_text
 from dialects.llvm.native.engine import PROCESS
 from dialects.llvm.native.functions import CompiledFunction
-from dialects.llvm.native.module import CompiledModule, defined_functions
+from dialects.llvm.native.module import CompiledModule
+from dialects.llvm.native.signatures import defined_functions
 from dialects.llvm.native.traps import Trapped
 
 _STANDARD_OUTPUT = 1
@@ -30,18 +31,18 @@ def run_main(module: ModuleOp, name: str, write: Callable[[str], object]) -> Non
     if functions[name].signature_type.inputs:
         help = "call it from a function that takes none, or with dialects.llvm.jit"
         raise CannotRun(f"--jit cannot pass arguments to @{name}", origin, help=help)
-    compiled = CompiledModule(module, [name], {}, _write_in_child)
+    function = CompiledModule(module, [name], {}, _write_in_child)[name]
     trap = ctypes.c_int64.from_buffer(mmap.mmap(-1, 8))
     trap.value = _NO_TRAP
     with TemporaryFile() as printed:
-        arguments = compiled[name], printed.fileno(), trap
+        arguments = function, printed.fileno(), trap
         child = multiprocessing.get_context("fork").Process(target=_run_in_child, args=arguments)
         child.start()
         child.join()
         printed.seek(0)
         write(printed.read().decode(errors="surrogateescape"))
     if trap.value != _NO_TRAP:
-        raise Trapped(compiled.traps.all[trap.value], trap.value)
+        raise Trapped(function.executable.traps.all[trap.value], trap.value)
     if (status := child.exitcode or 0) < 0:
         problem = f"@{name} was ended by {signal.Signals(-status).name}"
         raise IRError(problem, origin, help="--run checks each access, and says which op is wrong")

@@ -49,9 +49,8 @@ def add_adapter(function: FunctionLike, name: str) -> None:
     for result in builder.insert(call).results:
         if not isinstance(result.type, AnyMemRef):
             _write(builder, result, next(holders))
-    builder.insert(
-        func.ReturnOp([each for each in call.results if isinstance(each.type, AnyMemRef)])
-    )
+    buffers = [result for result in call.results if isinstance(result.type, AnyMemRef)]
+    builder.insert(func.ReturnOp(buffers))
 
 
 def _origin_of(builder: Builder, holder: Value[MemRefType]) -> Sequence[Value[IndexType]]:
@@ -85,11 +84,8 @@ def _write(builder: Builder, value: Value, holder: Value) -> None:
     if not isinstance(value.type, VectorType):
         builder.insert(memref.StoreOp(value, buffer, ()))
         return
-    lanes, origin, (order, in_bounds) = (
-        expect(value, VectorType),
-        _origin_of(builder, buffer),
-        _whole(value.type),
-    )
+    lanes, origin = expect(value, VectorType), _origin_of(builder, buffer)
+    order, in_bounds = _whole(value.type)
     builder.insert(
         vector.TransferWriteOp(lanes, buffer, origin, permutation_map=order, in_bounds=in_bounds)
     )

@@ -1,7 +1,7 @@
 """Calling a compiled function on NumPy arrays."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,9 @@ from conversion.interpret import Array, cast_elements, dtype_of
 from dialects import llvm
 from dialects.llvm.native.arrays import Allocation, Descriptor, free
 from dialects.llvm.native.entries import holder_type
+from dialects.llvm.native.executable import Executable
 from dialects.llvm.native.parameters import Parameter
+from dialects.llvm.native.signatures import Signature
 
 
 class CompiledFunction:
@@ -21,20 +23,17 @@ class CompiledFunction:
     It releases the GIL, and may run in several threads at once.
     """
 
-    def __init__(
-        self,
-        name: str,
-        parameters: Sequence[Parameter],
-        results: Sequence[Type],
-        run: Callable[[int], None],
-    ) -> None:
-        self.name, self.result_types = name, results
-        self._parameters, self._run = parameters, run
+    def __init__(self, name: str, signature: Signature, executable: Executable) -> None:
+        self.name, self.executable = name, executable
+        self._parameters, self._returned, self._donated = signature
         self._room = [
             Parameter("a result", type_, type_, is_written=True)
-            for type_ in results
+            for type_ in self._returned
             if not isinstance(type_, AnyMemRef)
         ]
+        self.result_types = list(self._returned)
+        for position, donor in sorted(self._donated.items()):
+            self.result_types.insert(position, self._parameters[donor].holder)
 
     def __call__(self, *arguments: ArrayLike) -> Any:  # Any: as the function's type says
         results = [
@@ -47,29 +46,29 @@ class CompiledFunction:
         """Calls the function, and returns an array for each result, as `conversion.call` does."""
         arrays = self._accept(arguments)
         written = [np.zeros(getattr(each.holder, "shape", ()), each.dtype) for each in self._room]
+        words = self._run([*self._parameters, *self._room], arrays + written)
+        owners: dict[int, object] = {array.ctypes.data: array for array in arrays}
+        results = [
+            _take_buffer(type_, words, owners) if isinstance(type_, AnyMemRef) else written.pop(0)
+            for type_ in self._returned
+        ]
+        for position, donor in sorted(self._donated.items()):
+            results.insert(position, arrays[donor])
+        return list(map(cast_elements, results, map(holder_type, self.result_types)))
+
+    def _run(self, parameters: Sequence[Parameter], arrays: Sequence[Array]) -> Iterator[int]:
+        """Passes a descriptor of each array, and returns the words of those that come back."""
         words: list[int] = []
-        kept: list[Array] = []
-        for parameter, array in zip(
-            [*self._parameters, *self._room], arrays + written, strict=True
-        ):
+        ranked: list[Array] = []  # what the unranked descriptors point to
+        for parameter, array in zip(parameters, arrays, strict=True):
             fields = parameter.descriptor(array)
             if not isinstance(parameter.holder, MemRefType):
-                kept.append(np.array(fields, np.int64))
-                fields = [array.ndim - len(parameter.lanes), kept[-1].ctypes.data]
+                ranked.append(np.array(fields, np.int64))
+                fields = [array.ndim - len(parameter.lanes), ranked[-1].ctypes.data]
             words += fields
-        frame = np.array(words + [0] * sum(map(_returned_words, self.result_types)), np.int64)
-        self._run(frame.ctypes.data)
-        returned, unread = iter(frame[len(words) :].tolist()), iter(written)
-        owners: dict[int, object] = {array.ctypes.data: array for array in arrays}
-        return [
-            cast_elements(
-                _take_buffer(type_, returned, owners)
-                if isinstance(type_, AnyMemRef)
-                else next(unread),
-                holder_type(type_),
-            )
-            for type_ in self.result_types
-        ]
+        frame = np.array(words + [0] * sum(map(_returned_words, self._returned)), np.int64)
+        self.executable.run(self.name, frame.ctypes.data)
+        return map(int, frame[len(words) :])
 
     def _accept(self, arguments: Sequence[ArrayLike]) -> list[Array]:
         """A tensor that shares memory with another argument is copied, if either is written."""
@@ -78,11 +77,12 @@ class CompiledFunction:
             count = pluralize(len(parameters), "argument")
             raise TypeError(f"@{self.name} takes {count}, but got {len(arguments)}")
         arrays = list(map(Parameter.accept, parameters, arguments))
-        for writer in (n for n, parameter in enumerate(parameters) if parameter.is_written):
-            for other in range(len(arrays)):
-                if other != writer and np.may_share_memory(arrays[writer], arrays[other]):
-                    for value in islice((n for n in (writer, other) if parameters[n].is_value), 1):
-                        arrays[value] = parameters[value].accept(arrays[value].copy())
+        writers = [n for n, parameter in enumerate(parameters) if parameter.is_written]
+        for writer, other in product(writers, range(len(arrays))):
+            if other != writer and np.may_share_memory(arrays[writer], arrays[other]):
+                copied = writer if parameters[writer].is_value else other
+                if parameters[copied].is_value:
+                    arrays[copied] = parameters[copied].accept(arrays[copied].copy())
         return arrays
 
     def __repr__(self) -> str:

@@ -55,9 +55,8 @@ class Parameter:
         self.dtype, self.lanes = dtype_of(self.holder.element), lanes_of(self.holder.element)
         scalar = scalar_type(self.holder)
         self._is_signless = is_signless(scalar) or isinstance(scalar, IndexType)
-        is_narrow = (
-            isinstance(scalar, IntegerType) and 1 < scalar.width < 8 * self.dtype.base.itemsize
-        )
+        room = 8 * self.dtype.base.itemsize
+        is_narrow = isinstance(scalar, IntegerType) and 1 < scalar.width < room
         self._mask = (1 << width_of(scalar)) - 1 if is_narrow else None
         """LLVM takes the bits above those of an `i4` for zeros, where NumPy repeats the sign."""
 
@@ -87,9 +86,8 @@ class Parameter:
         if isinstance(given, np.ndarray):
             has_other_sign = self._is_signless and given.dtype == np.dtype(f"u{dtype.itemsize}")
             if given.dtype != dtype and not (has_other_sign and dtype.kind == "i"):
-                raise TypeError(
-                    self._wrong(f"which needs an array of {dtype}, not of {given.dtype}")
-                )
+                problem = f"which needs an array of {dtype}, not of {given.dtype}"
+                raise TypeError(self._wrong(problem))
             return given.view(dtype)
         if not self.is_value:
             raise TypeError(self._wrong(f"which needs a NumPy array, not a {type(given).__name__}"))
@@ -107,17 +105,13 @@ class Parameter:
         end, signedness = 1 << width_of(scalar), getattr(scalar, "signedness", "")
         low = 0 if signedness == "u" or scalar is I1 else -end // 2
         if lowest < low or highest >= (end // 2 if signedness == "s" else end):
-            raise ValueError(
-                self._wrong(f"which cannot hold {lowest if lowest < low else highest}")
-            )
+            outlier = lowest if lowest < low else highest
+            raise ValueError(self._wrong(f"which cannot hold {outlier}"))
 
     def _misfit(self, array: Array) -> str:
         """Why the function cannot use the array's own memory, if it cannot."""
-        if (
-            self._mask is not None
-            and not self.is_value
-            and (array & ~np.asarray(self._mask, array.dtype)).any()
-        ):
+        mask = None if self.is_value else self._mask
+        if mask is not None and (array & ~np.asarray(mask, array.dtype)).any():
             return "which needs zeros above the bits of each element"
         if self.is_written and not array.flags.writeable:
             return "which the function may write, but the array is read-only"
@@ -145,10 +139,5 @@ class Parameter:
         layout = self.holder.strided if isinstance(self.holder, MemRefType) else None
         offset, address = (layout and layout.offset) or 0, array.ctypes.data
         sizes = array.shape[: array.ndim - len(self.lanes)]
-        return [
-            address,
-            address - offset * self.dtype.itemsize,
-            offset,
-            *sizes,
-            *self._strides(array),
-        ]
+        aligned = address - offset * self.dtype.itemsize
+        return [address, aligned, offset, *sizes, *self._strides(array)]

@@ -68,9 +68,8 @@ class Traps:
         for call in module.find(llvm.CallOp):
             if call.callee == "abort" and not call.results:
                 rewriter = Rewriter().at(call)
-                self.build_trap(
-                    llvm.LLVMBuilder(rewriter, I64, shared), call, "the program aborted"
-                )
+                build = llvm.LLVMBuilder(rewriter, I64, shared)
+                self.build_trap(build, call, "the program aborted")
                 rewriter.erase_op(call)
 
     def check_sizes(self, module: Op) -> None:
@@ -91,9 +90,8 @@ class Traps:
             for dimension, loop in enumerate(loops if isinstance(operand.type, MemRefType) else ()):
                 place = expect(operand, MemRefType), dimension
                 other = place if loop is None else first.setdefault(loop, place)
-                if other != place and None in (
-                    buffer.type.shape[d] for buffer, d in (place, other)
-                ):
+                is_dynamic = any(buffer.type.shape[d] is None for buffer, d in (place, other))
+                if other != place and is_dynamic:
                     agrees = build.compare("eq", build.size(*place), build.size(*other))
                     check = cf.AssertOp(expect(agrees, IntegerType), _SIZES_DIFFER.format(op.name))
                     self._size_checks.add(rewriter.insert(check))

@@ -116,6 +116,21 @@ def test_a_writable_tensor_is_used_in_place_unless_that_could_be_seen(compiled):
     assert compiled.shift(b, a) == 19 and b.tolist() == [1, 2]
 
 
+@pytest.mark.parametrize("mark", ["bufferization.result", "iree.abi.output"])
+def test_a_donated_result_keeps_its_place_and_is_the_argument(mark):
+    both = llvm.jit(f"""!t = tensor<2xf32>
+      func.func @both(%a: !t, %b: !t {{{mark} = 0 : index}}) -> (!t, !t) {{
+        %sum = arith.addf %a, %b : !t
+        %product = arith.mulf %a, %b : !t
+        return %sum, %product : !t, !t
+      }}""").both
+    total, product = both([2, 3], donor := np.float32([4, 5]))
+    assert total.tolist() == [6, 8] and product.tolist() == [8, 15]
+    assert np.shares_memory(total, donor)
+    total, product = both([2, 3], read_only(donor))
+    assert total.tolist() == [8, 11] and donor.tolist() == [6, 8]
+
+
 def test_a_memref_is_the_array_itself(compiled):
     assert compiled.fill(array := floats(2, 3), 7) is None and (array == 7).all()
     source, target = floats(3, 4)[::-1, ::2], np.zeros((2, 3), np.float32)
