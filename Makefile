@@ -18,6 +18,7 @@ lint: $(VENV)/has-dev
 
 fuzz: $(VENV)/has-test
 	$(BIN)/python -m tests.fuzz 20000
+	$(BIN)/python -m tests.fuzz.compiled 2000
 
 bench: $(VENV)/has-test
 	$(BIN)/python -m benchmarks

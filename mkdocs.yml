@@ -32,11 +32,14 @@ nav:
       - bufferization.md
       - memory.md
       - lowering.md
+      - llvm.md
+      - native.md
       - dialects.md
       - syntax.md
       - debugging.md
   - Extending:
       - tutorial.md
+      - tutorial-native.md
       - ir.md
       - conversion.md
       - plugins.md

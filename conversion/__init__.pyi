@@ -149,10 +149,12 @@ from conversion.ir.fields import (
     same_type_as as same_type_as,
 )
 from conversion.ir.file_info import (
+    FIRST_RELEASE_WITH_PROPERTIES as FIRST_RELEASE_WITH_PROPERTIES,
     FIRST_RELEASE_WITH_STRIDED as FIRST_RELEASE_WITH_STRIDED,
+    NEWEST_RELEASE as NEWEST_RELEASE,
     OLDEST_RELEASE as OLDEST_RELEASE,
 )
-from conversion.ir.floats import FLOAT_FORMATS as FLOAT_FORMATS
+from conversion.ir.floats import FLOAT_FORMATS as FLOAT_FORMATS, to_bits as to_bits
 from conversion.ir.inlining import InlinableCall as InlinableCall
 from conversion.ir.interfaces import (
     AllocationScope as AllocationScope,

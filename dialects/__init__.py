@@ -3,8 +3,8 @@
 from conversion import Lazy, Plugin
 
 _DIALECTS = """
-    affine arith async_ bufferization cf complex func gpu index linalg math memref ml_program scf
-    shape tensor ub vector
+    affine arith async_ bufferization cf complex func gpu index linalg llvm math memref ml_program
+    scf shape tensor ub vector
 """
 
 _PASSES = """
@@ -73,6 +73,17 @@ Lowering
     arith-expand                           arith:ArithExpand
     scf-forall-to-for                      scf:ScfForallToFor
     convert-scf-to-cf                      scf:ConvertScfToCf
+    convert-arith-to-llvm                  arith:ConvertArithToLLVM
+    convert-cf-to-llvm                     cf:ConvertControlFlowToLLVM
+    convert-complex-to-llvm                complex:ConvertComplexToLLVM
+    convert-func-to-llvm                   func:ConvertFuncToLLVM
+    convert-index-to-llvm                  index:ConvertIndexToLLVM
+    convert-math-to-llvm                   math:ConvertMathToLLVM
+    finalize-memref-to-llvm                memref:FinalizeMemRefToLLVM
+    convert-ub-to-llvm                     ub:ConvertUBToLLVM
+    convert-vector-to-llvm                 vector:ConvertVectorToLLVM
+    llvm-request-c-wrappers                llvm:LLVMRequestCWrappers
+    lower-to-llvm                          llvm:LowerToLLVM
 """
 """Under each heading of `--help`, the name and the path of each pass."""
 

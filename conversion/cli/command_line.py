@@ -34,6 +34,7 @@ _VALUE_MAY_FOLLOW = {
 _WHEN_ALONE = {
     "help": "",
     "run": "main",
+    "jit": "main",
     "split-input-file": CHUNK_MARKER,
     "verify-diagnostics": "all",
 }
@@ -108,6 +109,8 @@ class CommandLine:
             raise OptionError(f"--syntax takes a release from {OLDEST_RELEASE} to {NEWEST_RELEASE}")
         if not flags.o:
             raise OptionError("-o needs the name of a file")
+        if len(flags.replacements) > 1:
+            raise OptionError(f"{' and '.join(flags.replacements)} cannot be combined")
         if flags.emit_bytecode and self.tool is None:
             help = "name one, as in --with=mlir-opt"
             raise OptionError("--emit-bytecode needs a tool that writes it", help=help)

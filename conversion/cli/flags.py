@@ -30,6 +30,8 @@ class Flags(Options):
     run: str | None = option(
         default=None, help="Run @main, or this function, and write what it prints."
     )
+    jit: str | None = option(default=None, help="As --run, but compiled for this processor.")
+    emit_llvm: bool = option(default=False, help="Write LLVM IR, lowering first if need be.")
     check_passes: bool = option(
         default=False, help="Run each function before and after each pass, and compare."
     )
@@ -56,6 +58,12 @@ class Flags(Options):
     show_dialects: bool = option(default=False, help="List the dialects.")
     version: bool = option(default=False, help="Print the version.")
     help: str | None = option(default=None, help="Print this, or explain a pass.")
+
+    @property
+    def replacements(self) -> list[str]:
+        """The flags given that write something else in place of the module."""
+        given = {"--run": self.run, "--jit": self.jit, "--emit-llvm": self.emit_llvm or None}
+        return [flag for flag, value in given.items() if value is not None]
 
     @property
     def dumps(self) -> dict[str, object]:

@@ -30,6 +30,7 @@ _BY_FLAG = {
     "output_split_marker": "=MARKER",
     "verify_diagnostics": "[=only-expected]",
     "run": "[=FUNCTION]",
+    "jit": "[=FUNCTION]",
     "help": "[=PASS]",
 }
 _BY_TYPE = {"true or false": "", "an integer": "=N", "a list with commas": "=A,B"}

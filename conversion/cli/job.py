@@ -17,6 +17,7 @@ from conversion.ir.origins import Source
 from conversion.legalize.config import trace_conversions
 from conversion.passes.base import Pass
 from conversion.rewrite.patterns import PatternError
+from conversion.support.lazy import load
 from conversion.text.options import PrintOptions
 from conversion.text.parser import parse
 from conversion.text.printer import render
@@ -151,13 +152,19 @@ class Job:
     def _finish(self, module: ModuleOp) -> None:
         if self.flags.run is not None:
             self._run_program(module, self.flags.run)
+        elif self.flags.jit is not None:
+            self._run_program(module, self.flags.jit)
+        elif self.flags.emit_llvm:
+            self.output.append(load("dialects.llvm.export.module:emit_llvm")(module))
+            self._lap("Output")
         else:
             self.output.append(render(self._root(module), self.print_options))
             self._lap("Output")
 
     def _run_program(self, module: Op, function: str) -> None:
-        from conversion.interpret.calls import run_main
-
+        is_native = self.flags.jit is not None
+        home = "dialects.llvm.native.command" if is_native else "conversion.interpret.calls"
+        run_main = load(f"{home}:run_main")
         printed: list[str] = []
         self.output.append(printed)
         try:

@@ -27,7 +27,7 @@ class ToolFlags:
     def __init__(self, flags: Flags, tool: ExternalTool) -> None:
         self._flags, self._tool = flags, tool
         is_tools_syntax = flags.syntax in (None, tool.release)
-        self.may_write = flags.run is None and is_tools_syntax
+        self.may_write = not flags.replacements and is_tools_syntax
         """Whether the tool can write the result as the flags ask."""
         self.must_write = self.may_write and (flags.emit_bytecode or bool(tool.flags))
         """Whether the flags ask for something that only the tool does."""

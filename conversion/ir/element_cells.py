@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from conversion.ir.attributes import FloatAttr, IntegerAttr
 from conversion.ir.base import Type
 from conversion.ir.elements import DenseElementsAttr, ElementsAttr, scalar_literal, storage_bits
-from conversion.ir.floats import FLOAT_FORMATS, from_bits
+from conversion.ir.floats import from_bits, to_bits
 from conversion.ir.types import ComplexType, width_of
 
 Number = tuple[IntegerAttr | FloatAttr, ...]
@@ -164,16 +164,8 @@ def is_splat_of(splat: ElementsAttr, number: Number) -> bool:
 def _bits(number: IntegerAttr | FloatAttr) -> int:
     if isinstance(number, IntegerAttr):
         return number.value % (1 << width_of(number.type))
-    if number.literal.startswith("0x"):
-        return int(number.literal, 16)
-    value = number.value
-    _, exponent_bits, fraction_bits, bias, _ = FLOAT_FORMATS[number.type.name]
-    if math.isfinite(value):
-        bits = int(math.copysign(1, value) < 0) << (exponent_bits + fraction_bits)
-        if value:
-            exponent = max(math.frexp(value)[1] - 1, 1 - bias)
-            significand = int(math.ldexp(abs(value), fraction_bits - exponent))
-            bits += ((exponent + bias - 1) << fraction_bits) + significand
-        if not bits >> number.type.width and from_bits(bits, number.type) == value:
-            return bits
-    raise NoCells  # the number is out of range, or its format is not laid out as IEEE's are
+    bits, type_ = to_bits(number.literal, number.type), number.type
+    is_stated = number.literal.startswith("0x")
+    if is_stated or (not bits >> type_.width and from_bits(bits, type_) == number.value):
+        return bits
+    raise NoCells  # the number is out of range

@@ -68,6 +68,24 @@ def from_bits(bits: int, type_: FloatType) -> float:
     return -value if sign else value
 
 
+def to_bits(literal: str, type_: FloatType) -> int:
+    """The bit pattern of a literal. One out of a format's range gives bits that mean another."""
+    if literal.startswith("0x"):
+        return int(literal, 16)
+    value = literal_value(literal, type_)
+    if not math.isfinite(value):
+        return int(_special_literal(value, type_), 16)
+    _, exponent_bits, fraction_bits, bias, specials = FLOAT_FORMATS[type_.name]
+    is_negative = math.copysign(1, value) < 0 and (value or specials != "negative zero")
+    sign = bool(is_negative) << (exponent_bits + fraction_bits)
+    if not value:
+        return sign
+    exponent = max(math.frexp(value)[1] - 1, bool(fraction_bits) - bias)
+    stored_one = type_.width == 80
+    significand = int(math.ldexp(abs(value), fraction_bits - stored_one - exponent))
+    return sign + ((exponent + bias - 1 + stored_one) << fraction_bits) + significand
+
+
 def round_to(value: float, type_: FloatType) -> float:
     """The nearest value of `type_`, ties to even."""
     _, exponent_bits, fraction_bits, bias, specials = FLOAT_FORMATS[type_.name]

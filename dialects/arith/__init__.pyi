@@ -63,3 +63,7 @@ from dialects.arith.ops import (
     XOrIOp as XOrIOp,
     materialize_constant as materialize_constant,
 )
+from dialects.arith.to_llvm import (
+    ConvertArithToLLVM as ConvertArithToLLVM,
+    populate_arith_to_llvm_patterns as populate_arith_to_llvm_patterns,
+)

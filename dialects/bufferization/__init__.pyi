@@ -128,4 +128,7 @@ from dialects.bufferization.reports.passes import (
     MemoryReport as MemoryReport,
 )
 from dialects.bufferization.reports.sizes import Size as Size
+from dialects.bufferization.to_memref import (
+    populate_bufferization_to_memref_patterns as populate_bufferization_to_memref_patterns,
+)
 from dialects.memref.indices import window_key as window_key

@@ -48,10 +48,10 @@ class AssertOp(Op, name="cf.assert", effects=Effect.WRITE, format="$condition `,
     msg: Attr[str]
 
 
-class BranchOp(
-    BranchLike, name="cf.br", effects=Effect.NONE, format=f"{_edge('dest', 'values')} attr-dict"
+class UnconditionalBranch(
+    BranchLike, effects=Effect.NONE, format=f"{_edge('dest', 'values')} attr-dict"
 ):
-    """Goes to a block."""
+    """The base of `cf.br` and `llvm.br`."""
 
     dest: Successor
     values: Operands[Type] = operand(default=())
@@ -63,14 +63,13 @@ class BranchOp(
         return self.create(operands[0], (), self.attributes, (), blocks)
 
 
-class CondBranchOp(
+class ConditionalBranch(
     BranchLike,
-    name="cf.cond_br",
     effects=Effect.NONE,
     format="$condition custom<weights>($branch_weights) `,`"
     f" {_edge('true_dest', 'true_values')} `,` {_edge('false_dest', 'false_values')} attr-dict",
 ):
-    """Goes to one of two blocks."""
+    """The base of `cf.cond_br` and `llvm.cond_br`."""
 
     control_operands = 1
 
@@ -105,16 +104,17 @@ class CondBranchOp(
             self.require(any(weights), "needs a weight that is not 0")
 
 
-class SwitchOp(
+class MultiwayBranch(
     BranchLike,
-    name="cf.switch",
     effects=Effect.NONE,
     format="$flag `:` type($flag) `,` custom<cases>($default_dest, $default_values, $case_dests,"
     " $case_operands, $case_values, $case_operand_segments) attr-dict",
 ):
-    """Goes to the block of the case that equals the flag, or to the default."""
+    """The base of `cf.switch` and `llvm.switch`."""
 
     control_operands = 1
+    lists_default = True
+    """Whether the default is written as the first of the cases."""
 
     flag: Operand[IntegerType]
     default_dest: Successor
@@ -163,14 +163,17 @@ class SwitchOp(
             return block, names, types
 
         if not isinstance(state.types["flag"][0], IntegerType):
-            raise parser.error("'cf.switch' needs a flag of an integer type", state.start)
-        parser.expect("[", "default")
-        default, names, types = edge()
-        state.set_operands("default_values", names, types)
+            raise parser.error(f"'{cls.name}' needs a flag of an integer type", state.start)
+        parser.expect("[")
+        if cls.lists_default:
+            parser.expect("default")
+            default, names, types = edge()
+            state.set_operands("default_values", names, types)
+            state.successors["default_dest"] = [default]
         state.set_operands("case_operands", [], [])
-        state.successors = {"default_dest": [default], "case_dests": []}
-        flag_type, values, sizes = state.types["flag"][0], [], []
-        while parser.accept(","):
+        state.successors["case_dests"] = []
+        flag_type, values, sizes = state.types["flag"][0], list[int](), []
+        while parser.accept(",") if cls.lists_default or values else not parser.peek("]"):
             values.append(IntegerAttr.wrapping(parser.integer(), flag_type).value)
             block, names, types = edge()
             state.successors["case_dests"].append(block)
@@ -189,9 +192,21 @@ class SwitchOp(
         lines = (
             f"{printer.newline()}  {label}: {printer.successor(block)}"
             + (f"({printer.typed_values(values)})" if values else "")
-            for label, block, values in rows
+            for label, block, values in list(rows)[not self.lists_default :]
         )
         return f" [{','.join(lines)}{printer.newline()}]"
+
+
+class BranchOp(UnconditionalBranch, name="cf.br"):
+    """Goes to a block."""
+
+
+class CondBranchOp(ConditionalBranch, name="cf.cond_br"):
+    """Goes to one of two blocks."""
+
+
+class SwitchOp(MultiwayBranch, name="cf.switch"):
+    """Goes to the block of the case that equals the flag, or to the default."""
 
 
 CF = Dialect(

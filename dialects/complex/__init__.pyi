@@ -30,4 +30,8 @@ from dialects.complex.ops import (
     TanhOp as TanhOp,
     TanOp as TanOp,
 )
+from dialects.complex.to_llvm import (
+    ConvertComplexToLLVM as ConvertComplexToLLVM,
+    populate_complex_to_llvm_patterns as populate_complex_to_llvm_patterns,
+)
 from dialects.complex.to_pairs import ConvertComplexToPairs as ConvertComplexToPairs

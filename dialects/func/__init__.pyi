@@ -10,3 +10,7 @@ from dialects.func.ops import (
     FuncOp as FuncOp,
     ReturnOp as ReturnOp,
 )
+from dialects.func.to_llvm import (
+    ConvertFuncToLLVM as ConvertFuncToLLVM,
+    populate_func_to_llvm_patterns as populate_func_to_llvm_patterns,
+)

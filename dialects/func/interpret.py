@@ -55,12 +55,13 @@ def _element_text(values: Array, element: Type) -> str:
     return chr(int(values) % 256) if element is I8 else number_text(values, element)
 
 
-def _nested_text(values: Array, element: Type, depth: int) -> str:
+def nested_text(values: Array, element: Type, depth: int) -> str:
+    """The elements of a memref as the runner utilities print them, `depth` brackets deep."""
     rank = values.ndim - len(lanes_of(element))
     if not rank:
         return _element_text(values, element)
     separator = ", " + "\n" * (rank > 1) + " " * depth
-    return f"[{separator.join(_nested_text(row, element, depth + 1) for row in values)}]"
+    return f"[{separator.join(nested_text(row, element, depth + 1) for row in values)}]"
 
 
 def _print_memref(op: CallLike, run: Interpreter, with_data: bool) -> None:
@@ -75,7 +76,7 @@ def _print_memref(op: CallLike, run: Interpreter, with_data: bool) -> None:
     run.write_aside(f" strides = {list(strides)}")
     if with_data:
         values = held.read().defined("is printed")
-        text = _nested_text(values, element_of(value.type), 1)
+        text = nested_text(values, element_of(value.type), 1)
         run.write(f" data = \n{text if shape else f'[{text}]'}")
     run.write("\n")
 

@@ -28,3 +28,7 @@ from dialects.index.ops import (
     XOrOp as XOrOp,
 )
 from dialects.index.to_integer import ConvertIndexToInteger as ConvertIndexToInteger
+from dialects.index.to_llvm import (
+    ConvertIndexToLLVM as ConvertIndexToLLVM,
+    populate_index_to_llvm_patterns as populate_index_to_llvm_patterns,
+)

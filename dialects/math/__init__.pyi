@@ -47,3 +47,7 @@ from dialects.math.ops import (
     TanOp as TanOp,
     TruncOp as TruncOp,
 )
+from dialects.math.to_llvm import (
+    ConvertMathToLLVM as ConvertMathToLLVM,
+    populate_math_to_llvm_patterns as populate_math_to_llvm_patterns,
+)

@@ -38,6 +38,10 @@ from dialects.memref.ops import (
     ReallocOp as ReallocOp,
     StoreOp as StoreOp,
 )
+from dialects.memref.to_llvm import (
+    FinalizeMemRefToLLVM as FinalizeMemRefToLLVM,
+    populate_memref_to_llvm_patterns as populate_memref_to_llvm_patterns,
+)
 from dialects.memref.views import (
     CastOp as CastOp,
     CollapseShapeOp as CollapseShapeOp,

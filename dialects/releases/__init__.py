@@ -12,6 +12,7 @@ from dialects.complex.releases import SPELLINGS as _COMPLEX
 from dialects.func.releases import SPELLINGS as _FUNC
 from dialects.index.releases import SPELLINGS as _INDEX
 from dialects.linalg.releases import SPELLINGS as _LINALG
+from dialects.llvm.releases import SPELLINGS as _LLVM
 from dialects.math.releases import SPELLINGS as _MATH
 from dialects.memref.releases import SPELLINGS as _MEMREF
 from dialects.releases.builtin import SPELLINGS as _BUILTIN
@@ -32,6 +33,7 @@ SPELLINGS = Spellings(
     _FUNC,
     _INDEX,
     _LINALG,
+    _LLVM,
     _MATH,
     _MEMREF,
     _SCF,

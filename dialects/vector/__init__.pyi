@@ -61,3 +61,7 @@ from dialects.vector.ops import (
     TransferWriteOp as TransferWriteOp,
     YieldOp as YieldOp,
 )
+from dialects.vector.to_llvm import (
+    ConvertVectorToLLVM as ConvertVectorToLLVM,
+    populate_vector_to_llvm_patterns as populate_vector_to_llvm_patterns,
+)

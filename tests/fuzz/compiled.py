@@ -17,6 +17,7 @@ import conversion as c
 from conversion.interpret.check.inputs import InputMaker
 from dialects import llvm
 from tests.fuzz.families import FAMILIES
+from tests.fuzz.oracle import REFUSALS
 from tests.fuzz.programs import seeded_program
 
 NOT_NATIVE = [name for name, family in FAMILIES.items() if not family.is_native]
@@ -80,7 +81,7 @@ def main(arguments):
         try:
             complaint = disagreement(text, seed=seed)
         except c.IRError as error:
-            complaint = str(error)
+            complaint = None if REFUSALS.search(error.diagnostic.message) else str(error)
         if complaint:
             failed += 1
             options.failures.mkdir(parents=True, exist_ok=True)

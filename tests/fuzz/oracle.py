@@ -21,7 +21,7 @@ COMMAND = "conversion-opt --allow-unregistered-dialect"
 CHECKED = "--load-plugin=tests/fuzz/unknown_ops.py --check-passes"
 ALIASING = ["--load-plugin=tests/fuzz/aliasing.py", f"--{AliasToTensor.name}"]
 
-_REFUSALS = re.compile("cannot become an out-parameter|cannot be donated|no place in a workspace")
+REFUSALS = re.compile("cannot become an out-parameter|cannot be donated|no place in a workspace")
 """What a pass may answer to a valid program, rather than break a promise about its signature."""
 
 _PARTICULARS = r"^pass '.*?'|(memref|tensor)<.*|[%@]\w+|\[.*|-?\d+|: it is .*|, nor are .*"
@@ -73,7 +73,7 @@ class Oracle:
                 self._compare(module, steps)
         except IRError as error:
             headline, complaint = error.diagnostic.message, str(error)
-            if _REFUSALS.search(headline) or ("leak" in headline and self._leaks_by_rule):
+            if REFUSALS.search(headline) or ("leak" in headline and self._leaks_by_rule):
                 return None
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]

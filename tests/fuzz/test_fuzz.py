@@ -38,7 +38,8 @@ def test_every_pass_is_run_on_its_own_output():
     for seed in range(500):
         invocations = pipelines.invocations("repeated", text, seed)
         repeats |= {a[0].partition("=")[0] for a, b in pairwise(invocations) if a == b}
-    names = [each.name for each in dialects.PLUGIN.passes]
+    # The interpreter runs no llvm op, so test_compiled.py checks the passes that make them.
+    names = [each.name for each in dialects.PLUGIN.passes if "llvm" not in each.name]
     assert repeats == {f"--{name}" for name in names if not make_pass(name).is_report}
 
 

@@ -22,7 +22,7 @@ import numpy as np
 
 import conversion as c
 from conversion.interpret import Interpreter, meaning, number_text
-from conversion.ir.locations import Source
+from conversion.ir.origins import Source
 from dialects import func
 
 ELEMENTS = {
@@ -89,14 +89,14 @@ class Table:
     def __init__(self, name, text, element="i16"):
         self.name, self.text, self.element = name, text, element
 
-    def _rows(self, is_native):
+    def _rows(self, skips=None):
         """The module, its functions, and each row's op with the text that it must give."""
         lines = self.text.splitlines()
         module = c.parse(Source(_expanded(self.text, self.element), self.name), verify=False)
-        c.Rewriter().set_attributes(module, {"gpu.container_module": None if is_native else c.UNIT})
+        c.Rewriter().set_attributes(module, {"gpu.container_module": None if skips else c.UNIT})
         functions, rows = [], {}
         for function in list(module.body.entry):
-            if is_native and "not_lowered" in function.attributes:
+            if skips and skips(function):
                 c.Rewriter().erase_op(function)
             elif isinstance(function, c.FunctionLike) and function.is_public:
                 functions.append(function)
@@ -106,7 +106,7 @@ class Table:
                     if expected and number not in rows:
                         rows[number] = op, self._with_elements(expected, op)
         c.verify(module)
-        assert is_native or len(rows) == self.text.count("// => ")
+        assert skips or len(rows) == self.text.count("// => ")
         return module, functions, rows
 
     def _with_elements(self, expected, op):
@@ -121,14 +121,14 @@ class Table:
             return re.sub(r"[\d.]+", "?", str(ELEMENTS[self.element](0)))
         return str(ELEMENTS[self.element](int(match[0])))
 
-    def _outcome(self, rows, printed):
+    def outcome(self, rows, printed):
         places = (f"{self.name}:{number}: {op.name}" for number, (op, _) in rows.items())
         expected = (text for _, text in rows.values())
         return list(zip(places, expected, printed.split(END_OF_ROW)[:-1], strict=True))
 
     def interpreted(self, *passes):
         """For each row: where it is, what it must give, and what the interpreter gives."""
-        module, functions, rows = self._rows(is_native=False)
+        module, functions, rows = self._rows()
         for op, _ in rows.values():
             c.Rewriter().at(op.next).insert(c.UnregisteredOp.named("table.show").create(_shown(op)))
         names, printed = [function.symbol for function in functions], []
@@ -137,11 +137,11 @@ class Table:
             for function in module.find(c.FunctionLike):
                 if function.symbol in names:
                     Interpreter(printed.append).call(function, [])
-        return self._outcome(rows, "".join(printed))
+        return self.outcome(rows, "".join(printed))
 
-    def native(self):
-        """The same, compiled by mlir-opt and run by mlir-runner."""
-        module, functions, rows = self._rows(is_native=True)
+    def printing(self, skips):
+        """A program whose `@main` prints each row, and the rows. It lacks what `skips` picks."""
+        module, functions, rows = self._rows(skips)
         printers = {}
         for op, _ in rows.values():
             rewriter = c.Rewriter().at(op.next)
@@ -154,13 +154,15 @@ class Table:
             *(_printer(name, type_) for type_, name in printers.items()),
             f'func.func private @end_row() {{ vector.print str "{END_OF_ROW}" return }}',
             f"func.func @main() {{ {calls} return }}",
-            _DECOMPOSITION,
         ]
-        start = "module attributes {transform.with_named_sequence} {\n" + "\n".join(added)
-        lowered = _run(
-            ["mlir-opt-22", *_LOWERING.split()], c.to_text(module).replace("module {", start, 1)
-        )
-        return self._outcome(rows, _run(["mlir-runner-22", *_RUNNER_FLAGS], lowered))
+        return c.to_text(module).replace("module {", "\n".join(["module {", *added]), 1), rows
+
+    def native(self):
+        """As `interpreted`, compiled by mlir-opt and run by mlir-runner."""
+        text, rows = self.printing(lambda op: "not_lowered" in op.attributes)
+        start = f"module attributes {{transform.with_named_sequence}} {{{_DECOMPOSITION}"
+        lowered = _run(["mlir-opt-22", *_LOWERING.split()], text.replace("module {", start, 1))
+        return self.outcome(rows, _run(["mlir-runner-22", *_RUNNER_FLAGS], lowered))
 
 
 @meaning("table.show")

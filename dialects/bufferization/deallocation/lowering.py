@@ -13,20 +13,26 @@ from dialects.common.windows import Window
 from dialects.memref.ops import ReallocOp
 
 
-def _builder(op: Op, options: BufferizationOptions) -> tuple[Rewriter, ConditionBuilder]:
-    rewriter = Rewriter().at(op)
+def _builder(
+    op: Op, options: BufferizationOptions, rewriter: Rewriter | None = None
+) -> tuple[Rewriter, ConditionBuilder]:
+    rewriter = (rewriter or Rewriter()).at(op)
     return rewriter, ConditionBuilder(rewriter, options, op.name)
 
 
-def lower_clone(op: ops.CloneOp, options: BufferizationOptions) -> None:
+def lower_clone(
+    op: ops.CloneOp, options: BufferizationOptions, rewriter: Rewriter | None = None
+) -> None:
     """An allocation and a copy."""
-    rewriter, build = _builder(op, options)
+    rewriter, build = _builder(op, options, rewriter)
     rewriter.replace_op(op, [build.duplicate_as(op.input, op.result.type, ASKED_FOR)])
 
 
-def lower_dealloc(op: ops.DeallocOp, options: BufferizationOptions) -> None:
+def lower_dealloc(
+    op: ops.DeallocOp, options: BufferizationOptions, rewriter: Rewriter | None = None
+) -> None:
     """Compares addresses, so that no buffer is freed twice, and none that is retained."""
-    rewriter, build = _builder(op, options)
+    rewriter, build = _builder(op, options, rewriter)
 
     def is_among(buffer: Value, others: Iterable[tuple[Value, Condition]]) -> Condition:
         tests = [build.both(applies, build.is_same(buffer, other)) for other, applies in others]
