@@ -12,6 +12,7 @@ from dialects.bufferization.bufferize import (
     populate_materialization_patterns as populate_materialization_patterns,
 )
 from dialects.bufferization.deallocation.driver import deallocate as deallocate
+from dialects.bufferization.deallocation.lowering import expand_realloc as expand_realloc
 from dialects.bufferization.deallocation.passes import (
     BufferDeallocation as BufferDeallocation,
     BufferDeallocationPipeline as BufferDeallocationPipeline,

@@ -49,7 +49,7 @@ class OwnershipBasedBufferDeallocation(_Deallocation, name="ownership-based-buff
 
 
 class BufferDeallocationSimplification(Pass, name="buffer-deallocation-simplification"):
-    """Spare `bufferization.dealloc` the checks for aliases that are settled at compile time."""
+    """Drop the alias checks of `bufferization.dealloc` that can be decided now."""
 
     def run(self, root: Op) -> None:
         from dialects.bufferization.deallocation.simplification import simplify_deallocations

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import cache
 
-from conversion import AllocationScope, FunctionLike, Op, Rewriter, ScopeCache, ScopedOperands
+from conversion import AllocationScope, FunctionLike, Op, Rewriter
 from conversion.analysis import BufferUses, ControlFlowGraph, may_repeat
 from dialects.bufferization.optimize.allocations import local_allocations, may_be_thread_shared
-from dialects.memref.ops import AllocaOp, AllocOp, DimOp
+from dialects.memref.ops import AllocaOp, AllocOp
 
 
 def promote_to_stack(uses: BufferUses, is_small: Callable[[AllocOp], bool]) -> None:
@@ -21,28 +21,12 @@ def promote_to_stack(uses: BufferUses, is_small: Callable[[AllocOp], bool]) -> N
         return scope is not None and not may_repeat(op, scope.regions[0].entry, graph_of)
 
     small = [op for op in local_allocations(uses) if is_small(op) and runs_once(op)]
-    chosen = _without_sources_of_symbols(small, uses)
-    for op, frees in [(op, uses.of(op.result).frees) for op in chosen]:
+    for op, frees in [(op, uses.of(op.result).frees) for op in small]:
         for free in frees:
             rewriter.erase_op(free)
         rewriter.at(op).replace_op(
             op, AllocaOp.create(op.operands, [op.result.type], op.attributes)
         )
-
-
-def _without_sources_of_symbols(allocs: list[AllocOp], uses: BufferUses) -> list[AllocOp]:
-    """Below a function's top level, a `dim` is an affine symbol for an `alloc` but no `alloca`."""
-    if not allocs or not any(isinstance(op, ScopedOperands) for op in uses.order.start):
-        return allocs
-    from dialects.affine.scopes import is_valid_symbol
-
-    known: ScopeCache = {}
-
-    def gives_symbol(op: AllocOp) -> bool:
-        dims = (user for user in uses.of(op.result).users if isinstance(user, DimOp))
-        return any(is_valid_symbol(dim.result, known) for dim in dims)
-
-    return [op for op in allocs if op.parent_op is uses.order.root or not gives_symbol(op)]
 
 
 def free_early(uses: BufferUses) -> None:

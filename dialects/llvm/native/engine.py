@@ -34,7 +34,8 @@ class Code:
     def __init__(self, text: str) -> None:
         _linker()
         features = llvm.get_host_cpu_features()
-        if features.get("avx512f"):  # LLVM would vectorize with scatters, which cost more than it thinks
+        if features.get("avx512f"):
+            # LLVM would vectorize with scatters, which cost more than it estimates.
             features["prefer-no-scatter"] = True
         self._machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
             llvm.get_host_cpu_name(), features.flatten(), _OPTIMIZATION_LEVEL, "pic", "small"

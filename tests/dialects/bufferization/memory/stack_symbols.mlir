@@ -3,8 +3,10 @@
 
 // CHECK: memref.alloca() : memref<2xf32>
 // CHECK: scf.if
-// CHECK-NEXT: memref.alloc() : memref<4xf32>
+// CHECK-NEXT: memref.alloca() : memref<4xf32>
 // CHECK-NEXT: memref.alloca() : memref<8xf32>
+// CHECK-NEXT: %[[N:.*]] = arith.constant 4 : index
+// CHECK-NEXT: affine.for {{.*}} to %[[N]]
 func.func @f(%c: i1, %x: f32) {
   %c0 = arith.constant 0 : index
   %top = memref.alloc() : memref<2xf32>
