@@ -19,6 +19,8 @@ from conversion.support.graphs import components, post_order
 
 _Summary = TypeVar("_Summary")
 
+_CONTAINERS = (ArrayAttr, DictAttr)
+
 
 class CallGraph:
     """The calls among the functions in `root`."""
@@ -30,7 +32,7 @@ class CallGraph:
         self.is_alone = isinstance(root, FunctionLike)
         """Whether `root` is a single function, whose callers are then unknown."""
         self.calls: dict[FunctionLike, list[CallLike]] = {
-            op: [] for op in ops if isinstance(op, FunctionLike)
+            op: [] for op in ops if op.regions and isinstance(op, FunctionLike)
         }
         """Each function, with the direct calls of it."""
         self.referenced: dict[FunctionLike, list[Op]] = {}
@@ -122,15 +124,18 @@ class CallGraph:
                 is_stable &= summaries[function] == assumed
 
 
-def _symbols_in(attributes: Attribute) -> list[SymbolRefAttr]:
+def _symbols_in(attributes: DictAttr) -> list[SymbolRefAttr]:
     """The symbols that an op names, also inside arrays and an unknown op's properties."""
-    return [a for a in post_order([attributes], _parts) if isinstance(a, SymbolRefAttr)]
-
-
-def _parts(attribute: Attribute) -> Iterable[Attribute]:
-    if isinstance(attribute, DictAttr):
-        return attribute.values()
-    return attribute.elements if isinstance(attribute, ArrayAttr) else ()
+    found: dict[SymbolRefAttr, None] = {}
+    pending = list(attributes.values())
+    seen: set[Attribute] = set()
+    for attribute in pending:
+        if isinstance(attribute, SymbolRefAttr):
+            found[attribute] = None
+        elif isinstance(attribute, _CONTAINERS) and attribute not in seen:
+            seen.add(attribute)  # aliases can nest one container an exponential number of times
+            pending += attribute.values() if isinstance(attribute, DictAttr) else attribute.elements
+    return list(found)
 
 
 def _unknown_functions(container: Op) -> Iterator[Op]:

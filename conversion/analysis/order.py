@@ -7,8 +7,9 @@ an op can run after one with a higher position only if a loop holds both.
 import sys
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from typing import Final
 
-from conversion.ir.core import Op
+from conversion.ir.core import Op, Value
 from conversion.ir.dominance import ordered_blocks
 from conversion.ir.effects import Effect
 from conversion.ir.interfaces import ChoiceLike
@@ -18,7 +19,8 @@ from conversion.ir.types import ComplexType, FloatType, IndexType, IntegerType
 FOREVER = sys.maxsize
 """The position of what happens after the function has returned."""
 
-_SCALARS = frozenset((IntegerType, IndexType, FloatType, ComplexType))
+_SCALARS: Final = {IntegerType, IndexType, FloatType, ComplexType}
+_HARMLESS: Final = Effect.NONE
 
 
 class ProgramOrder:
@@ -84,12 +86,19 @@ def _needs_numbering(op: Op) -> bool:
         return False
     if len(op.regions) != 1 or len(op.regions[0].blocks) != 1:
         return True
-    block, harmless = op.regions[0].blocks[0], Effect.NONE
-    values, inner = [*block.arguments], block.first
+    block = op.regions[0].blocks[0]
+    inner = block.first
     while inner is not None:
-        if inner.regions or inner.effects is not harmless:
+        if inner.regions or inner.effects is not _HARMLESS:
             return True
-        values += inner.operands
-        values += inner.results
+        if not _are_scalars(inner.operands) or not _are_scalars(inner.results):
+            return True
         inner = inner.next
-    return not _SCALARS.issuperset([type(value.type) for value in values])
+    return not _are_scalars(block.arguments)
+
+
+def _are_scalars(values: tuple[Value, ...]) -> bool:
+    for value in values:  # noqa: SIM110  # twice as fast as `all`
+        if type(value.type) not in _SCALARS:
+            return False
+    return True
