@@ -1,5 +1,5 @@
-"""Rewrites of memref programs from any source: fewer copies, fewer buffers and shorter lives.
+"""Rewrites of memref programs from any source: fewer copies and buffers, and a lower peak.
 
-Each module says what must hold before its rewrite. It checks that on `BufferUses`, for all its
-candidates, before it edits anything: an analysis describes the IR as it was.
+Each module opens with the preconditions of its rewrite. It checks them on `BufferUses` for all of
+its candidates before it edits anything, because an edit makes the analysis stale.
 """

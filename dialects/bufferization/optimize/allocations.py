@@ -1,4 +1,4 @@
-"""Which allocations the rewrites may move or merge, and how those run on each function."""
+"""Shared by the rewrites: which allocations may be moved or merged, and the loop over functions."""
 
 from collections.abc import Callable
 
@@ -25,14 +25,14 @@ from dialects.memref.ops import (
 )
 from dialects.memref.view_types import is_row_major
 
-_KEEP_ALL = (CastOp, CollapseShapeOp, ExpandShapeOp)
+_WHOLE_VIEWS = (CastOp, CollapseShapeOp, ExpandShapeOp)
 
 _THREAD_SHARED_SPACE = 3
 """Workgroup memory, as NVVM and ROCDL number it."""
 
 
 def transform_functions(root: Op, *steps: Callable[[BufferUses], None]) -> None:
-    """Runs the steps on each function. None may add or remove a call."""
+    """Runs the steps on each function, callees first. No step may add or remove a call."""
     callees = CalleeEffects(get_analysis(CallGraph, root))
     with transaction():
         for function in callees.calls.bodies():
@@ -41,7 +41,7 @@ def transform_functions(root: Op, *steps: Callable[[BufferUses], None]) -> None:
 
 
 def local_allocations(uses: BufferUses) -> list[AllocOp]:
-    """The allocations whose every use is known, and that nobody asked to manage themselves."""
+    """The allocations whose every use is known, and that are not marked for manual deallocation."""
     return [
         op
         for op in uses.order.start
@@ -53,7 +53,7 @@ def local_allocations(uses: BufferUses) -> list[AllocOp]:
 
 
 def has_plain_layout(type_: MemRefType) -> bool:
-    """Whether it is row-major. What the options call a memory space is known to be no layout."""
+    """Whether it is row-major. An unknown attribute may be a layout, unless the options set it."""
     is_chosen = type_.memory_space is current_options().memory_space
     return is_row_major(type_) or (is_chosen and type_.layout is None)
 
@@ -61,8 +61,8 @@ def has_plain_layout(type_: MemRefType) -> bool:
 def may_be_thread_shared(op: AllocOp) -> bool:
     """Whether other threads may see the buffer, and still use it after this one is done with it.
 
-    That takes a memory space. A numbered one, or the one that the options give all buffers, counts
-    only if it is that of workgroups, or if the code may be a kernel.
+    The default and private memory spaces are never shared. A numbered space, or the one that the
+    options set, is shared if it is workgroup memory or the code may be a kernel. Any other may be.
     """
     space = op.result.type.memory_space
     if space is None or "<private>" in str(space):
@@ -76,8 +76,8 @@ def may_be_thread_shared(op: AllocOp) -> bool:
 
 
 def whole_allocation(buffer: Value) -> AllocOp | None:
-    """The allocation of which `buffer` shows all elements, in their order."""
-    while isinstance(view := buffer.owner, (*_KEEP_ALL, ReinterpretCastOp)):
+    """The allocation, if `buffer` is one or is a view of all its elements in the same order."""
+    while isinstance(view := buffer.owner, (*_WHOLE_VIEWS, ReinterpretCastOp)):
         source, result = view.source.type, view.result.type
         if isinstance(view, ReinterpretCastOp):
             is_plain = all(isinstance(t, MemRefType) and t.layout is None for t in (source, result))

@@ -1,12 +1,12 @@
-"""Packs the buffers of a block into as few arenas as its peak allows.
+"""Packs the buffers of a block into as few arenas as possible without raising its peak.
 
-An arena is held from its first buffer's first use to the last use of all. If that would raise the
-peak at some step, as beside a result or a call, it gives way:
+An arena stays allocated from the first use of any of its buffers to the last. If that would raise
+the peak at some step, say where a result or a callee needs memory too, there are two remedies:
 
-- If leaving out one buffer at each of its fullest steps makes it small enough, those stay out. They
-  are of one size and apart in time, so the pool can give them one slot, which may be the result's.
-- Otherwise it is cut at that step. The buffers that live there stay out, and those before and after
-  it are tried again.
+- Shrink it, by leaving out one buffer at each of its fullest steps. Those buffers have one size and
+  disjoint live ranges, so the pool can give them one slot, possibly that of the result.
+- If that is not enough, split it at that step. The buffers that are live there stay out, and those
+  before and after it are packed separately.
 """
 
 from collections import Counter
@@ -19,10 +19,10 @@ from dialects.bufferization.optimize.packing import ArenaLayout, can_be_packed
 from dialects.bufferization.optimize.sizes import Bytes, Extent
 
 _TOLERANCE = 32
-"""An arena may raise the peak by one part in so many where it is not full."""
+"""An arena's unused bytes may raise the peak by 1/32."""
 
-_MOST_GAPS = 6
-"""An arena is cut too if its gaps add more than one part in so many to its size."""
+_MOST_FRAGMENTATION = 6
+"""An arena is also split if fragmentation adds more than 1/6 to its size."""
 
 _MOST_TRIES = 32
 
@@ -59,19 +59,19 @@ class _Packer:
         used = self._used(members)
         most = max(used.values())
         excess = {step: most - n - self.spare[step] for step, n in used.items()}
-        crowded = [step for step, n in excess.items() if n > 0]
-        if not crowded:
+        over_peak = [step for step, n in excess.items() if n > 0]
+        if not over_peak:
             ranges = {each.alloc: (each.first, each.last) for each in members}
             layout = ArenaLayout(ranges, self.alignment, members[0].buffer.type.memory_space)
-            if layout.size <= most + most // _MOST_GAPS:
+            if layout.size <= most + most // _MOST_FRAGMENTATION:
                 yield members, layout
                 return
-            crowded = [step for step, n in used.items() if n == most]
+            over_peak = [step for step, n in used.items() if n == most]
         elif left_out := self._one_at_each_fullest_step(members, used, max(excess.values())):
             yield from self.arenas([each for each in members if each not in left_out], tries - 1)
             return
         middle = (min(used) + max(used)) / 2
-        cut = self.demand.steps[min(crowded, key=lambda step: abs(step - middle))]
+        cut = self.demand.steps[min(over_peak, key=lambda step: abs(step - middle))]
         yield from self.arenas([each for each in members if each.last < cut], tries - 1)
         yield from self.arenas([each for each in members if each.first > cut], tries - 1)
 
@@ -82,35 +82,35 @@ class _Packer:
         return range(self.demand.step_at(member.first), self.demand.step_at(member.last) + 1)
 
     def _used(self, members: Sequence[Temporary]) -> dict[int, int]:
-        """For each step of their arena's life, the bytes of the members that are live."""
+        """For each step of their arena's lifetime, the bytes of the members that are live."""
         changes = Counter[int]()
         for each in members:
             steps, size = self._steps(each), self._size(each)
             changes[steps.start] += size
             changes[steps.stop] -= size
-        life = range(min(changes), max(changes))
-        return dict(zip(life, accumulate(changes[step] for step in life), strict=True))
+        lifetime = range(min(changes), max(changes))
+        return dict(zip(lifetime, accumulate(changes[step] for step in lifetime), strict=True))
 
     def _one_at_each_fullest_step(
         self, members: Sequence[Temporary], used: dict[int, int], excess: int
     ) -> set[Temporary]:
-        """Members without which the arena is `excess` bytes smaller; none if there are no such."""
+        """Members to leave out so that the arena shrinks by `excess` bytes. Empty if none do."""
         size = min((n for n in map(self._size, members) if n >= excess), default=None)
-        lives = {each: self._steps(each) for each in members if self._size(each) == size}
-        pending = sorted(lives, key=lambda each: -lives[each].start)
+        live_ranges = {each: self._steps(each) for each in members if self._size(each) == size}
+        pending = sorted(live_ranges, key=lambda each: -live_ranges[each].start)
         chosen, free_from, allowed = set[Temporary](), 0, max(used.values()) - excess
         for step in (step for step, n in used.items() if n > allowed):
             if step < free_from:
                 continue
             started = []
-            while pending and lives[pending[-1]].start <= step:
+            while pending and live_ranges[pending[-1]].start <= step:
                 started.append(pending.pop())
-            live = [each for each in started if step in lives[each]]
-            live = [each for each in live if lives[each].start >= free_from]
+            live = [each for each in started if step in live_ranges[each]]
+            live = [each for each in live if live_ranges[each].start >= free_from]
             if not live:
                 return set()
-            chosen.add(longest := max(live, key=lambda each: lives[each].stop))
-            free_from = lives[longest].stop
+            chosen.add(longest := max(live, key=lambda each: live_ranges[each].stop))
+            free_from = live_ranges[longest].stop
         return chosen
 
 

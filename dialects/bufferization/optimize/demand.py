@@ -1,11 +1,12 @@
-"""How much heap memory each block of a function needs, step by step.
+"""Memory pressure: how much heap each block of a function needs, step by step.
 
-A *step* is an op at which a buffer's life starts, or which allocates inside itself, as a call or a
-loop may. A buffer lives from its first use to its last, and so covers a range of steps.
+A *step* is an op at which a buffer's live range starts, or which allocates inside itself, as a call
+or a loop may. A buffer is live from its first use to its last, and so covers a range of steps.
+Dynamic sizes are estimated in two *scenarios*, with small and with large values (see `sizes`).
 
-Memory inside a branch or an unknown callee may never be asked for. So a peak is known twice: what
-is `certain` to be reached, and what is `possible`. Memory that is held idle may fill up to the
-first, and must leave room for the second.
+A branch may not be taken, and a callee may be unknown, so a peak has a lower bound, `certain`, and
+an upper bound, `possible`. An idle buffer may stay allocated only if it and the upper bound of that
+step fit within the lower bound of the whole block.
 """
 
 from __future__ import annotations
@@ -45,8 +46,10 @@ class Peak(NamedTuple):
     possible: Bytes = NO_BYTES
 
     def without(self, temporaries: Sequence[Temporary]) -> Peak:
-        """The peak once these, which are live at it, are someone else's."""
-        return Peak(less(self.certain, temporaries), less(self.possible, temporaries))
+        """The peak after these, which are live at it, have moved to an outer block or a caller."""
+        return Peak(
+            bytes_without(self.certain, temporaries), bytes_without(self.possible, temporaries)
+        )
 
 
 class Temporary:
@@ -70,20 +73,20 @@ class Temporary:
         """Its live range, in positions of the `ProgramOrder`."""
         self.is_local = is_local
 
-    def living(self, first: int, last: int) -> Temporary:
+    def with_live_range(self, first: int, last: int) -> Temporary:
         """The same buffer with another live range."""
         return Temporary(self.buffer, self.extent, self.first_user, first, last, self.is_local)
 
     @property
     def alloc(self) -> AllocOp:
-        """Its allocation, which the caller knows it to have."""
+        """Its `memref.alloc`. Only for a temporary that is the result of one."""
         op = self.buffer.owner
         assert isinstance(op, AllocOp)
         return op
 
 
 class BlockDemand(Memoizing):
-    """The temporaries of one block, and what its ops need inside themselves."""
+    """The temporaries of one block. `inner` has the peak of each call or op with regions."""
 
     def __init__(
         self, temporaries: list[Temporary], inner: dict[Op, Peak], order: ProgramOrder
@@ -92,7 +95,7 @@ class BlockDemand(Memoizing):
         self.steps = sorted({*(t.first for t in temporaries), *map(order.start.__getitem__, inner)})
         sizes = (*(t.bytes for t in temporaries), *(peak.possible for peak in inner.values()))
         self.scenarios = range(len(NO_BYTES) if any(size[0] != size[-1] for size in sizes) else 1)
-        """The indices into `Bytes` that differ."""
+        """The indices into `Bytes` to consider: only the first, if all sizes are static."""
         self.live = [self.profile(temporaries, scenario) for scenario in self.scenarios]
         """For each scenario and step, the bytes of the live temporaries."""
 
@@ -110,7 +113,7 @@ class BlockDemand(Memoizing):
         return list(accumulate(changes[:-1]))
 
     def needed(self, scenario: int, is_certain: bool = False) -> list[int]:
-        """For each step, the live bytes and those inside its op."""
+        """For each step, the live bytes plus the peak inside the step's op."""
         totals = list(self.live[scenario if scenario in self.scenarios else 0])
         for op, peak in self.inner.items():
             totals[self.step_at(self.order.start[op])] += (
@@ -118,14 +121,14 @@ class BlockDemand(Memoizing):
             )[scenario]
         return totals
 
-    def room_inside(self, op: Op, limit: Bytes) -> Bytes:
-        """What one of the `inner` ops may take, if the block may take `limit`."""
+    def budget_inside(self, op: Op, limit: Bytes) -> Bytes:
+        """The bytes left for one of the `inner` ops, if the whole block may use `limit`."""
         step, last = self.step_at(self.order.start[op]), self.scenarios[-1]
         return tuple(max(size - self.live[min(s, last)][step], 0) for s, size in enumerate(limit))
 
     @memoized
     def peak(self) -> Peak:
-        """That of the whole block."""
+        """The peak of the whole block."""
         certain, possible = (
             tuple(
                 max(self.needed(scenario, is_certain), default=0)
@@ -137,7 +140,7 @@ class BlockDemand(Memoizing):
 
 
 class MemoryDemand(Memoizing):
-    """The demand of each block of one function that has any. `callees` has the known peaks."""
+    """The demand of each block of one function that allocates. `callees` has callees' peaks."""
 
     def __init__(self, uses: BufferUses, callees: Mapping[Op, Peak]) -> None:
         self.uses, self.order, self._callees = uses, uses.order, callees
@@ -200,12 +203,12 @@ class MemoryDemand(Memoizing):
         if isinstance(op, AllocOp) and may_be_thread_shared(op):
             last = self._barrier_after(last, block)
         extent = self.extents.of(buffer)
-        # A result counts among what its op needs inside, until that has run.
+        # Until a call or a loop has finished, its results are counted in its inner peak.
         first = order.start[first_user] if isinstance(op, AllocOp) else order.finish(op) + 1
         return Temporary(buffer, extent, first_user, first, last, found.is_local)
 
     def _barrier_after(self, position: int, block: Block) -> int:
-        """Until where other threads may use what this one is done with at `position`."""
+        """The next barrier or the end of the block: until then, other threads may use a buffer."""
         barriers = self._barriers.get(block, [])
         index = bisect_right(barriers, position)
         return (
@@ -223,8 +226,8 @@ class MemoryDemand(Memoizing):
         return barriers
 
 
-def less(size: Bytes, temporaries: Iterable[Temporary]) -> Bytes:
-    """What is left of `size` without these."""
+def bytes_without(size: Bytes, temporaries: Iterable[Temporary]) -> Bytes:
+    """`size` minus the bytes of the temporaries, and at least 0."""
     for temporary in temporaries:
         size = tuple(map(sub, size, temporary.bytes))
     return tuple(max(each, 0) for each in size)

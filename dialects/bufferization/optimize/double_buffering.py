@@ -1,13 +1,13 @@
-"""A loop that yields a new buffer in each iteration takes turns between two instead.
+"""Double buffering: a loop that yields a new buffer in each iteration alternates between two.
 
-If the iter_arg is dead before the new buffer is first used, one buffer is enough. What must hold:
+If the iter_arg is dead before the new buffer is first used, one buffer is enough. Preconditions:
 
-1. The new buffer is a tensor's, so nobody relies on its address. It is yielded whole and once, and
-   gets no other name.
-2. The iter_arg gets no other name either, so it is dead when the iteration ends.
-3. The initial buffer has the same sizes, and its elements are needed no more. Otherwise the loop
-   starts from a copy of it.
-4. Holding the buffers throughout does not raise the function's peak.
+1. Bufferization allocated the new buffer, so nothing relies on its address. It is yielded whole and
+   once, and does not escape otherwise.
+2. The iter_arg does not escape, so it is dead when the iteration ends.
+3. The initial buffer has the same sizes, and its contents are dead after the loop. Otherwise the
+   loop starts from a copy of it.
+4. Keeping the buffers allocated for the whole loop does not raise the function's peak.
 """
 
 from collections import Counter
@@ -36,7 +36,7 @@ from dialects.bufferization.optimize.allocations import (
     whole_allocation,
 )
 from dialects.bufferization.optimize.demand import BlockDemand, MemoryDemand, Peak, Temporary
-from dialects.bufferization.optimize.iter_args import carry_more, drop_unchanged, rings_of
+from dialects.bufferization.optimize.iter_args import add_iter_args, argument_chains, drop_unchanged
 from dialects.bufferization.optimize.sizes import NEGLIGIBLE, NO_BYTES, Bytes
 from dialects.memref.indices import have_same_sizes
 from dialects.memref.ops import AllocOp, CopyOp
@@ -59,18 +59,18 @@ def double_buffer(
     uses: BufferUses,
     options: BufferizationOptions,
     peaks: Mapping[Op, Peak],
-    at_any_cost: bool = False,
+    ignores_peak: bool = False,
 ) -> None:
-    """Rewrites the loops of one function. With `at_any_cost`, rule 4 is waived."""
+    """Rewrites the loops of one function. With `ignores_peak`, precondition 4 is not checked."""
     loops = [op for op in uses.order.end if isinstance(op, LoopLike)]
     if not (loops := [loop for loop in loops if any(map(is_buffer, loop.results))]):
         return
     demand, chosen = MemoryDemand(uses, peaks), dict[LoopLike, list[_Carried]]()
     budgets = _Budgets(demand)
-    for loop in reversed(loops):  # outer loops spend their share first
+    for loop in reversed(loops):  # outer loops use the budget first
         if body := demand.blocks.get(loop.regions[-1].entry):
             found = _candidates(loop, demand, body)
-            chosen[loop] = found if at_any_cost else budgets.affordable(found, loop, body)
+            chosen[loop] = found if ignores_peak else budgets.within_budget(found, loop, body)
     for loop, carried in reversed(chosen.items()):
         if carried:
             _rewrite(loop, carried, options)
@@ -79,26 +79,26 @@ def double_buffer(
 def _candidates(loop: LoopLike, demand: MemoryDemand, body: BlockDemand) -> list[_Carried]:
     uses, last = demand.uses, loop.regions[-1]
     end, temporaries = last.entry.terminator, {each.buffer.owner: each for each in body.temporaries}
-    passings = (loop.initial_values, *map(loop.passed_on, loop.regions))
-    passed = Counter(uses.base(v) for values in passings for v in values if is_buffer(v))
+    forwarded = (loop.initial_values, *map(loop.passed_on, loop.regions))
+    passed = Counter(uses.base(v) for values in forwarded for v in values if is_buffer(v))
 
     def is_only_passed(buffer: Value, by: Op) -> bool:
         found = uses.of(buffer)
         return passed[buffer] == 1 and found.escapes == [by] and not (found.captures or found.frees)
 
     carried, skipped = [], loop.induction_variables
-    columns = rings_of(loop), loop.initial_values, loop.passed_on(last)
-    for position, (ring, initial, yielded) in enumerate(zip(*columns, strict=True)):
+    columns = argument_chains(loop), loop.initial_values, loop.passed_on(last)
+    for position, (chain, initial, yielded) in enumerate(zip(*columns, strict=True)):
         alloc = whole_allocation(yielded)
-        if alloc not in temporaries or len(ring) < len(loop.regions) or not _is_plain(alloc):
+        if alloc not in temporaries or len(chain) < len(loop.regions) or not _is_replaceable(alloc):
             continue
-        if not isinstance(ring[-1].type, MemRefType):
+        if not isinstance(chain[-1].type, MemRefType):
             continue
-        new, argument = temporaries[alloc], expect(ring[-1], MemRefType)
+        new, argument = temporaries[alloc], expect(chain[-1], MemRefType)
         found = uses.of(argument)
         if (
             is_only_passed(new.buffer, end)
-            and all(is_only_passed(each, each.block.terminator) for each in ring[:-1])
+            and all(is_only_passed(each, each.block.terminator) for each in chain[:-1])
             and found.is_local
             and not found.frees
             and argument.type is initial.type
@@ -113,17 +113,17 @@ def _candidates(loop: LoopLike, demand: MemoryDemand, body: BlockDemand) -> list
             owns_initial = (
                 start.block is loop.parent
                 and is_only_passed(start, loop)
-                and _is_given_up(start, loop, loop.results[ring[-1].index - skipped], uses)
+                and _may_overwrite(start, loop, loop.results[chain[-1].index - skipped], uses)
             )
             carried.append(_Carried(position, old, new, owns_initial))
     return carried
 
 
-def _is_given_up(start: Value, loop: LoopLike, result: Value, uses: BufferUses) -> bool:
-    """Whether it is a buffer that dies at the loop, or an argument that only awaits the result."""
+def _may_overwrite(start: Value, loop: LoopLike, result: Value, uses: BufferUses) -> bool:
+    """Whether `start` dies at the loop, or is an argument that `result` is next copied into."""
     users, function = uses.of(start).users, uses.order.root
     if isinstance(start.owner, AllocOp):
-        return _is_plain(start.owner) and users[-1] is loop
+        return _is_replaceable(start.owner) and users[-1] is loop
     if not uses.is_argument(start) or not isinstance(function, FunctionLike):
         return False
     copy, found = users[-1], uses.of(result)
@@ -137,7 +137,7 @@ def _is_given_up(start: Value, loop: LoopLike, result: Value, uses: BufferUses) 
     )
 
 
-def _is_plain(op: AllocOp | None) -> bool:
+def _is_replaceable(op: AllocOp | None) -> bool:
     if op is None or op.origin.note is not ALLOCATED_BY_PASS:
         return False
     return has_plain_layout(op.result.type) and not may_be_thread_shared(op)
@@ -154,22 +154,23 @@ class _Budgets:
         if block not in self._limits:
             op, budget = block.parent_op, NO_BYTES
             if op is not None and (outer := self._around(op)) and op in outer.inner:
-                budget = outer.room_inside(op, self._limit(op.block))
+                budget = outer.budget_inside(op, self._limit(op.block))
             self._limits[block] = tuple(map(max, self.demand.blocks[block].peak.certain, budget))
         return self._limits[block]
 
     def _around(self, op: Op) -> BlockDemand | None:
         return None if op is self.uses.order.root else self.demand.blocks.get(op.block)
 
-    def affordable(
+    def within_budget(
         self, carried: Sequence[_Carried], loop: LoopLike, body: BlockDemand
     ) -> list[_Carried]:
-        """All that are tiny, and the others if there is room for them all."""
+        """The tiny buffers, and the others too if all of them fit the budget."""
         tiny = [each for each in carried if each.new.bytes[-1] <= NEGLIGIBLE]
         large = [
             each
             for each in carried
-            if each.new.bytes[-1] > NEGLIGIBLE and (each.owns_initial or self._outlives(each, loop))
+            if each.new.bytes[-1] > NEGLIGIBLE
+            and (each.owns_initial or self._initial_outlives_loop(each, loop))
         ]
         if not large:
             return tiny
@@ -187,8 +188,8 @@ class _Budgets:
         self._limits[block] = tuple(map(min, others, body.peak.certain))
         return tiny + large
 
-    def _outlives(self, carried: _Carried, loop: LoopLike) -> bool:
-        """Whether the initial buffer stays anyway. One that the loop would free is not copied."""
+    def _initial_outlives_loop(self, carried: _Carried, loop: LoopLike) -> bool:
+        """Whether the initial buffer outlives the loop. If not, a copy of it would add memory."""
         uses = self.uses
         base = uses.base(loop.initial_values[carried.position])
         if uses.is_argument(base) or uses.is_constant(base):
@@ -212,7 +213,7 @@ def _rewrite(loop: LoopLike, carried: Sequence[_Carried], options: Bufferization
     arguments: list[Value] = []
     if spares:
         swapped = [each.old.buffer for each in carried if each.needs_two]
-        loop, arguments = carry_more(loop, spares, swapped, rewriter)
+        loop, arguments = add_iter_args(loop, spares, swapped, rewriter)
     end, unused = loop.regions[-1].entry.terminator, iter(arguments)
     assert isinstance(end, Terminator)
     yielded = list(end.operands)
@@ -231,16 +232,16 @@ def _rewrite(loop: LoopLike, carried: Sequence[_Carried], options: Bufferization
 def copy_between_iterations(
     loop: LoopLike, arguments: Sequence[Value], options: BufferizationOptions
 ) -> None:
-    """Makes iter_args of static size take turns between two buffers from outside, by copying.
+    """Double-buffers iter_args of static size, at the cost of a copy in each iteration.
 
-    It needs none of the rules: whatever is yielded goes to the buffer that is not in use.
+    It has no preconditions: whatever is yielded is copied to the buffer that is not in use.
     """
     rewriter, spares = Rewriter(), list[Value]()
     build = BufferBuilder(rewriter.at(loop), options, loop.name)
     for type_ in (argument.type for argument in arguments for _ in range(2)):
         assert isinstance(type_, MemRefType)
         spares.append(build.cast(build.allocate(type_.with_layout(None)), type_))
-    loop, added = carry_more(loop, spares, spares, rewriter)
+    loop, added = add_iter_args(loop, spares, spares, rewriter)
     end = loop.regions[-1].entry.terminator
     assert isinstance(end, Terminator)
     yielded = list(end.operands[: -len(added)])

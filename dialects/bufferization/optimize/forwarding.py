@@ -1,17 +1,17 @@
-"""A buffer that is computed and then copied into a window of another is computed there instead.
+"""Copy forwarding: a buffer that is computed and then copied to a subview is computed there.
 
-What must hold, for a copy from the buffer S to the window W of the buffer D:
+Preconditions, for a copy from the buffer S to the window W of the buffer D:
 
 1. S is a local allocation in the block of the copy, and is not written after the copy.
-2. D is an allocation that has not escaped by the end of S's life, or a writable argument.
+2. D is an allocation that has not escaped by S's last use, or a writable argument.
 3. From S's first use to the copy, nothing else reads or writes W. That first use may read W, if it
    reads each element only to write the same element of S.
 4. From the copy to S's last use, nothing writes W.
-5. All users of S take W's layout (see `relayout`), and W can be made where S is.
-6. Allocating D that much earlier does not raise the peak of the block.
+5. All users of S accept W's layout (see `relayout`), and W can be hoisted to S's allocation.
+6. Allocating D that much earlier does not raise the peak of the block (see `merging`).
 
-Copies are decided last to first, so that D's own fate is known. If D is forwarded too, S must
-also live within the span for which rules 3 and 4 were shown for D.
+Copies are decided last to first, so it is known whether D is itself forwarded. If it is, S's live
+range must also lie within the span for which 3 and 4 were shown for D.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -29,7 +29,7 @@ from dialects.bufferization.interface.builder.buffers import (
 from dialects.bufferization.interface.motion import ops_to_hoist
 from dialects.bufferization.optimize.allocations import has_plain_layout, may_be_thread_shared
 from dialects.bufferization.optimize.demand import Peak
-from dialects.bufferization.optimize.merging import raising_the_peak
+from dialects.bufferization.optimize.merging import sources_that_raise_peak
 from dialects.bufferization.optimize.relayout import apply_relayout, plan_relayout
 from dialects.linalg.structured import StructuredOp
 from dialects.memref import ops
@@ -42,14 +42,14 @@ Reshape = ops.CollapseShapeOp | ops.ExpandShapeOp
 
 
 class _Span(NamedTuple):
-    """The positions between which nothing disturbs a window."""
+    """The positions between which no other access conflicts with a window."""
 
     earliest: int = 0
     latest: int = FOREVER
 
 
 def forward_copies(uses: BufferUses, pieces: Collection[Value], peaks: Mapping[Op, Peak]) -> None:
-    """Removes the copies into windows whose source can live there from the start.
+    """Removes the copies into windows whose source can be computed in the window.
 
     `pieces` are windows that nothing touches before their copy, and `peaks` are those of callees.
     """
@@ -60,19 +60,19 @@ def forward_copies(uses: BufferUses, pieces: Collection[Value], peaks: Mapping[O
         and (isinstance(op.target.owner, ops.SubViewOp) or _fills_argument(op, uses))
     ]
     planner = _Planner(uses, pieces, {uses.base(copy.target) for copy in copies})
-    admitted = {_source_of(copy)[0]: copy for copy in reversed(copies) if planner.admits(copy)}
-    hosts = {source: uses.base(copy.target) for source, copy in admitted.items()}
-    refused = raising_the_peak(hosts, uses, peaks)
+    accepted = {_source_of(copy)[0]: copy for copy in reversed(copies) if planner.try_forward(copy)}
+    destinations = {source: uses.base(copy.target) for source, copy in accepted.items()}
+    rejected = sources_that_raise_peak(destinations, uses, peaks)
     rewriter = Rewriter()
     for copy in filter(_copies_onto_itself, copies):
         rewriter.erase_op(copy)
-    for source, copy in admitted.items():
-        if source not in refused:
+    for source, copy in accepted.items():
+        if source not in rejected:
             _forward(copy, rewriter)
 
 
 def _copies_onto_itself(copy: ops.CopyOp) -> bool:
-    """Reshapes keep the order of the elements, and so does a slice that drops dimensions."""
+    """It looks through reshapes and rank-reducing subviews, which keep the elements' order."""
     window = copy.target.owner
     return isinstance(window, ops.SubViewOp) and is_window_of(
         _source_of(copy)[0], window.source, window.window
@@ -101,63 +101,65 @@ class _Planner:
         self.uses, self.order = uses, uses.order
         self.pieces, self.destinations = pieces, destinations
         self.spans: dict[Value, _Span] = {}
-        """For each buffer that is forwarded, how long it may live."""
-        self.guests: dict[Value, list[Subset]] = {}
+        """For each forwarded buffer, the span that its live range must stay within."""
+        self.forwarded_windows: dict[Value, list[Subset]] = {}
         """For each destination, the windows that are forwarded into."""
         self.subsets: dict[Value, Subset] = {}
 
-    def admits(self, copy: ops.CopyOp) -> bool:
-        """Checks rules 1 to 4, and notes the copy as forwarded if they hold."""
+    def try_forward(self, copy: ops.CopyOp) -> bool:
+        """Checks preconditions 1 to 4, and records the copy as forwarded if they hold."""
         uses, position = self.uses, self.order.start[copy]
-        (source, _), whole = _source_of(copy), uses.base(copy.target)
-        is_beside = isinstance(source.owner, ops.AllocOp) and source.block is copy.parent
-        if not is_beside or source is whole or source in self.spans or is_marked_manual(source):
+        (source, _), destination = _source_of(copy), uses.base(copy.target)
+        if not isinstance(source.owner, ops.AllocOp) or source.block is not copy.parent:
             return False
-        if isinstance(source.owner, ops.AllocOp) and may_be_thread_shared(source.owner):
+        if source is destination or source in self.spans:
+            return False
+        if is_marked_manual(source) or may_be_thread_shared(source.owner):
             return False
         found = uses.of(source)
         is_final = not found.writes or self.order.start[found.writes[-1]] < position
         if not is_final or not found.is_local or found.frees:
             return False
-        if not (is_allocation(whole) or uses.is_exclusive(whole)):
+        if not (is_allocation(destination) or uses.is_exclusive(destination)):
             return False
         first, last = uses.live_range(source)
         # A buffer that others are forwarded into may have to live as long as those do.
         wanted = _Span() if source in self.destinations else _Span(first, last)
-        span = self._undisturbed(copy, whole, wanted)
+        span = self._conflict_free_span(copy, destination, wanted)
         if span.earliest > first or span.latest < last:
             return False
         self.spans[source] = span
-        self.guests.setdefault(whole, []).append(self._subset(copy.target))
+        self.forwarded_windows.setdefault(destination, []).append(self._subset(copy.target))
         return True
 
-    def _undisturbed(self, copy: ops.CopyOp, whole: Value, wanted: _Span) -> _Span:
-        """As much of `wanted` around the copy as is certainly free of other accesses."""
-        order, found, outer = self.order, self.uses.of(whole), self.spans.get(whole, _Span())
+    def _conflict_free_span(self, copy: ops.CopyOp, destination: Value, wanted: _Span) -> _Span:
+        """The part of `wanted` around the copy that has no conflicting access."""
+        order, found = self.order, self.uses.of(destination)
+        outer = self.spans.get(destination, _Span())
         position, window = order.start[copy], self._subset(copy.target)
         earliest, latest = max(wanted.earliest, outer.earliest), min(wanted.latest, outer.latest)
-        definition = whole.owner if isinstance(whole.owner, Op) else order.root
+        definition = destination.owner if isinstance(destination.owner, Op) else order.root
         for op in (*found.escapes[:1], *found.captures[:1], *found.frees[:1]):
             is_early = order.start[op] <= order.last_position(copy, definition)
             latest = -1 if is_early else min(latest, order.start[op] - 1)
         if copy.target not in self.pieces:
             between = order.between(found.users, earliest, position - 1)
             before = map(found.users.__getitem__, reversed(between))
-            if reader := self._first_touching(before, whole, window):
+            if reader := self._first_overlapping(before, destination, window):
                 is_harmless = self._updates_elementwise(reader, copy)
                 earliest = order.start[reader] if is_harmless else order.finish(reader) + 1
         if latest > position:
-            guests = self.guests.get(whole, ())
-            if len(guests) > _MOST_COMPARISONS or not all(map(window.is_apart_from, guests)):
-                latest = position  # such a guest is written long before its own copy
+            others = self.forwarded_windows.get(destination, ())
+            if len(others) > _MOST_COMPARISONS or not all(map(window.is_apart_from, others)):
+                latest = position  # a forwarded window is written before its own copy
             after = map(found.writes.__getitem__, order.between(found.writes, position + 1, latest))
-            if writer := self._first_touching(after, whole, window):
+            if writer := self._first_overlapping(after, destination, window):
                 latest = order.start[writer] - 1
         return _Span(earliest, latest)
 
     def _updates_elementwise(self, op: Op, copy: ops.CopyOp) -> bool:
         """Whether `op` is the first use of the copy's source, and could as well write its input."""
-        source, whole = copy.source, self.uses.base(copy.target)
+        source, destination = copy.source, self.uses.base(copy.target)
         if not isinstance(op, StructuredOp) or op.parent is not copy.parent:
             return False
         if list(op.operands[op.input_count :]) != [source] or source in op.operands[:-1]:
@@ -170,16 +172,18 @@ class _Planner:
             and all(
                 indexing is written and is_same_view(value, copy.target)
                 for value, indexing in zip(op.operands, read, strict=False)
-                if is_buffer(value) and self.uses.base(value) is whole
+                if is_buffer(value) and self.uses.base(value) is destination
             )
         )
 
-    def _first_touching(self, users: Iterable[Op], whole: Value, window: Subset) -> Op | None:
+    def _first_overlapping(
+        self, users: Iterable[Op], destination: Value, window: Subset
+    ) -> Op | None:
         for count, op in enumerate(users):
             views = (
                 value
                 for value in op.operands
-                if is_buffer(value) and self.uses.base(value) is whole
+                if is_buffer(value) and self.uses.base(value) is destination
             )
             if count == _MOST_COMPARISONS or not all(
                 window.is_apart_from(self._subset(v)) for v in views
@@ -208,7 +212,7 @@ class _Planner:
 
 
 def _forward(copy: ops.CopyOp, rewriter: Rewriter) -> None:
-    """Checks rule 5, on the IR as the later copies have left it, and rewrites."""
+    """Checks precondition 5, on the IR with the later copies forwarded, and rewrites."""
     (source, reshapes), place = _source_of(copy), copy.target
     alloc, window = source.owner, place.owner
     assert isinstance(alloc, ops.AllocOp)
@@ -233,7 +237,7 @@ def _forward(copy: ops.CopyOp, rewriter: Rewriter) -> None:
 
 
 def _flattened(inner: ops.SubViewOp, rewriter: Rewriter) -> ops.SubViewOp:
-    """A window of a window as one, so that a chain of concats makes no chain of views."""
+    """Composes a subview of a subview, so that a chain of concats gives no chain of views."""
     outer = inner.source.owner
     if not isinstance(outer, ops.SubViewOp) or outer.source.type.rank != outer.result.type.rank:
         return inner
@@ -265,8 +269,8 @@ def _undo_reshapes(
         if (undone := inverse(window, op.reassociation, shape)) is None:
             return None
         types.append(window := undone)
-    is_alike = has_plain_layout(wanted) and wanted.memory_space is window.memory_space
-    return [*types, wanted.with_layout(window.layout)] if is_alike else None
+    is_compatible = has_plain_layout(wanted) and wanted.memory_space is window.memory_space
+    return [*types, wanted.with_layout(window.layout)] if is_compatible else None
 
 
 def _viewed_as(

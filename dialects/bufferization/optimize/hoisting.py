@@ -1,9 +1,11 @@
-"""Moving allocations out of loops and branches.
+"""Hoisting allocations out of loops and branches.
 
-What must hold: the buffer is local, no other thread sees it, its sizes are known outside, and the
-op that it leaves runs one iteration at a time. The program may never have come to the allocation,
-and its size may then be anything. So one of unknown or large size leaves no branch, and it leaves
-a loop only with a size of 0 for when the loop does not run.
+Preconditions: the buffer is local, no other thread sees it, its sizes dominate the enclosing op,
+and that op runs one iteration at a time.
+
+Hoisting is speculative: the program might never have reached the allocation, and the size may then
+be garbage. So a large or dynamic allocation is not hoisted out of a branch. Out of a loop, a
+dynamic one gets the size 0 if the loop does not run.
 """
 
 from math import prod
@@ -49,8 +51,8 @@ def _hoist(uses: BufferUses, kind: type[Op]) -> None:
         (op, uses.of(op.result).frees) for op in inside if not may_be_thread_shared(op)
     ]:
         outermost: Op = op
-        while isinstance(parent := op.parent_op, kind) and can_leave(op, parent, dominance):
-            move_out(op, parent, rewriter, dominance)
+        while isinstance(parent := op.parent_op, kind) and can_hoist(op, parent, dominance):
+            hoist_allocation(op, parent, rewriter, dominance)
             outermost = parent
         if frees and outermost is not op:
             for free in frees:
@@ -67,8 +69,8 @@ def _always_runs(loop: LoopLike) -> bool:
     return lower is not None and upper is not None and lower < upper
 
 
-def can_leave(op: AllocOp, parent: Op, dominance: Dominance) -> bool:
-    """Whether the allocation can stand before the loop or the branch that holds it."""
+def can_hoist(op: AllocOp, parent: Op, dominance: Dominance) -> bool:
+    """Whether the allocation can move before `parent`, the enclosing loop or branch."""
     sizes, type_ = _computed_sizes(op), op.result.type
     if isinstance(parent, AllocationScope) or not all(
         dominance.is_available(s, parent) for s in sizes
@@ -86,8 +88,8 @@ def can_leave(op: AllocOp, parent: Op, dominance: Dominance) -> bool:
     return parent.bounds is not None or all(isinstance(size.owner, DimOp) for size in sizes)
 
 
-def move_out(op: AllocOp, parent: Op, rewriter: Rewriter, dominance: Dominance) -> None:
-    """Does what `can_leave` allows."""
+def hoist_allocation(op: AllocOp, parent: Op, rewriter: Rewriter, dominance: Dominance) -> None:
+    """Moves the allocation before `parent`. `can_hoist` must hold."""
     rewriter.at(op).before(parent)
     for size in op.operands:
         if isinstance(size.owner, Op) and not dominance.is_available(size, parent):

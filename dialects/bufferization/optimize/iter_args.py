@@ -1,34 +1,34 @@
-"""Adding values to those that a loop carries, and dropping the ones that never change."""
+"""Adding iter_args to a loop, and dropping the loop-invariant ones."""
 
 from collections.abc import Callable, Sequence
 
 from conversion import LoopLike, Rewriter, Terminator, Value, types_of
 
 
-def rings_of(loop: LoopLike) -> list[list[Value]]:
-    """For each initial value, the argument that gets it in each region in turn.
+def argument_chains(loop: LoopLike) -> list[list[Value]]:
+    """For each initial value, the block argument that it is forwarded to in each region.
 
-    A ring is cut short where a region does not pass its argument on exactly once.
+    A chain ends early where a region does not forward its argument exactly once.
     """
-    rings = [[argument] for argument in loop.carried(loop.regions[0])]
+    chains = [[argument] for argument in loop.carried(loop.regions[0])]
     for count, (region, following) in enumerate(zip(loop.regions, loop.regions[1:], strict=False)):
         receivers: dict[Value, list[Value]] = {}
         for passed, receiver in zip(loop.passed_on(region), loop.carried(following), strict=True):
             receivers.setdefault(passed, []).append(receiver)
-        for ring in rings:
-            if len(ring) > count and len(found := receivers.get(ring[-1], ())) == 1:
-                ring += found
-    return rings
+        for chain in chains:
+            if len(chain) > count and len(found := receivers.get(chain[-1], ())) == 1:
+                chain += found
+    return chains
 
 
-def drop_unchanged(loop: LoopLike, may_go: Callable[[Value], bool], rewriter: Rewriter) -> None:
+def drop_unchanged(loop: LoopLike, may_drop: Callable[[Value], bool], rewriter: Rewriter) -> None:
     """Replaces each iter_arg that always is its initial value by that value."""
     known: dict[Value, Value] = {}
-    columns = rings_of(loop), loop.initial_values, loop.passed_on(loop.regions[-1])
-    for ring, initial, yielded in zip(*columns, strict=True):
-        is_whole = len(ring) == len(loop.regions) and may_go(initial)
-        if is_whole and (yielded is ring[-1] or yielded is initial):
-            known |= dict.fromkeys(ring, initial)
+    columns = argument_chains(loop), loop.initial_values, loop.passed_on(loop.regions[-1])
+    for chain, initial, yielded in zip(*columns, strict=True):
+        is_whole = len(chain) == len(loop.regions) and may_drop(initial)
+        if is_whole and (yielded is chain[-1] or yielded is initial):
+            known |= dict.fromkeys(chain, initial)
     if not known:
         return
     carried = [loop.carried(region) for region in loop.regions]
@@ -50,7 +50,7 @@ def drop_unchanged(loop: LoopLike, may_go: Callable[[Value], bool], rewriter: Re
     rewriter.replace_op(loop, [known.get(argument) or next(results) for argument in carried[-1]])
 
 
-def carry_more(
+def add_iter_args(
     loop: LoopLike, initial_values: Sequence[Value], yielded: Sequence[Value], rewriter: Rewriter
 ) -> tuple[LoopLike, list[Value]]:
     """Adds iter_args. Returns the new loop, and the new arguments of its last region."""

@@ -1,7 +1,7 @@
-"""What it does to the peak of a block if some of its buffers move into others.
+"""The cost of copy forwarding: what it does to the peak of a block.
 
-A *guest* that lies in a *host* makes the host live from the guest's first use. That costs memory
-where the host is the larger and something else is large in between.
+A source that is computed in its destination makes the destination live from the source's first use.
+That raises the peak if the destination is the larger one, and another large buffer is live then.
 """
 
 from bisect import bisect_left
@@ -13,64 +13,68 @@ from dialects.bufferization.optimize.demand import BlockDemand, MemoryDemand, Pe
 from dialects.memref.ops import AllocOp
 
 _SLIGHTLY_LARGER = 2
-"""A host of less than so many times its guest's size, as a pad is, is always worth the copy."""
+"""A destination under this many times the size of its source, like a pad, is always accepted."""
 
 _TOLERANCE = 32
-"""So is a host of less than one part in so many of the function's largest buffer."""
+"""So is a destination smaller than 1/32 of the function's largest buffer."""
 
 
-def raising_the_peak(
-    hosts: Mapping[Value, Value], uses: BufferUses, peaks: Mapping[Op, Peak]
+def sources_that_raise_peak(
+    destinations: Mapping[Value, Value], uses: BufferUses, peaks: Mapping[Op, Peak]
 ) -> set[Value]:
-    """The guests that should stay out. `hosts` has each buffer before those that move into it."""
+    """The sources not to forward. `destinations` maps each source, last copy first."""
     blocks: dict[Block, dict[Value, Value]] = {}
-    for guest, host in hosts.items():
-        if isinstance(host.owner, AllocOp) and host.block is guest.block:
-            blocks.setdefault(guest.block, {})[guest] = host
+    for source, destination in destinations.items():
+        if isinstance(destination.owner, AllocOp) and destination.block is source.block:
+            blocks.setdefault(source.block, {})[source] = destination
     if not blocks:
         return set()
     largest = max(op.result.type.count or 0 for op in uses.order.start if isinstance(op, AllocOp))
-    doubtful = {
-        guest
+    to_check = {
+        source
         for own in blocks.values()
-        for guest, host in own.items()
-        if _may_cost(guest, host, largest // _TOLERANCE)
+        for source, destination in own.items()
+        if _may_cost(source, destination, largest // _TOLERANCE)
     }
-    refused: set[Value] = set()
-    for block, demand in MemoryDemand(uses, peaks).blocks.items() if doubtful else ():
+    rejected: set[Value] = set()
+    for block, demand in MemoryDemand(uses, peaks).blocks.items() if to_check else ():
         if block in blocks:
-            refused.update(doubtful.intersection(_costly(blocks[block], demand)))
-    return refused
+            rejected.update(to_check.intersection(_costly(blocks[block], demand)))
+    return rejected
 
 
-def _may_cost(guest: Value, host: Value, negligible: int) -> bool:
-    small, large = (expect(buffer, MemRefType).type.count for buffer in (guest, host))
+def _may_cost(source: Value, destination: Value, negligible: int) -> bool:
+    small, large = (expect(buffer, MemRefType).type.count for buffer in (source, destination))
     return small is None or large is None or large >= max(_SLIGHTLY_LARGER * small, negligible)
 
 
-def _costly(hosts: Mapping[Value, Value], demand: BlockDemand) -> list[Value]:
-    """The guests that would bring their hosts to a position with no room for them."""
+def _costly(destinations: Mapping[Value, Value], demand: BlockDemand) -> list[Value]:
+    """The sources that would make their destinations live at a position over the peak."""
     temporaries: dict[Value, Temporary] = {each.buffer: each for each in demand.temporaries}
-    overfull = _overfull_positions(hosts, temporaries, demand)
+    over_peak = _positions_over_peak(destinations, temporaries, demand)
     return [
-        guest
-        for guest, host in hosts.items()
-        if bisect_left(overfull, temporaries[guest].first)
-        < bisect_left(overfull, temporaries[host].first)
+        source
+        for source, destination in destinations.items()
+        if bisect_left(over_peak, temporaries[source].first)
+        < bisect_left(over_peak, temporaries[destination].first)
     ]
 
 
-def _overfull_positions(
-    hosts: Mapping[Value, Value], temporaries: Mapping[Value, Temporary], demand: BlockDemand
+def _positions_over_peak(
+    destinations: Mapping[Value, Value], temporaries: Mapping[Value, Temporary], demand: BlockDemand
 ) -> list[int]:
-    """Where more than the peak would be needed, if all guests moved in."""
-    ranges = {buffer: (t.first, t.last) for buffer, t in temporaries.items() if buffer not in hosts}
+    """The positions that would exceed the present peak if all sources were forwarded."""
+    ranges = {
+        buffer: (t.first, t.last) for buffer, t in temporaries.items() if buffer not in destinations
+    }
     outermost: dict[Value, Value] = {}
-    for guest, host in hosts.items():
-        whole = outermost[guest] = outermost.get(host, host)
+    for source, destination in destinations.items():
+        whole = outermost[source] = outermost.get(destination, destination)
         first, last = ranges[whole]
-        ranges[whole] = min(first, temporaries[guest].first), max(last, temporaries[guest].last)
-    merged = [temporaries[buffer].living(first, last) for buffer, (first, last) in ranges.items()]
+        ranges[whole] = min(first, temporaries[source].first), max(last, temporaries[source].last)
+    merged = [
+        temporaries[buffer].with_live_range(first, last) for buffer, (first, last) in ranges.items()
+    ]
     after = BlockDemand(merged, demand.inner, demand.order)
     return sorted(
         position

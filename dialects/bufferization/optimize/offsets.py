@@ -8,20 +8,20 @@ from typing import NamedTuple
 
 from conversion.analysis import FOREVER
 
-_MOST_NEIGHBOURS = 200
-"""A buffer that lives beside more than these goes on top of them, unsearched."""
+_MOST_INTERFERING = 200
+"""A buffer that interferes with more than this many goes above them, with no search for a gap."""
 
 
 class Request(NamedTuple):
-    """A size that is needed from one position up to and including another."""
+    """A number of bytes and its live range, which includes both ends."""
 
     size: int
     first: int
     last: int
 
 
-class _Shelf:
-    """Byte ranges, and the highest end among them."""
+class _Occupied:
+    """The byte ranges that are taken at one node of the segment tree, and the highest end."""
 
     def __init__(self) -> None:
         self.taken: list[tuple[int, int]] = []
@@ -39,17 +39,17 @@ _ORDERS: list[Callable[[Request], tuple[int, int]]] = [
 def assign_offsets(requests: Sequence[Request]) -> list[int]:
     """An offset for each request, such that no two overlap while both are needed."""
     best: list[int] = []
-    lowest, floor = FOREVER, _most_needed(requests)
+    lowest, lower_bound = FOREVER, _peak(requests)
     for key in _ORDERS:
         offsets = _place(requests, key)
         top = max(map(add, offsets, (request.size for request in requests)), default=0)
         best, lowest = (offsets, top) if top < lowest else (best, lowest)
-        if lowest <= floor + floor // 100:
+        if lowest <= lower_bound + lower_bound // 100:
             break
     return best
 
 
-def _most_needed(requests: Sequence[Request]) -> int:
+def _peak(requests: Sequence[Request]) -> int:
     changes = [
         change for size, first, last in requests for change in ((first, size), (last + 1, -size))
     ]
@@ -59,32 +59,33 @@ def _most_needed(requests: Sequence[Request]) -> int:
 def _place(requests: Sequence[Request], key: Callable[[Request], tuple[int, int]]) -> list[int]:
     """Puts each request in turn into the lowest gap that fits.
 
-    Time is a segment tree. Two lifetimes meet if one covers the other's start, so a node lists the
-    buffers that cover all of it, and those that start within it.
+    A segment tree over the start positions finds the buffers that interfere. Two live ranges
+    overlap if one covers the start of the other, so each node lists the buffers that cover all of
+    its positions, and those that start at one of them.
     """
     starts = sorted({request.first for request in requests})
     leaves = {start: index + len(starts) for index, start in enumerate(starts)}
-    covering: dict[int, _Shelf] = {}
-    starting: dict[int, _Shelf] = {}
+    covering: dict[int, _Occupied] = {}
+    starting: dict[int, _Occupied] = {}
     offsets = [0] * len(requests)
     for index in sorted(range(len(requests)), key=lambda i: key(requests[i])):
         size, first, last = requests[index]
         leaf = leaves[first]
         spanned = list(_nodes(leaf, bisect_right(starts, last) + len(starts)))
         above = [leaf >> level for level in range(leaf.bit_length())]
-        shelves = [
+        interfering = [
             *filter(None, map(covering.get, above)),
             *filter(None, map(starting.get, spanned)),
         ]
-        offset = offsets[index] = _lowest_gap(shelves, size)
+        offset = offsets[index] = _lowest_gap(interfering, size)
         taken = offset, offset + size
         for index_of, nodes in (covering, spanned), (starting, above):
             for node in nodes:
-                shelf = index_of.get(node) or index_of.setdefault(node, _Shelf())
-                if len(shelf.taken) <= _MOST_NEIGHBOURS:
-                    shelf.taken.append(taken)
-                if shelf.top < taken[1]:
-                    shelf.top = taken[1]
+                occupied = index_of.get(node) or index_of.setdefault(node, _Occupied())
+                if len(occupied.taken) <= _MOST_INTERFERING:
+                    occupied.taken.append(taken)
+                if occupied.top < taken[1]:
+                    occupied.top = taken[1]
     return offsets
 
 
@@ -98,11 +99,11 @@ def _nodes(low: int, high: int) -> Iterator[int]:
         low, high = (low + 1) >> 1, high >> 1
 
 
-def _lowest_gap(shelves: Sequence[_Shelf], size: int) -> int:
-    if sum(len(shelf.taken) for shelf in shelves) > _MOST_NEIGHBOURS:
-        return max(shelf.top for shelf in shelves)
+def _lowest_gap(interfering: Sequence[_Occupied], size: int) -> int:
+    if sum(len(occupied.taken) for occupied in interfering) > _MOST_INTERFERING:
+        return max(occupied.top for occupied in interfering)
     offset = 0
-    for start, end in sorted({taken for shelf in shelves for taken in shelf.taken}):
+    for start, end in sorted({taken for occupied in interfering for taken in occupied.taken}):
         if start - offset >= size:
             break
         offset = max(offset, end)

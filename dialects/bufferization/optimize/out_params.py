@@ -1,13 +1,13 @@
 """Turning buffer results into arguments that the caller allocates.
 
-The caller then gets a copy of each result. What must hold, at each call in the module:
+The caller then gets a copy of each result. Preconditions, at each call in the module:
 
 1. The caller can allocate it: its sizes are static, constants or arguments.
-2. If the result may be an argument, a global or another result, nothing could tell it from a copy.
+2. If the result may be an argument, a global or another result, the caller cannot observe the copy.
    One that is always the same argument needs no check: the caller goes on using what it passed.
 3. If it may be a part of a larger buffer, the caller does not look beyond that part.
 
-A signature is never left other than upstream makes it, so where one of these fails, the pass does.
+If one of these fails, so does the pass: skipping the result would give another ABI than upstream.
 """
 
 from collections.abc import Callable, Sequence
@@ -68,13 +68,13 @@ class OutParams(Record):
     hoists_static: bool = False
     hoists_dynamic: bool = False
     only_new: bool = False
-    """Leaves the results that the function certainly does not allocate."""
+    """Skips the results that the function certainly does not allocate."""
 
 
 def convert_to_out_params(
     calls: CallGraph,
     functions: Sequence[FunctionLike],
-    how: OutParams,
+    settings: OutParams,
     options: BufferizationOptions,
 ) -> None:
     """Converts the ranked memref results of the functions, callees first. It frees nothing."""
@@ -83,13 +83,13 @@ def convert_to_out_params(
     uses_in = cache(lambda function: BufferUses(function, callees))
     chosen = set(functions)
     ordered = (f for group in calls.groups for f in group if f in chosen)
-    converted = {f: _buffer_results(f, origins[f], how.only_new) for f in ordered}
+    converted = {f: _buffer_results(f, origins[f], settings.only_new) for f in ordered}
     for function, indices in converted.items():
         for index in indices:
             _check_result(function, index, origins[function][index], calls, uses_in)
     for function, indices in converted.items():
         if indices:
-            _Converter(function, indices, callees, how, options).run(origins[function])
+            _Converter(function, indices, callees, settings, options).run(origins[function])
 
 
 def returns_memref(function: FunctionLike) -> bool:
@@ -107,7 +107,7 @@ def _buffer_results(
     ]
 
 
-def _refusal(op: Op, index: int, problem: str, help: str) -> IRError:
+def _error(op: Op, index: int, problem: str, help: str) -> IRError:
     return IRError(
         f"result {index} cannot become an out-parameter: {problem}", op.origin, help=help
     )
@@ -124,21 +124,21 @@ def _check_result(
     assert isinstance(type_, MemRefType)
     if not is_safe_cast(type_.with_layout(None), type_):
         help = "use function-boundary-type-conversion=identity-layout-map when bufferizing"
-        raise _refusal(function, index, f"a new buffer cannot have the layout of {type_}", help)
+        raise _error(function, index, f"a new buffer cannot have the layout of {type_}", help)
     is_whole = all(whole_allocation(end.operands[index]) for end in function.returns())
     for call in () if index in returned_arguments(function) else calls.calls[function]:
         uses = uses_in(call.enclosing(IsolatedFromAbove) or calls.root)
         result = call.results[index]
-        if not is_whole and _looks_beyond(result, uses):
+        if not is_whole and _may_access_outside(result, uses):
             problem = "it may be a part of a buffer whose other elements this caller reaches"
-            raise _refusal(call, index, problem, "return the whole buffer")
-        if origins != OWNED and not _is_as_good_as_a_copy(call, result, origins, uses):
+            raise _error(call, index, problem, "return the whole buffer")
+        if origins != OWNED and not _is_copy_unobservable(call, result, origins, uses):
             problem = "it may be another buffer too, and this caller could tell it from a copy"
-            raise _refusal(call, index, problem, "run --drop-equivalent-buffer-results first")
+            raise _error(call, index, problem, "run --drop-equivalent-buffer-results first")
 
 
-def _looks_beyond(result: Value, uses: BufferUses) -> bool:
-    """Taking a buffer's base only to free it does not count."""
+def _may_access_outside(result: Value, uses: BufferUses) -> bool:
+    """Whether a view may reach outside `result`. Taking the base just to free it does not."""
     for view in uses.of(result).views:
         if isinstance(view.owner, ops.ReinterpretCastOp):
             return True
@@ -148,10 +148,10 @@ def _looks_beyond(result: Value, uses: BufferUses) -> bool:
     return False
 
 
-def _is_as_good_as_a_copy(
+def _is_copy_unobservable(
     call: CallLike, result: Value, origins: Origins, uses: BufferUses
 ) -> bool:
-    """It is if the memory stays as it is, or if this result is the only name left for it."""
+    """Whether nothing writes the memory while the result is live, or all other aliases are dead."""
     found, position = uses.of(result), uses.order.start[call]
     if origins.may_be_foreign:
         return False
@@ -162,9 +162,9 @@ def _is_as_good_as_a_copy(
     if found.writes or found.escapes or found.captures:
         return False
     until = FOREVER if found.returns else uses.live_range(result)[1]
-    suspects = [*others, result] if origins.may_be_global else others
+    aliases = [*others, result] if origins.may_be_global else others
     return not any(
-        uses.clobber(v, position, until, ignored=uses.of(uses.base(v)).frees) for v in suspects
+        uses.clobber(v, position, until, ignored=uses.of(uses.base(v)).frees) for v in aliases
     )
 
 
@@ -182,10 +182,15 @@ class _Converter:
         function: FunctionLike,
         indices: Sequence[int],
         callees: CalleeEffects,
-        how: OutParams,
+        settings: OutParams,
         options: BufferizationOptions,
     ) -> None:
-        self.function, self.indices, self.how, self.options = function, indices, how, options
+        self.function, self.indices, self.settings, self.options = (
+            function,
+            indices,
+            settings,
+            options,
+        )
         self.uses, self.rewriter = BufferUses(function, callees), Rewriter()
         self.calls = callees.calls.calls[function]
         self.returns, self.passed_through = function.returns(), returned_arguments(function)
@@ -222,7 +227,7 @@ class _Converter:
             drop_call_results(call, new, rewriter)
 
     def _hoistable(self, index: int) -> ops.AllocOp | None:
-        """The allocation that the parameter can stand for. It must rely on no alignment."""
+        """The allocation that the out-parameter can replace. No user may assume an alignment."""
         type_ = self.function.signature_type.results[index]
         assert isinstance(type_, MemRefType)
         alloc = (
@@ -235,28 +240,28 @@ class _Converter:
         if found.frees or any("alignment" in op.attributes for op in users):
             return None
         if type_.count is None or own.count is None:
-            return alloc if self.how.hoists_dynamic and own is type_ else None
+            return alloc if self.settings.hoists_dynamic and own is type_ else None
         fits = own is type_ or (is_row_major(own) and is_row_major(type_))
-        return alloc if self.how.hoists_static and fits else None
+        return alloc if self.settings.hoists_static and fits else None
 
     def _add_parameters(self) -> dict[int, Value[MemRefType]]:
         function, signature = self.function, self.function.signature_type
         types = [signature.results[index] for index in self.indices]
         of_results = attributes_of(function, "res_attrs", len(signature.results))
-        mark = {"bufferize.result": UNIT} if self.how.marks else {}
+        mark = {"bufferize.result": UNIT} if self.settings.marks else {}
         attributes = [of_results[index].updated(mark) for index in self.indices]
         extend_signature(function, types, (), self.rewriter, attributes)
         added = self.rewriter.add_arguments(function.regions[0].entry, types)
         return {i: expect(value, MemRefType) for i, value in zip(self.indices, added, strict=True)}
 
     def _allocate(self, call: CallLike, index: int) -> Value:
-        """A buffer for one result, aligned as any allocation of the callee that it may be."""
+        """Allocates one result at a call, with the largest alignment that the callee uses."""
         type_ = call.results[index].type
         assert isinstance(type_, MemRefType)
         sizes = self._sizes(index) if None in type_.shape else ()
         if sizes is None:
             help = "allocate it in the callee with sizes that are arguments"
-            raise _refusal(call, index, "its sizes are not known at this call", help)
+            raise _error(call, index, "its sizes are not known at this call", help)
         buffers = BufferBuilder(
             self.rewriter.at(call), self.options.replace(alignment=self._alignment(index))
         )

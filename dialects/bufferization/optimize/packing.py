@@ -1,7 +1,7 @@
 """Buffers that don't escape share one allocation, or reuse one of provably the same size.
 
-What must hold of a buffer: it is local, its layout is certainly row-major, and no other thread sees
-it. Two share bytes only if their live ranges are apart, and no parallel loop holds just one.
+Preconditions: a buffer is local, its layout is certainly row-major, and no other thread sees it.
+Two share bytes only if their live ranges are disjoint, and they are in the same parallel loops.
 """
 
 from collections.abc import Mapping, Sequence
@@ -34,7 +34,7 @@ ALIGNMENT = 64
 
 
 class ArenaLayout:
-    """Where allocations with known live ranges lie in one buffer of bytes."""
+    """The offsets of allocations with known live ranges in one buffer of bytes."""
 
     def __init__(
         self, ranges: Mapping[AllocOp, tuple[int, int]], alignment: int, space: Attribute | None
@@ -54,7 +54,7 @@ class ArenaLayout:
         return rewriter.insert(AllocOp(self.type, self.alignment)).result
 
     def replace_allocations(self, arena: Value[MemRefType], rewriter: Rewriter) -> dict[Op, Op]:
-        """Returns the view of `arena` that replaces each. The offsets go to the insertion point."""
+        """Replaces each by a view of `arena`. The offset constants go at the insertion point."""
         shifts = {n: IndexBuilder(rewriter).value(n) for n in sorted(set(self.offsets.values()))}
         views: dict[Op, Op] = {}
         for op, offset in self.offsets.items():
@@ -64,15 +64,15 @@ class ArenaLayout:
 
 
 def can_be_packed(op: AllocOp) -> bool:
-    """Whether a view of an arena can stand for the allocation, if its users are all known."""
+    """Whether a view of an arena can replace the allocation, if its users are all known."""
     type_ = op.result.type
     return has_plain_layout(type_) and bool(byte_size(type_)) and not may_be_thread_shared(op)
 
 
-def take_from_callers(
+def add_buffer_argument(
     function: FunctionLike, type_: MemRefType, alignment: int | None, calls: CallGraph
 ) -> Value[MemRefType]:
-    """Appends an argument to a function, which each call in sight gets a new buffer for."""
+    """Appends an argument to a function, and allocates a buffer for it at each known call."""
     rewriter = Rewriter()
     extend_signature(function, [type_], (), rewriter)
     for call in calls.calls[function]:
@@ -107,7 +107,7 @@ def pack_buffers(uses: BufferUses, alignment: int = ALIGNMENT) -> None:
 
 
 def _private_region(op: Op) -> Region:
-    """The innermost region around `op` of which several runs may be under way at once."""
+    """The innermost region around `op` that may run concurrently with itself."""
     while (parent := op.parent_op) is not None and not runs_concurrently(parent):
         op = parent
     assert op.block.parent is not None

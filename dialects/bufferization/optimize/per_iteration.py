@@ -1,6 +1,6 @@
-"""A buffer inside parallel loops becomes each iteration's own part of one that lies outside them.
+"""Privatization: a buffer in parallel loops becomes a per-iteration slice of one outside them.
 
-What must hold: the buffer is local and of static size, and the loops have static bounds.
+Preconditions: the buffer is local and of static size, and the loops have static bounds.
 """
 
 from collections.abc import Sequence

@@ -10,7 +10,7 @@ from dialects.memref.ops import AllocaOp, AllocOp
 
 
 def promote_to_stack(uses: BufferUses, is_small: Callable[[AllocOp], bool]) -> None:
-    """Puts small buffers on the stack, unless that would grow it in a loop."""
+    """Puts small buffers on the stack, unless they are in a loop, where the stack would grow."""
     rewriter, graph_of = Rewriter(), cache(ControlFlowGraph)
 
     def runs_once(op: Op) -> bool:
@@ -30,7 +30,7 @@ def promote_to_stack(uses: BufferUses, is_small: Callable[[AllocOp], bool]) -> N
 
 
 def free_early(uses: BufferUses) -> None:
-    """Moves each free that stands in its allocation's block to just after the last use."""
+    """Moves each free that is in its allocation's block to just after the last use."""
     moves = []
     for op in local_allocations(uses):
         found = uses.of(op.result)

@@ -1,8 +1,8 @@
 """Replacing a buffer by one of another layout or address, with all the views of it.
 
-What must hold: every user of the buffer, and of each view of it, works on any layout and promises
-no alignment. That goes for the users behind a cast too, even where no type changes, since they may
-cast back to the layout that they know.
+Precondition: every user of the buffer, and of each view of it, accepts any layout and assumes no
+alignment. That includes the users of a cast whose type does not change, since they may cast back
+to the old layout.
 """
 
 from conversion import AnyLayout, MemRefType, Op, Rewriter, Value
@@ -20,7 +20,7 @@ Relayout = dict[Value, MemRefType]
 
 
 def plan_relayout(buffer: Value, type_: MemRefType) -> Relayout | None:
-    """None if a user needs the old layout."""
+    """The new types if `buffer` gets `type_`, or None if a user needs the old layout."""
     types, pending = {buffer: type_}, [buffer]
     for value in pending:
         for user in value.users:

@@ -16,7 +16,7 @@ from dialects.bufferization.interface.signatures import check_only_called, drop_
 def functions_to_change(
     calls: CallGraph, even_public: bool, is_affected: Callable[[FunctionLike], bool]
 ) -> list[FunctionLike]:
-    """The functions whose signatures mlir-opt changes: those right in the root, in their order."""
+    """The functions whose signatures mlir-opt changes: those directly in the root, in order."""
     found = [
         function
         for function in calls.calls
@@ -38,7 +38,7 @@ def returns_argument(function: FunctionLike) -> bool:
 def drop_equivalent_results(
     calls: CallGraph, functions: Iterable[FunctionLike], of: type[Type] = BufferLike
 ) -> None:
-    """Callers then use what they passed. All calls of these functions must be in sight."""
+    """Callers then use the operand that they passed. All calls of the functions must be known."""
     rewriter = Rewriter()
     for function in functions:
         if not function.is_declaration and (dropped := returned_arguments(function, of)):

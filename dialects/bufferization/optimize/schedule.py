@@ -1,16 +1,16 @@
 """Reorders the ops of a block to lower its peak, in the manner of XLA's memory scheduler.
 
-The ops are emitted in their own order, with two exceptions:
+The ops are emitted in their original order, with two exceptions:
 
-- An op that makes a temporary out of what costs nothing to keep, such as the transpose of a weight,
-  waits until another op needs it.
-- When a temporary is next used far away, as a gradient is, its users and a few ops around them are
-  emitted at once if that frees at least as much as it allocates.
+- An op that makes a temporary from buffers that are live anyway, such as the transpose of a weight,
+  is deferred until another op needs it.
+- If a temporary's next use is far away, as a gradient's is, its users and their predecessors are
+  emitted at once, provided that this frees at least as much as it allocates.
 
-What must hold: an op stays after those that define its operands, after the last write of what it
+Dependences: an op stays after those that define its operands, after the last write of what it
 reads, and after the reads of what it writes. All memory that is not local counts as one buffer. No
-op moves up past one with unknown effects, which may be a check that guards it. The new order is
-taken only if its peak is lower.
+op moves above one with unknown effects, which may be a check that guards it. The new order is used
+only if its peak is lower.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -31,11 +31,11 @@ from dialects.bufferization.optimize.sizes import Bytes
 from dialects.memref.ops import AllocOp
 
 _FAR = 12
-"""How many ops away a use must be for the ops around it to be tried early. Less in short blocks."""
+"""A use that is more than this many ops away may be emitted early. It is less in short blocks."""
 
-_MOST_EARLY = 48
-_LONGEST_WAIT = 3
-"""How many ops in a row may wait for a user."""
+_LARGEST_EARLY_GROUP = 48
+_LONGEST_DEFERRED_CHAIN = 3
+"""The longest chain of dependent ops that may be deferred."""
 
 _SHARED = "all memory that is not local"
 
@@ -45,7 +45,7 @@ def schedule_for_memory(uses: BufferUses, peaks: Mapping[Op, Peak]) -> None:
     demand, plans = MemoryDemand(uses, peaks), []
     for block, needs in demand.blocks.items():
         if _has_idle_memory_at_peak(needs, uses) and ends_block(block.terminator):
-            graph = _Graph(block, needs, uses)
+            graph = _DependenceGraph(block, needs, uses)
             order = _Scheduler(graph).run()
             before, after = graph.peak(range(len(graph.ops))), graph.peak(order)
             if after != before and all(map(le, after, before)):
@@ -75,8 +75,8 @@ def _has_idle_memory_at_peak(needs: BlockDemand, uses: BufferUses) -> bool:
     return any(not order.between(users, position, following) for users in all_users)
 
 
-class _Graph:
-    """The ops of a block by index, what each must follow, and the temporaries that it touches."""
+class _DependenceGraph:
+    """The dependence graph of a block's ops, by index, and the temporaries that each accesses."""
 
     def __init__(self, block: Block, needs: BlockDemand, uses: BufferUses) -> None:
         self.ops, self.needs, self._uses = list(block), needs, uses
@@ -85,22 +85,24 @@ class _Graph:
         self.users: dict[Temporary, list[int]] = {each: [] for each in needs.temporaries}
         self.inputs: list[list[object]] = []
         """The memory that each op reads and does not write."""
-        self.is_opaque: list[bool] = []
+        self.has_unknown_effects: list[bool] = []
         self._temporaries: dict[object, Temporary] = {
             each.buffer: each for each in needs.temporaries
         }
         self._indices: dict[object, int] = {op: index for index, op in enumerate(self.ops)}
         self._last_write: dict[object, int] = {}
         self._reads: dict[object, list[int]] = {}
-        self._last_opaque: set[int] = set()
+        self._last_unknown: set[int] = set()
         for index, op in enumerate(self.ops):
             self._add(index, op)
 
     def _add(self, index: int, op: Op) -> None:
         inside = op.walk() if op.regions else (op,)
         owners = (value.owner for inner in inside for value in inner.operands)
-        follows = {self._indices[o] for o in owners if o in self._indices} | self._last_opaque
-        read, written, is_opaque = self._accesses(inside if op in self._uses.order.end else (op,))
+        follows = {self._indices[o] for o in owners if o in self._indices} | self._last_unknown
+        read, written, has_unknown_effects = self._accesses(
+            inside if op in self._uses.order.end else (op,)
+        )
         for memory in (*read, *written):
             if memory in self._last_write:
                 follows.add(self._last_write[memory])
@@ -117,27 +119,27 @@ class _Graph:
         ]
         for temporary in touched:
             self.users[temporary].append(index)
-        self._last_opaque = {index} if is_opaque else self._last_opaque
+        self._last_unknown = {index} if has_unknown_effects else self._last_unknown
         self.predecessors.append(follows)
         self.touched.append(touched)
         self.inputs.append([memory for memory in read if memory not in written])
-        self.is_opaque.append(is_opaque)
+        self.has_unknown_effects.append(has_unknown_effects)
 
     def _accesses(self, ops: Sequence[Op]) -> tuple[list[object], list[object], bool]:
         """What the ops read and write, and whether they may do more than that."""
-        read, written, is_opaque = list[object](), list[object](), False
+        read, written, has_unknown_effects = list[object](), list[object](), False
         for op in ops:
             if isinstance(op, ViewLike) and not op.declaration.declares_effects:
                 continue
-            is_opaque |= op.effects not in (Effect.NONE, Effect.ALLOCATE)
+            has_unknown_effects |= op.effects not in (Effect.NONE, Effect.ALLOCATE)
             for value, effect in zip(op.operands, buffer_effects(op), strict=True):
                 if isinstance(value.type, BufferLike):
                     is_read = effect in (Effect.READ, Effect.NONE) and not passes_on(op)
                     (read if is_read else written).extend(self._memory(self._uses.base(value)))
-        return read, written + [_SHARED] * is_opaque, is_opaque
+        return read, written + [_SHARED] * has_unknown_effects, has_unknown_effects
 
     def _memory(self, base: Value) -> Sequence[object]:
-        """The names under which an access to `base` is ordered."""
+        """The memory locations that an access to `base` may touch."""
         uses = self._uses
         if is_allocation(base):
             return (base, _SHARED) if uses.of(base).escapes or uses.of(base).captures else (base,)
@@ -169,42 +171,50 @@ class _Graph:
 
 
 class _Scheduler:
-    def __init__(self, graph: _Graph) -> None:
+    def __init__(self, graph: _DependenceGraph) -> None:
         self.graph = graph
         self.order: dict[int, None] = {}
-        self._waiting: dict[int, int] = {}
-        """For each op that waits, how many ops in a row do so up to it."""
+        self._deferred: dict[int, int] = {}
+        """For each deferred op, the length of the chain of deferred ops that ends in it."""
         self._far = min(_FAR, len(graph.ops) // _FAR)
         self._started: set[Temporary] = set()
-        self._worth_trying: list[Temporary] = []
+        self._used_far_ahead: list[Temporary] = []
 
     def run(self) -> list[int]:
         """The indices of the ops, in their new order."""
         last = len(self.graph.ops) - 1
         for index in range(last):
-            if index not in self.order and not self._waits(index):
-                self._emit(self._closure([index]), index)
-                while self._worth_trying:
-                    self._emit(self._early_group(self._worth_trying.pop()), index)
+            if index not in self.order and not self._try_defer(index):
+                self._emit(self._with_predecessors([index]), index)
+                while self._used_far_ahead:
+                    self._emit(self._early_group(self._used_far_ahead.pop()), index)
         self._emit([index for index in range(last) if index not in self.order], last)
         return [*self.order, last]
 
-    def _waits(self, index: int) -> bool:
+    def _try_defer(self, index: int) -> bool:
         graph, op = self.graph, self.graph.ops[index]
-        before = [self._waiting[p] for p in graph.predecessors[index] if p not in self.order]
+        before = [self._deferred[p] for p in graph.predecessors[index] if p not in self.order]
         if not graph.touched[index]:
-            waits = isinstance(op, AllocOp) or (bool(before) and isinstance(op, ViewLike))
+            is_deferred = isinstance(op, AllocOp) or (bool(before) and isinstance(op, ViewLike))
         else:
             inputs = [memory for memory in graph.inputs[index] if memory is not _SHARED]
             is_cheap = len(inputs) <= 1 or len(graph.touched[index]) == 1
-            is_free = self._started.isdisjoint(graph.touched[index]) and not graph.is_opaque[index]
-            is_wanted = any(graph.users[each][-1] > index for each in graph.touched[index])
-            waits = is_cheap and is_free and is_wanted and max(before, default=0) < _LONGEST_WAIT
-        if waits:
-            self._waiting[index] = max(before, default=0) + bool(graph.touched[index])
-        return waits
+            needs_no_temporary = (
+                self._started.isdisjoint(graph.touched[index])
+                and not graph.has_unknown_effects[index]
+            )
+            is_used_later = any(graph.users[each][-1] > index for each in graph.touched[index])
+            is_deferred = (
+                is_cheap
+                and needs_no_temporary
+                and is_used_later
+                and max(before, default=0) < _LONGEST_DEFERRED_CHAIN
+            )
+        if is_deferred:
+            self._deferred[index] = max(before, default=0) + bool(graph.touched[index])
+        return is_deferred
 
-    def _closure(
+    def _with_predecessors(
         self, indices: Iterable[int], known: set[int] | None = None, most: int = FOREVER
     ) -> list[int]:
         """The ops and their predecessors that are not yet emitted; cut short after `most`."""
@@ -223,18 +233,18 @@ class _Scheduler:
         for temporary in dict.fromkeys(each for index in indices for each in graph.touched[index]):
             self._started.add(temporary)
             users = graph.users[temporary]
-            if len(users) <= _MOST_EARLY and graph.is_freed(temporary):
+            if len(users) <= _LARGEST_EARLY_GROUP and graph.is_freed(temporary):
                 following = next((user for user in users if user not in self.order), now)
-                self._worth_trying += [temporary] * (following > now + self._far)
+                self._used_far_ahead += [temporary] * (following > now + self._far)
 
     def _early_group(self, temporary: Temporary) -> list[int]:
-        """Ops that end the life of `temporary`, and together allocate no more than they free."""
+        """Ops that end the live range of `temporary`, and allocate no more than they free."""
         graph, group = self.graph, set[int]()
         to_end = [temporary]
         for ending in to_end:
-            added = self._closure(graph.users[ending], group, _MOST_EARLY)
-            if len(group) > _MOST_EARLY or any(
-                graph.is_opaque[i] or i == len(graph.ops) - 1 for i in added
+            added = self._with_predecessors(graph.users[ending], group, _LARGEST_EARLY_GROUP)
+            if len(group) > _LARGEST_EARLY_GROUP or any(
+                graph.has_unknown_effects[i] or i == len(graph.ops) - 1 for i in added
             ):
                 break
             touched = dict.fromkeys(

@@ -1,8 +1,8 @@
 """A copy of a branch's result moves into the branch, where `forwarding` can then remove it.
 
-What must hold: the copy is the result's only user, and its target can be made before the branch.
-Nothing touches memory between the two, unless the copy is of a tensor into a piece of a concat or a
-pad: then neither side changes meanwhile.
+Preconditions: the copy is the result's only user, its target can be hoisted above the branch, and
+no op between the two accesses memory. The last is not needed for a copy into a piece of a concat or
+a pad, since nothing else writes its source or its target.
 """
 
 from collections.abc import Collection
@@ -26,10 +26,10 @@ def sink_copies(uses: BufferUses, pieces: Collection[Value]) -> None:
         choice = copy.source.owner
         if not isinstance(choice, ChoiceLike) or choice.parent is not copy.parent:
             continue
-        if len(copy.source.users) > 1 or not _may_vanish_in_an_arm(copy, choice):
+        if len(copy.source.users) > 1 or not _may_be_removed_in_an_arm(copy, choice):
             continue
-        is_undisturbed = _is_near(copy, choice, past_any_op=copy.target in pieces)
-        if is_undisturbed and (hoisted := ops_to_hoist([copy.target], choice)) is not None:
+        can_move = _is_near(copy, choice, past_any_op=copy.target in pieces)
+        if can_move and (hoisted := ops_to_hoist([copy.target], choice)) is not None:
             rewriter.at(choice)
             for op in hoisted:
                 rewriter.move(op)
@@ -47,12 +47,12 @@ def _is_near(copy: CopyOp, choice: Op, past_any_op: bool) -> bool:
     return op is copy
 
 
-def _may_vanish_in_an_arm(copy: CopyOp, choice: ChoiceLike) -> bool:
-    """Whether some arm yields the target, makes the buffer itself, or has a branch that may."""
+def _may_be_removed_in_an_arm(copy: CopyOp, choice: ChoiceLike) -> bool:
+    """Whether some arm yields the target, a buffer that it allocates, or a nested branch."""
     for end in choice.exits():
         yielded = end.operands[copy.source.index]
-        maker = whole_allocation(yielded) or yielded.owner
-        if isinstance(maker, AllocOp | ChoiceLike) and maker.parent is end.parent:
+        producer = whole_allocation(yielded) or yielded.owner
+        if isinstance(producer, AllocOp | ChoiceLike) and producer.parent is end.parent:
             return True
         if is_same_view(yielded, copy.target):
             return True

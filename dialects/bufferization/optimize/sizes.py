@@ -1,8 +1,8 @@
-"""The sizes of buffers as expressions, so that dynamic ones can be compared.
+"""The sizes of buffers as symbolic expressions, so that dynamic sizes can be compared.
 
-A number of elements is a constant times a product of *symbols*: index values that are no product.
-Two symbols are the same if they are computed alike. Where bytes must be added up, each symbol is
-tried with a small and with a large value.
+A number of elements is a constant times a product of *symbols*: index values that cannot be
+factored further. Two symbols are equal if the same ops compute them from the same values. Where
+bytes must be added up, there are two scenarios: all symbols are small, or all are large.
 """
 
 from collections.abc import Callable
@@ -32,7 +32,7 @@ from dialects.memref.view_types import element_size
 
 SYMBOL_VALUES = (8, 512)
 NEGLIGIBLE = 64
-"""So many bytes are no more than the padding of an allocation, and may always be held."""
+"""A buffer of at most this many bytes may always stay allocated: padding costs as much."""
 
 _DEEPEST_PRODUCT = 8
 
@@ -43,13 +43,13 @@ NO_BYTES: Bytes = (0,) * len(SYMBOL_VALUES)
 
 
 class Extent(NamedTuple):
-    """A number of elements."""
+    """A number of elements: `coefficient` times the product of the numbered `symbols`."""
 
     coefficient: int
     symbols: tuple[int, ...] = ()
 
     def bytes(self, element: Type) -> Bytes:
-        """What so many elements take."""
+        """The size in bytes, in each scenario."""
         size, power = self.coefficient * element_size(element), len(self.symbols)
         return tuple([size * value**power for value in SYMBOL_VALUES])
 
@@ -79,7 +79,7 @@ class Extents:
 
 
 def _factors(size: Index, depth: int = _DEEPEST_PRODUCT) -> list[object]:
-    """Integers, and keys for the symbols."""
+    """The factors of a size: integers, and a key for each symbol."""
     if isinstance(size, int):
         return [size]
     op = size.owner
@@ -94,7 +94,7 @@ def _factors(size: Index, depth: int = _DEEPEST_PRODUCT) -> list[object]:
 
 
 def _as_multiple(op: Op) -> tuple[int, Value] | None:
-    """The factor and the operand of an op whose affine map only scales that."""
+    """The factor and the operand, if `op` is an `affine.apply` that multiplies by a constant."""
     map_ = op.attributes.get("map")
     if not isinstance(map_, AffineMap) or len(op.operands) != 1:
         return None
@@ -109,9 +109,9 @@ def _as_multiple(op: Op) -> tuple[int, Value] | None:
 
 
 def resolve_dims(uses: BufferUses, of: Callable[[Value], bool] | None = None) -> None:
-    """Replaces each `memref.dim` of a buffer whose size is at hand, which would keep it alive.
+    """Folds each `memref.dim` whose size is known, so that it extends no buffer's live range.
 
-    `of` chooses among the base buffers.
+    If `of` is given, only for the base buffers that it accepts.
     """
     rewriter = Rewriter()
     for op in [op for op in uses.order.start if isinstance(op, DimOp)]:

@@ -1,9 +1,9 @@
 """A tile whose size shrinks at the end of a loop gets a buffer that fits the first iteration.
 
-Tiling leaves sizes such as `affine.min(32, size - i)`, with which no allocation can leave the loop.
-What must hold: the buffer is a tensor's, local and row-major, and each result of the map is a sum
-in which the induction variable has a negative factor or none. Steps are positive, so the first tile
-is then the largest.
+Tiling leaves sizes such as `affine.min(32, size - i)`, which keep an allocation in its loop.
+Preconditions: bufferization allocated the buffer, it is local and row-major, and each result of the
+map is a sum in which the induction variable has a negative factor or none. Steps are positive, so
+the first tile is then the largest.
 """
 
 from conversion import (
@@ -84,7 +84,7 @@ def _leaf(op: MinOp, position: int) -> AffineExpr:
 
 
 def _never_grows(expr: AffineExpr, counters: set[AffineExpr]) -> bool:
-    """It allows no division, which may be undefined before a loop that does not run."""
+    """Whether `expr` cannot grow with the counters. It refuses a division, which may trap."""
     if isinstance(expr, AffineSum):
         return all(_never_grows(term, counters) for term in expr.terms)
     if not isinstance(expr, AffineBinary):

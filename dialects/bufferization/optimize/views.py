@@ -1,15 +1,15 @@
 """A transpose or a broadcast of a buffer that nothing writes becomes a view of it.
 
-What must hold, for an op that rearranges the buffer S into the buffer T:
+Preconditions, for an op that rearranges the buffer S into the buffer T:
 
 1. T is a local allocation in the op's block. The op is its first user and its only writer.
-2. Nothing writes or frees the memory of S while T is in use. If S has become a view in its turn,
-   that goes for the buffer which it views.
-3. S is no small part of an allocation, which the view would keep alive.
-4. All users of T take the view's layout (see `relayout`), and none comes before the op.
+2. Nothing writes or frees the memory of S while T is in use. If S has itself become a view, the
+   same holds for the buffer that it views.
+3. S is not a subview of an allocation, all of which the view would keep alive.
+4. All users of T accept the view's layout (see `relayout`), and none comes before the op.
 
-A view takes the unit stride from its readers, and undoes a layout that someone chose. So unless
-memory is preferred to time, the op stays if its result is read more than once.
+The readers of such a view may lose their unit stride, which the transpose was often there to give
+them. So without `prefer=memory`, an op that reorders elements stays if they are read repeatedly.
 """
 
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ Axes = list[int | None]
 def make_views(uses: BufferUses, may_repeat: bool, may_cost_time: bool) -> None:
     """`may_repeat` says whether the output can have strides of 0."""
     viewed: dict[Value, list[Value]] = {}
-    reordered: set[Value] = set()  # the new views that are fit to be read only once
+    reordered: set[Value] = set()  # the new views that may be read only once
     chosen: list[tuple[Op, Axes]] = []
     for op in uses.order.start:
         if (
@@ -56,14 +56,18 @@ def make_views(uses: BufferUses, may_repeat: bool, may_cost_time: bool) -> None:
         ):
             source, target = op.operands
             base = uses.base(source)
-            # Rule 4 may yet keep a source from becoming a view, so both buffers are checked.
-            behind = [base, *viewed.get(base, ())]
+            # Precondition 4 may keep a source from becoming a view, so both are checked.
+            bases = [base, *viewed.get(base, ())]
             keeps_rows = base not in reordered and _keeps_rows(op, axes)
-            kept = [axis for axis in _wide(op, axes) if axis is not None]
+            kept = [axis for axis in _non_unit_axes(op, axes) if axis is not None]
             keeps_order = keeps_rows and kept == sorted(kept)
-            is_free = may_cost_time or keeps_order or _is_read_once(op, keeps_rows, uses)
-            if (may_repeat or None not in axes) and is_free and _is_only_read(op, behind, uses):
-                viewed[target] = behind
+            is_profitable = may_cost_time or keeps_order or _is_read_once(op, keeps_rows, uses)
+            if (
+                (may_repeat or None not in axes)
+                and is_profitable
+                and _is_only_read(op, bases, uses)
+            ):
+                viewed[target] = bases
                 reordered.update(() if keeps_order else [target])
                 chosen.append((op, axes))
     rewriter = Rewriter()
@@ -81,8 +85,13 @@ def _axes(op: StructuredOp) -> Axes | None:
     read, written = op.maps()
     pairs = zip(read.results, read.positions, strict=True)
     loops = [loop for result, loop in pairs if result is not AffineConstant(0)]
-    is_alike = source.element is target.element and source.memory_space is target.memory_space
-    if not written.is_permutation or None in loops or len(set(loops)) != len(loops) or not is_alike:
+    is_compatible = source.element is target.element and source.memory_space is target.memory_space
+    if (
+        not written.is_permutation
+        or None in loops
+        or len(set(loops)) != len(loops)
+        or not is_compatible
+    ):
         return None
     axes = [read.positions.index(loop) if loop in loops else None for loop in written.positions]
     is_same_size = (
@@ -91,7 +100,7 @@ def _axes(op: StructuredOp) -> Axes | None:
     return axes if source.strided and has_plain_layout(target) and all(is_same_size) else None
 
 
-def _wide(op: Op, axes: Axes) -> Axes:
+def _non_unit_axes(op: Op, axes: Axes) -> Axes:
     """Those of `axes` along which the result has more than one element."""
     shape = expect(op.operands[1], MemRefType).type.shape
     return [axis for axis, size in zip(axes, shape, strict=True) if size != 1]
@@ -101,7 +110,7 @@ def _keeps_rows(op: Op, axes: Axes) -> bool:
     """Whether the view's innermost dimension would have the stride 1."""
     source = expect(op.operands[0], MemRefType).type
     innermost = max((d for d, size in enumerate(source.shape) if size != 1), default=None)
-    return _wide(op, axes)[-1:] in ([], [innermost]) and is_gapless(source)
+    return _non_unit_axes(op, axes)[-1:] in ([], [innermost]) and is_gapless(source)
 
 
 def _is_read_once(op: Op, keeps_rows: bool, uses: BufferUses) -> bool:
@@ -141,30 +150,30 @@ def _reads_once(op: StructuredOp, position: int) -> bool:
     )
 
 
-def _is_only_read(op: Op, behind: Sequence[Value], uses: BufferUses) -> bool:
-    """Checks rules 1 to 3, for a source that may lie in any of the buffers `behind` it."""
+def _is_only_read(op: Op, bases: Sequence[Value], uses: BufferUses) -> bool:
+    """Checks preconditions 1 to 3, for a source that may be a view of any of `bases`."""
     source, target = op.operands
     alloc, found = target.owner, uses.of(target)
-    if not isinstance(alloc, ops.AllocOp) or alloc.parent is not op.parent or target in behind:
+    if not isinstance(alloc, ops.AllocOp) or alloc.parent is not op.parent or target in bases:
         return False
     if not found.is_local or found.frees or found.writes != [op] or found.users[0] is not op:
         return False
-    if len(behind) > _LONGEST_CHAIN or may_be_thread_shared(alloc):
+    if len(bases) > _LONGEST_CHAIN or may_be_thread_shared(alloc):
         return False
-    if is_allocation(behind[0]) and _is_part(source):
+    if is_allocation(bases[0]) and _is_subview(source):
         return False
     first, last = uses.live_range(target)
-    return not any(uses.clobber(base, first, last) for base in behind)
+    return not any(uses.clobber(base, first, last) for base in bases)
 
 
-def _is_part(view: Value) -> bool:
+def _is_subview(view: Value) -> bool:
     while isinstance(view.owner, ViewLike) and not isinstance(view.owner, ops.SubViewOp):
         view = view.owner.operands[0]
     return isinstance(view.owner, ops.SubViewOp)
 
 
 def _replace(op: Op, axes: Axes, rewriter: Rewriter) -> None:
-    """Checks rule 4, and rewrites."""
+    """Checks precondition 4, and rewrites."""
     source, target = (expect(value, MemRefType) for value in op.operands)
     alloc, layout = target.owner, source.type.strided
     assert isinstance(alloc, ops.AllocOp) and layout is not None
@@ -204,8 +213,8 @@ def _repeated(
     known = [layout.offset, *layout.strides]
     numbers: list[int | Value] = [number or 0 for number in known]
     if None in known:
-        offset, *rest = rewriter.insert(ops.ExtractStridedMetadataOp.of(source)).layout
-        found = [offset, *rest[source.type.rank :]]
+        offset, *sizes_and_strides = rewriter.insert(ops.ExtractStridedMetadataOp.of(source)).layout
+        found = [offset, *sizes_and_strides[source.type.rank :]]
         numbers = [
             value if number is None else number for number, value in zip(known, found, strict=True)
         ]

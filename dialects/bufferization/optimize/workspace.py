@@ -4,8 +4,8 @@ Functions go callees first. A private one gets its results as out-parameters and
 argument, and to its callers both are temporaries like any other. Only what a public function
 returns stays on the heap.
 
-What must hold of a buffer: its size is static, all its names are known, and no earlier run of its
-allocation is still in use. Each iteration of a parallel loop gets a copy of its own.
+Preconditions: a buffer's size is static, all its aliases are known, and it is dead before its
+allocation runs again. Each iteration of a parallel loop gets bytes of its own.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -63,12 +63,12 @@ from dialects.memref.ops import AllocOp, DeallocOp
 
 
 class _Buffer(NamedTuple):
-    """An allocation, with the names that it gets through control flow and calls."""
+    """An allocation, with the values that it may flow to through control flow and calls."""
 
     op: AllocOp
-    names: Sequence[Value]
+    values: Sequence[Value]
     uses: Sequence[Uses]
-    """Those of each name."""
+    """The uses of each of those values."""
 
     @property
     def frees(self) -> list[Op]:
@@ -119,10 +119,10 @@ class _Planner:
         self.alignment = options.alignment or ALIGNMENT
 
     def plan(self, function: FunctionLike) -> ArenaLayout:
-        """Makes every temporary of a function one that has a fixed place, and finds the places."""
+        """Rewrites a function so that each temporary can have a fixed offset, and assigns those."""
         self._separate_results(function)
-        double_buffer(self._aliases(function).uses, self.options, {}, at_any_cost=True)
-        self._untie_iterations(function)
+        double_buffer(self._aliases(function).uses, self.options, {}, ignores_peak=True)
+        self._copy_loop_carried(function)
         self._check_all(function)
         self._expand_parallel(function)
         aliases = self._aliases(function)
@@ -143,11 +143,11 @@ class _Planner:
                 and op.result.type.memory_space is self.options.memory_space
                 and not is_marked_manual(op.result)
             ):
-                names = post_order(op.results, lambda base: aliases.successors.get(base, ()))
-                yield _Buffer(op, names, [aliases.uses.of(name) for name in names])
+                values = post_order(op.results, lambda base: aliases.successors.get(base, ()))
+                yield _Buffer(op, values, [aliases.uses.of(value) for value in values])
 
     def _temporaries(self, aliases: Aliases) -> list[_Buffer]:
-        """All of those but the results of an entry point."""
+        """The `_buffers`, without the results of an entry point."""
         is_called = self.calls.is_used(aliases.order.root)
         return [each for each in self._buffers(aliases) if is_called or not each.is_returned]
 
@@ -158,7 +158,7 @@ class _Planner:
     def _separate_results(self, function: FunctionLike) -> None:
         """A result that may be any of several buffers is copied, so that those are temporaries."""
         aliases = self._aliases(function)
-        ours = {name for buffer in self._buffers(aliases) for name in buffer.names}
+        ours = {value for buffer in self._buffers(aliases) for value in buffer.values}
         for end in function.returns():
             build = BufferBuilder(self.rewriter.at(end), self.options, end.name)
             for index, value in enumerate(end.operands):
@@ -168,16 +168,20 @@ class _Planner:
                     copy = build.duplicate_as(buffer, buffer.type, Cause("returned"))
                     self.rewriter.set_operand(end, index, copy)
 
-    def _untie_iterations(self, function: FunctionLike) -> None:
-        """A buffer that one iteration still passes to the next is copied out of its place."""
-        aliases, tied = self._aliases(function), dict[LoopLike, set[Value]]()
+    def _copy_loop_carried(self, function: FunctionLike) -> None:
+        """Copies each buffer that is still loop-carried, so the next iteration can reuse it."""
+        aliases, carried = self._aliases(function), dict[LoopLike, set[Value]]()
         for buffer in self._buffers(aliases):
-            for name in _earlier_arguments(buffer, aliases.order):
-                loop = name.block.parent_op
-                is_static = byte_size(name.type) is not None
-                if isinstance(loop, LoopLike) and name.block is loop.regions[0].entry and is_static:
-                    tied.setdefault(loop, set()).add(name)
-        for loop, arguments in tied.items():
+            for argument in _back_edge_arguments(buffer, aliases.order):
+                loop = argument.block.parent_op
+                is_static = byte_size(argument.type) is not None
+                if (
+                    isinstance(loop, LoopLike)
+                    and argument.block is loop.regions[0].entry
+                    and is_static
+                ):
+                    carried.setdefault(loop, set()).add(argument)
+        for loop, arguments in carried.items():
             copy_between_iterations(loop, sorted(arguments, key=lambda a: a.index), self.options)
 
     def _check_all(self, function: FunctionLike) -> None:
@@ -205,8 +209,8 @@ class _Planner:
             "an op may keep or free it": is_captured
             or not all(isinstance(free, DeallocOp) for free in frees),
             "it outlives its function": buffer.is_returned,
-            "it is freed together with other buffers": len(buffer.names) > 1 and bool(frees),
-            "it outlives the iteration that makes it": any(_earlier_arguments(buffer, order)),
+            "it is freed together with other buffers": len(buffer.values) > 1 and bool(frees),
+            "it outlives the iteration that makes it": any(_back_edge_arguments(buffer, order)),
             "an unknown number of threads each need one": threads is None,
             "other threads may see it": may_be_thread_shared(op),
         }
@@ -219,17 +223,17 @@ class _Planner:
                 expand_per_iteration(buffer.op, loops, self.alignment)
 
 
-def _earlier_arguments(buffer: _Buffer, order: ProgramOrder) -> Iterator[Value]:
-    """The names that the buffer gets by a back edge."""
+def _back_edge_arguments(buffer: _Buffer, order: ProgramOrder) -> Iterator[Value]:
+    """The block arguments that the buffer reaches over a back edge."""
     start, op = order.start, buffer.op
-    for name in buffer.names:
-        if isinstance(name.owner, Block) and start[name.owner.first or op] <= start[op]:
-            yield name
+    for value in buffer.values:
+        if isinstance(value.owner, Block) and start[value.owner.first or op] <= start[op]:
+            yield value
 
 
 def _live_range(buffer: _Buffer, uses: BufferUses) -> tuple[int, int]:
     op = buffer.op
     first, last = uses.live_range(op.result)
-    others = (name for name in buffer.names if name is not op.result)
-    users = (user for name in others for user in uses.of(name).users)
+    others = (value for value in buffer.values if value is not op.result)
+    users = (user for value in others for user in uses.of(value).users)
     return first, max([last, *(uses.order.last_position(user, op) for user in users)])

@@ -5,7 +5,7 @@ from typing import Literal
 
 from conversion import I64, UNIT, Block, FunctionLike, IntegerAttr, Rewriter
 from conversion.analysis import CallGraph
-from dialects.bufferization.optimize.packing import ArenaLayout, take_from_callers
+from dialects.bufferization.optimize.packing import ArenaLayout, add_buffer_argument
 from dialects.memref.ops import GetGlobalOp, GlobalOp
 
 WORKSPACE_SIZE = "workspace_size"
@@ -27,8 +27,8 @@ def provide_workspaces(layouts: Layouts, source: Source, calls: CallGraph) -> No
 
 
 def place_in_argument(function: FunctionLike, layout: ArenaLayout, calls: CallGraph) -> None:
-    """Appends the workspace to the function's arguments. Each call in sight allocates one."""
-    workspace = take_from_callers(function, layout.type, layout.alignment, calls)
+    """Appends the workspace to the function's arguments. Each known call allocates one."""
+    workspace = add_buffer_argument(function, layout.type, layout.alignment, calls)
     layout.replace_allocations(workspace, _at_start(function))
 
 
