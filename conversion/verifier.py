@@ -94,9 +94,10 @@ class _Verifier:
         kind = type(op)
         if op.next is not None and (op.successors or isinstance(op, Terminator)):
             raise op.error("must be the last op in its block")
-        if op.successors or op.declaration.by_role["successor"]:
+        declaration = op.declaration
+        if op.successors or declaration.successors:
             _check_successors(op)
-        if op.regions or op.declaration.by_role["region"]:
+        if op.regions or declaration.regions:
             self._check_regions(op)
         op.verify()
         if "sym_name" in op.attributes and isinstance(op, SymbolOp | SymbolTableOp):
@@ -107,7 +108,7 @@ class _Verifier:
             self.symbol_users.append(op)
 
     def _check_regions(self, op: Op) -> None:
-        if len(op.regions) != len(op.declaration.by_role["region"]):
+        if len(op.regions) != len(op.declaration.regions):
             _check_count(op, "region")
         outer = self.visible
         if isinstance(op, IsolatedFromAbove):
@@ -159,7 +160,7 @@ class _Verifier:
         wanted = op.terminator if isinstance(op, SingleBlock) else None
         if wanted is not None and not isinstance(last, wanted):
             raise op.error(f"expects its region to end with '{wanted.name}'")
-        if not is_graph and not isinstance(last, Terminator | UnregisteredOp):
+        if not is_graph and not isinstance(last, (Terminator, UnregisteredOp)):
             raise VerifyError("the block has no terminator", (last or op).origin)
         return defined
 
@@ -255,12 +256,16 @@ def check_declared(op: Op) -> None:
         elif not field.codec.accepts(attribute):
             raise op.error(f"attribute '{field.key}' must be {field.codec.description}")
     declaration.check_segments(op)
-    for role, values in ("operand", op.operands), ("result", op.results):
-        for field, value in zip(_check_count(op, role).fields, values, strict=False):
-            _check_type(op, field, value.type)
+    _check_values(op, "operand", op.operands)
+    _check_values(op, "result", op.results)
     for field in declaration.derived:
         _check_derived(op, field)
     _check_count(op, "region")
+
+
+def _check_values(op: Op, role: str, values: tuple[Value, ...]) -> None:
+    for index, field in enumerate(_check_count(op, role).fields):
+        _check_type(op, field, values[index].type)
 
 
 def _check_signature(op: Op) -> bool:
@@ -274,8 +279,8 @@ def _check_signature(op: Op) -> bool:
     return (
         kind.verify is not Op.verify
         or kind.verify_symbols is not Op.verify_symbols
-        or isinstance(op, Terminator | ScopedOperands | SymbolOp)
-        or bool(declaration.by_role["region"] or declaration.by_role["successor"])
+        or isinstance(op, (Terminator, ScopedOperands, SymbolOp))
+        or bool(declaration.regions or declaration.successors)
     )
 
 

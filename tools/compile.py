@@ -16,6 +16,9 @@ from setuptools import Distribution
 LIBRARY = "conversion._native"
 """The one shared library that holds all compiled code. Each module gets a stub that loads it."""
 
+_DIRECT_CALLS = ["-fno-semantic-interposition", "-fno-plt"]
+"""By default each call between two compiled modules, or into Python, goes through a jump table."""
+
 
 def build(modules: list[str], into: Path) -> list[Path]:
     """Compiles the modules, given as paths from the working directory. Returns the extensions."""
@@ -29,6 +32,9 @@ def build(modules: list[str], into: Path) -> list[Path]:
         target_dir=str(into / "c"),
         group_name=LIBRARY,
     )
+    for extension in extensions if sys.platform == "linux" else ():
+        extension.extra_compile_args += _DIRECT_CALLS
+        extension.extra_link_args += ["-Wl,-Bsymbolic"]
     command = Distribution({"ext_modules": extensions}).get_command_obj("build_ext")
     command.build_lib, command.build_temp = str(into / "lib"), str(into / "objects")
     command.include_dirs = [str(into / "c" / "conversion")]  # the headers of LIBRARY

@@ -35,6 +35,7 @@ from conversion.analysis.captures import (
     holds_without_results as holds_without_results,
 )
 from conversion.analysis.cfg import ControlFlowGraph as ControlFlowGraph, may_repeat as may_repeat
+from conversion.analysis.op_index import OpIndex as OpIndex, index_ops as index_ops
 from conversion.analysis.order import FOREVER as FOREVER, ProgramOrder as ProgramOrder
 from conversion.analysis.origins import (
     OWNED as OWNED,

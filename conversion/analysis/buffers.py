@@ -74,7 +74,7 @@ def passes_on(op: Op) -> bool:
     """Whether `op` only forwards its operands: a branch, a loop, a select, a yield or a return."""
     if isinstance(op, ReturnLike):
         return isinstance(op.parent_op, ChoiceLike | LoopLike | FunctionLike)
-    return isinstance(op, BranchLike | LoopLike | SelectLike)
+    return isinstance(op, (BranchLike, LoopLike, SelectLike))
 
 
 def buffer_effects(op: Op) -> Sequence[Effect]:

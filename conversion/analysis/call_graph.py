@@ -4,8 +4,9 @@ The functions are split into strongly connected components, the `groups`. Invari
 after every group that it calls, so only the summaries of recursive functions need a fixed point.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
+from conversion.analysis.op_index import index_ops
 from conversion.ir.attributes import ArrayAttr, DictAttr, SymbolRefAttr
 from conversion.ir.base import Attribute
 from conversion.ir.builtin import UnregisteredOp, VerbatimOp
@@ -15,7 +16,7 @@ from conversion.ir.symbols import Symbols
 from conversion.ir.traits import SymbolTableOp, Terminator
 from conversion.passes.base import get_analysis
 from conversion.support.generics import TypeVar
-from conversion.support.graphs import components, post_order
+from conversion.support.graphs import components
 
 _Summary = TypeVar("_Summary")
 
@@ -32,7 +33,7 @@ class CallGraph:
         self.is_alone = isinstance(root, FunctionLike)
         """Whether `root` is a single function, whose callers are then unknown."""
         self.calls: dict[FunctionLike, list[CallLike]] = {
-            op: [] for op in ops if op.regions and isinstance(op, FunctionLike)
+            op: [] for op in index_ops(root).find(FunctionLike)
         }
         """Each function, with the direct calls of it."""
         self.referenced: dict[FunctionLike, list[Op]] = {}

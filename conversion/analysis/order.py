@@ -9,6 +9,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import Final
 
+from conversion.analysis.op_index import OpIndex
 from conversion.ir.core import Op, Value
 from conversion.ir.dominance import ordered_blocks
 from conversion.ir.effects import Effect
@@ -37,6 +38,7 @@ class ProgramOrder:
         self.end: dict[Op, int] = {}
         """For each op whose regions were entered, the position after all that they hold."""
         self._number_inside(root, 0)
+        self.ops = OpIndex(self.start)
 
     def _number_inside(self, op: Op, position: int) -> int:
         start = self.start

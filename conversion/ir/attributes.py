@@ -130,10 +130,10 @@ class DictAttr(Attribute, _Entries):
         def __new__(cls, entries, /):
             key = tuple(sorted(entries.items()))
             try:
-                known = cls._instances.get(key)
+                reference = cls._instances.data.get(key)
             except TypeError:
                 raise TypeError("a list is no attribute; wrap it with ArrayAttr") from None
-            if known is not None:
+            if reference and (known := reference()) is not None:
                 return known
             new = dict.__new__(cls)
             dict.update(new, key)

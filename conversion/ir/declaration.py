@@ -119,6 +119,7 @@ class Declaration:
         for field in fields.values():
             self.by_role[field.role].append(field)
         self.operands, self.results = self.by_role["operand"], self.by_role["result"]
+        self.regions, self.successors = self.by_role["region"], self.by_role["successor"]
         self.attributes = self.by_role["attribute"]
         self.defaults = {f.key: f.default for f in self.attributes if f.default is not None}
         self.segment_keys = {role: _SEGMENT_KEYS[role] for role in segmented}

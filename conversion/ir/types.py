@@ -191,7 +191,7 @@ def compatible_shapes(a: Type, b: Type) -> bool:
 
 def width_of(element: Type) -> int:
     """The bits of an integer, an index or a float."""
-    return element.width if isinstance(element, IntegerType | FloatType) else 64
+    return element.width if isinstance(element, (IntegerType, FloatType)) else 64
 
 
 def byte_size(type_: Type) -> int | None:

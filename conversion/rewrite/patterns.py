@@ -1,7 +1,9 @@
 """Patterns, and sets of them."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from types import FunctionType
 from typing import Any, ClassVar, get_args, get_origin
 from warnings import warn
@@ -96,8 +98,17 @@ def checked_op_kind(kind: type[Op] | str) -> type[Op] | str:
     dialect = REGISTRY.known_dialect(prefix) if REGISTRY.is_built_in(prefix) else None
     if dialect is not None and kind not in dialect.ops:
         problem = f"the dialect '{prefix}' has no op '{kind}'"
-        warn("; ".join(filter(None, [problem, did_you_mean(kind, dialect.ops)])), stacklevel=4)
+        _warn_caller("; ".join(filter(None, [problem, did_you_mean(kind, dialect.ops)])))
     return kind
+
+
+def _warn_caller(message: str) -> None:
+    """Warns at the first frame outside the framework. Compiled functions have no frames."""
+    from traceback import walk_stack
+
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))
+    inside = takewhile(lambda module: module.startswith("conversion."), modules)
+    warn(message, stacklevel=len(list(inside)) + 1)
 
 
 def op_classes(hint: object) -> tuple[type[Op], ...]:

@@ -50,7 +50,7 @@ from conversion.text.elements_parser import (
     parse_sparse,
     to_number,
 )
-from conversion.text.scanner import SUFFIX, token
+from conversion.text.scanner import SUFFIX, Token
 from conversion.text.type_parser import TypeParser, sigil_name
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ if TYPE_CHECKING:
 
 _P = TypeVar("_P", bound=Parametric)
 
-_dictionary_spelling = token(r"\{[^{}]{0,2000}\}")
+_dictionary_spelling = Token(r"\{[^{}]{0,2000}\}")
 
 
 class AttributeParser(TypeParser, Memoizing):
@@ -109,7 +109,7 @@ class AttributeParser(TypeParser, Memoizing):
 
     def is_number_next(self) -> bool:
         """Whether a number, `true` or `false` comes next."""
-        return number_literal(self.text, self.position) is not None
+        return number_literal.match(self.text, self.position) is not None
 
     def affine_map(self) -> AffineMap:
         """Reads `(d0) -> (d0)`."""

@@ -25,11 +25,11 @@ from conversion.ir.types import (
     width_of,
 )
 from conversion.ir.weights import has_shape, hex_size
-from conversion.text.scanner import STRING, token
+from conversion.text.scanner import STRING, Token
 from conversion.text.type_parser import TypeParser
 
-number_literal = token(r"true\b|false\b|-? *(?:0x[0-9a-fA-F]+|\d+(?:\.\d*(?:[eE][-+]?\d+)?)?)")
-_literals = token(rf'[^">/]*(?:(?:{STRING}|//.*)[^">/]*)*')
+number_literal = Token(r"true\b|false\b|-? *(?:0x[0-9a-fA-F]+|\d+(?:\.\d*(?:[eE][-+]?\d+)?)?)")
+_literals = Token(rf'[^">/]*(?:(?:{STRING}|//.*)[^">/]*)*')
 _LONGEST_READ = 4096
 """Longer literals are weights: their form is checked, but their numbers are not read."""
 _LONGEST_SEARCHED = 1 << 18

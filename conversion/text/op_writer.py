@@ -54,7 +54,8 @@ class Writer:
 
     def can_write(self, op: Op) -> bool:
         """Whether the op's text needs no directive that is not defined."""
-        return not any(all(holds(op) for holds in guards) for guards in self._undefined)
+        undefined = self._undefined
+        return not (undefined and any(all(holds(op) for holds in guards) for guards in undefined))
 
     def _guarded(self, elements: Elements, guard: Condition, *, is_guarded: bool = False) -> Write:
         outer, self._guards = self._guards, (*self._guards, guard)

@@ -20,7 +20,7 @@ from conversion.text.attribute_parser import AttributeParser
 from conversion.text.op_classes import OpClasses, explain_unknown, implied_prefix, older_forms
 from conversion.text.op_reader import reader
 from conversion.text.repeats import Repeats
-from conversion.text.scanner import SPACE, SUFFIX, token
+from conversion.text.scanner import SPACE, SUFFIX, Token
 from conversion.text.scopes import BlockScope, ValueScope
 from conversion.text.state import OpState, RegionArgument
 from conversion.verifier import verify as verify_ir
@@ -29,9 +29,9 @@ _SCRIPTS = "transform."
 _LEVELS_IN_A_REPEAT = 16
 """This close to the limit of nesting, ops are read in full, so that their levels are counted."""
 _NAME = f"%{SUFFIX}"
-_use = token(rf"{_NAME}(?:#\d+)?")
-_definition = token(_NAME)
-_label = token(rf"\^{SUFFIX}")
+_use = Token(rf"{_NAME}(?:#\d+)?")
+_definition = Token(_NAME)
+_label = Token(rf"\^{SUFFIX}")
 _one_result = re.compile(rf"({_NAME}) *={SPACE}", re.ASCII).match
 
 
@@ -239,7 +239,7 @@ class Parser(AttributeParser):
     def ensure_terminator(self, block: Block, kind: "type[Op]", state: OpState) -> None:
         """Ends `block` with an op of class `kind`, unless it has a terminator."""
         if not isinstance(block.last, Terminator):
-            fields = kind.declaration.by_role["region"]
+            fields = kind.declaration.regions
             block.insert(kind.create(regions=[Region(Block()) for f in fields if f.arity == "one"]))
             block.terminator.origin = self.origin(state.start)
 

@@ -92,7 +92,8 @@ class Printer(AttributePrinter, Memoizing):
     def render(self, root: Op | Block | Region) -> Iterator[str]:
         """The whole text: aliases, `root`, and resources."""
         self._names = _names_around(root, hinted=not self.options.generic)
-        self._templates: dict[Key, Template] = {}
+        self._templates: dict[str, dict[Key, Template]] = {}
+        """For each default dialect."""
         self._holes: list[Value] = []
         self._region_holes: list[tuple[int, bool]] = []
         self._chunks: list[str] = []
@@ -171,9 +172,11 @@ class Printer(AttributePrinter, Memoizing):
         self._is_shareable = False
         return f"\n{self._indent}"
 
-    def _write_ops(self, ops: Iterable[Op], indent: str, dialect: str, omitted: Op | None) -> None:
-        out, names, templates = self._out, self._names.values, self._templates
-        prefix = f"{dialect}."
+    def _write_ops(self, ops: list[Op], indent: str, dialect: str, omitted: Op | None) -> None:
+        out, names, has_locations = self._out, self._names.values, self.options.locations
+        if dialect not in self._templates:
+            self._templates[dialect] = {}
+        templates = self._templates[dialect]
         for op in ops:
             if op is omitted:
                 break
@@ -184,12 +187,12 @@ class Printer(AttributePrinter, Memoizing):
                 head = f"{indent}{names[results[0]]} = "
             else:
                 head = f"{indent}{names[results[0]][:-2]}:{len(results)} = "
-            key = op.signature(), prefix
+            key = op.signature()
             template = templates.get(key) or templates.get(with_repeats(key, op))
             values: Sequence[Value]
             if template is None:
                 self._indent = indent
-                op, template, values = self._template(op, prefix, key)
+                op, template, values = self._template(op, dialect, key)
             else:
                 values = op.operands if template.pick is None else template.pick(op.operands)
             try:
@@ -200,7 +203,7 @@ class Printer(AttributePrinter, Memoizing):
                 out.append(head + piece % filled[:holes])
                 self._write_region(op, op.regions[index], indent, arguments)
                 head, filled = "", filled[holes:]
-            if self.options.locations:
+            if has_locations:
                 out.append(f"{head}{template.last % filled} loc({self.location(op.location)})\n")
             else:
                 out.append(f"{head}{template.last % filled}\n")
@@ -208,13 +211,13 @@ class Printer(AttributePrinter, Memoizing):
                 self._chunks.append("".join(out))
                 out.clear()
 
-    def _template(self, op: Op, prefix: str, key: Key) -> tuple[Op, Template, Sequence[Value]]:
+    def _template(self, op: Op, dialect: str, key: Key) -> tuple[Op, Template, Sequence[Value]]:
         """The op whose regions are to be written, its template, and what fills the holes."""
         self._holes, self._region_holes = [], []
         kind, holes, regions = type(op), self._holes, self._region_holes
         self._is_shareable = not op.successors and kind.has_custom_form is Op.has_custom_form
         if self._is_custom(op):
-            steps, name = writer(kind), op.name.removeprefix(prefix)
+            steps, name = writer(kind), op.name.removeprefix(f"{dialect}.")
             text = (op.name if "." in name else name) + steps.write(self, op)
             self._is_shareable &= steps.follows_signature
         elif isinstance(op, VerbatimOp):
@@ -228,7 +231,7 @@ class Printer(AttributePrinter, Memoizing):
             self._is_shareable &= self.options.generic or not op.has_custom_form() or not op.regions
         template = Template(text, regions)
         if self._is_shareable and _has_fixed_regions(op):
-            share(self._templates, key, template, op, holes)
+            share(self._templates[dialect], key, template, op, holes)
         return op, template, holes
 
     @memoized
@@ -267,7 +270,7 @@ class Printer(AttributePrinter, Memoizing):
             if index or (arguments and block.arguments) or is_bare_and_empty:
                 self._write_label(block, indent)
             omitted = _implied_terminator(op, block) if is_custom else None
-            self._write_ops(block, indent + "  ", dialect, omitted)
+            self._write_ops(block.ops(), indent + "  ", dialect, omitted)
         self._out.append(indent + "}")
 
     def _write_label(self, block: Block, indent: str) -> None:
@@ -281,7 +284,7 @@ class Printer(AttributePrinter, Memoizing):
         owner = _owner(part)
         for block in [part] if isinstance(part, Block) else part.blocks:
             self._write_label(block, "")
-            self._write_ops(block, "  ", owner.default_dialect if owner else "", None)
+            self._write_ops(block.ops(), "  ", owner.default_dialect if owner else "", None)
 
     def _argument_location(self, value: Value) -> str:
         if not self.options.locations:
@@ -328,7 +331,7 @@ def _shown_attributes(op: Op, elided: Collection[str]) -> dict[str, Attribute]:
 
 
 def _has_fixed_regions(op: Op) -> bool:
-    fields = op.declaration.by_role["region"]
+    fields = op.declaration.regions
     if not fields:
         return not op.regions
     return len(fields) == len(op.regions) and all(field.arity == "one" for field in fields)

@@ -19,26 +19,26 @@ SUFFIX = r"[\w$.-]+"
 ALIAS_IN_TEXT = rf"{STRING}|[#!]{SUFFIX}<?"
 """Matches each alias in another dialect's text, and also strings and dialect symbols."""
 
-Matcher = Callable[[str, int], "re.Match[str] | None"]
 
+class Token:
+    """Matches `pattern`, as group 1, and the space after it. It compiles on first use."""
 
-def token(pattern: str) -> Matcher:
-    """A matcher of `pattern`, as group 1, and of the space after it. It compiles on first use."""
-    compiled: list[Matcher] = []
+    def __init__(self, pattern: str) -> None:
+        self._pattern = pattern
+        self._match: Callable[[str, int], re.Match[str] | None] | None = None
 
-    def match(text: str, position: int) -> "re.Match[str] | None":
-        if not compiled:
-            compiled.append(re.compile(f"({pattern}){SPACE}", re.ASCII).match)
-        return compiled[0](text, position)
-
-    return match
+    def match(self, text: str, position: int) -> "re.Match[str] | None":
+        """The match at `position`, if there is one."""
+        if self._match is None:
+            self._match = re.compile(f"({self._pattern}){SPACE}", re.ASCII).match
+        return self._match(text, position)
 
 
 _skip = re.compile(SPACE).match
-_word = token(WORD)
-_integer = token(r"-?[ ]*(?:0x[0-9a-fA-F]+|\d+)")
-_string = token(STRING)
-_key = token(rf"{WORD}\s*=")
+_word = Token(WORD)
+_integer = Token(r"-?[ ]*(?:0x[0-9a-fA-F]+|\d+)")
+_string = Token(STRING)
+_key = Token(rf"{WORD}\s*=")
 _WORD_CHARACTERS = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.")
 _TOKEN_STARTS = _WORD_CHARACTERS | frozenset('%#!@^"()[]{}<>,:=-*?+')
 _ESCAPES = {b"n": b"\n", b"t": b"\t", b'"': b'"', b"\\": b"\\"}
@@ -133,7 +133,7 @@ class Scanner:
 
     def is_key_next(self) -> bool:
         """Whether `identifier =` comes next."""
-        return _key(self.text, self.position) is not None
+        return _key.match(self.text, self.position) is not None
 
     def accept_x(self) -> bool:
         """Reads the `x` after a size, which needs no space before a type, if it comes next."""
@@ -147,9 +147,9 @@ class Scanner:
             if not self.accept(literal):
                 self.expected(f"'{literal}'")
 
-    def take(self, matcher: Matcher) -> str | None:
-        """Reads what a `token` matches if it comes next."""
-        match = matcher(self.text, self.position)
+    def take(self, matcher: Token) -> str | None:
+        """Reads what a `Token` matches if it comes next."""
+        match = matcher.match(self.text, self.position)
         if match is None:
             return None
         self.position = match.end()
@@ -157,7 +157,7 @@ class Scanner:
 
     def next_word(self) -> str:
         """The identifier that comes next, without reading it; "" if there is none."""
-        match = _word(self.text, self.position)
+        match = _word.match(self.text, self.position)
         return match[1] if match else ""
 
     def word(self) -> str:

@@ -100,10 +100,10 @@ class OpState:
             attributes.setdefault(field.sizes_key, segment_sizes(()))
         types = [t for field in declaration.results for t in self.types.get(field.name, ())]
         regions: list[Region] = []
-        for field in declaration.by_role["region"]:
+        for field in declaration.regions:
             regions += self.regions.get(field.name, [Region()] if field.arity == "one" else [])
         successors: list[Block] = []
-        for field in declaration.by_role["successor"]:
+        for field in declaration.successors:
             successors += self.successors.get(field.name, ())
         return self.kind.create(operands, types, attributes, regions, successors)
 

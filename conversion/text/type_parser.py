@@ -32,16 +32,16 @@ from conversion.ir.types import (
     VectorType,
 )
 from conversion.support.generics import TypeVar
-from conversion.text.scanner import ALIAS_IN_TEXT, STRING, SUFFIX, Matcher, Scanner, token
+from conversion.text.scanner import ALIAS_IN_TEXT, STRING, SUFFIX, Scanner, Token
 
 _P = TypeVar("_P", bound=Parametric)
 
 _FLAT = r"[^<>\n]*(?:(?<=-)>[^<>\n]*)*"
-_type_spelling = token(rf"(?:[a-z]\w*|!\w+\.[\w.]+)(?:<{_FLAT}(?:<{_FLAT}>{_FLAT})*>|(?![\w$.<-]))")
-_dimension = token(r"(?:\d{1,19}|\?|\[ *\d{1,19} *\]) *x")
-_dimension_list = token(r"(?:\d{1,19}|\?)(?: *x *(?:\d{1,19}|\?))*|\[ *\]")
-_integer_type = token(r"[su]?i\d+(?![\w$.])")
-sigil_name = token(f"[#!]{SUFFIX}")
+_type_spelling = Token(rf"(?:[a-z]\w*|!\w+\.[\w.]+)(?:<{_FLAT}(?:<{_FLAT}>{_FLAT})*>|(?![\w$.<-]))")
+_dimension = Token(r"(?:\d{1,19}|\?|\[ *\d{1,19} *\]) *x")
+_dimension_list = Token(r"(?:\d{1,19}|\?)(?: *x *(?:\d{1,19}|\?))*|\[ *\]")
+_integer_type = Token(r"[su]?i\d+(?![\w$.])")
+sigil_name = Token(f"[#!]{SUFFIX}")
 _WIDEST_INTEGER = (1 << 24) - 1
 _MEMORY_SPACES = IntegerAttr, StringAttr, DictAttr
 _CLOSING = {"<": ">", "(": ")", "[": "]", "{": "}"}
@@ -68,9 +68,9 @@ class TypeParser(Scanner):
         """Reads the rest of a type or attribute that a loaded dialect declares."""
         raise NotImplementedError
 
-    def remembered(self, spelling: Matcher, read: Callable[[], _P]) -> _P:
+    def remembered(self, spelling: Token, read: Callable[[], _P]) -> _P:
         """Calls `read`, unless the text that `spelling` matches has been read before."""
-        match = spelling(self.text, self.position) if self.remembers else None
+        match = spelling.match(self.text, self.position) if self.remembers else None
         if match is None:
             return self.nested(read)
         found: _P | None = self._known.get(match[1])
@@ -88,7 +88,7 @@ class TypeParser(Scanner):
 
     def is_type_next(self) -> bool:
         """Whether a type comes next."""
-        if self.peek(("!", "(")) or _integer_type(self.text, self.position):
+        if self.peek(("!", "(")) or _integer_type.match(self.text, self.position):
             return True
         return (word := self.next_word()) in _SIMPLE or word in _BRACKETED or word == "tuple"
 

@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from dialects.linalg.named_ops import ContractOp, NamedOp
     from dialects.linalg.structured import StructuredOp
 
+_RANKED = (TensorType, MemRefType)
 _FIRST_RELEASE_WITHOUT_MIXING = 18
 _FIRST_RELEASE_WITH_ONE_OP_ATTRIBUTE = 15
 _NOT_ON_FLOATS = ("select", "div_unsigned", "random")
@@ -43,17 +44,17 @@ CACHED_MAPS = "linalg.memoized_indexing_maps"
 
 
 def _shape(value: Value) -> Shape:
-    return value.type.shape if isinstance(value.type, TensorType | MemRefType) else ()
+    return value.type.shape if isinstance(value.type, _RANKED) else ()
 
 
 def rank_of(value: Value) -> int:
     """The rank of a tensor or buffer; 0 for a scalar."""
-    return value.type.rank if isinstance(value.type, TensorType | MemRefType) else 0
+    return value.type.rank if isinstance(value.type, _RANKED) else 0
 
 
 def scalar_type(type_: Type) -> Type:
     """What the body gets for an operand of that type. A vector counts as a scalar."""
-    return type_.element if isinstance(type_, TensorType | MemRefType) else type_
+    return type_.element if isinstance(type_, _RANKED) else type_
 
 
 def check_scalar_body(op: Op, written: int) -> None:
@@ -67,7 +68,7 @@ def check_scalar_body(op: Op, written: int) -> None:
 def check_results(op: Op, outputs: Sequence[Value]) -> None:
     """Checks that the op writes tensors or buffers, and returns each of the tensors."""
     types = [value.type for value in outputs]
-    is_ranked = all(isinstance(type_, TensorType | MemRefType) for type_ in types)
+    is_ranked = all(isinstance(type_, _RANKED) for type_ in types)
     op.require(is_ranked, "must write ranked tensors or buffers")
     tensors = [type_ for type_ in types if isinstance(type_, TensorType)]
     check_types(op, "returns", op.results, tensors, "writes")
@@ -120,7 +121,7 @@ def check_exact_sizes(op: StructuredOp) -> None:
     """Checks that the operands that a loop indexes all state its size, or all leave it open."""
     extents: dict[int | None, Size] = {}
     for value, indexing in zip(op.operands, op.maps(), strict=True):
-        op.require(isinstance(value.type, TensorType | MemRefType), "needs tensors or buffers")
+        op.require(isinstance(value.type, _RANKED), "needs tensors or buffers")
         for loop, size in zip(indexing.positions, _shape(value), strict=True):
             if extents.setdefault(loop, size) != size:
                 raise op.error(f"has operands whose sizes differ in loop {loop}")

@@ -120,7 +120,7 @@ class StructuredOp(AnyLayout, effects=Effect.NONE):
     def from_generic(self) -> None:
         if rules.CACHED_MAPS in self.attributes and self.name != "linalg.generic":
             self.attributes = self.attributes.updated({rules.CACHED_MAPS: None})
-        if self.regions and not self.declaration.by_role["region"]:
+        if self.regions and not self.declaration.regions:
             self.require(len(self.regions) == 1, "expects one region")
             rules.check_scalar_body(self, written=1)
             for op in self.walk()[1:]:

@@ -17,8 +17,8 @@ from conversion import (
     Value,
     constant_int,
     expect,
-    get_analysis,
 )
+from conversion.analysis import index_ops
 from dialects.bufferization import BufferPlan, Placement, PostAnalysisStep, window_key
 from dialects.common.windows import Window
 from dialects.tensor import ops
@@ -46,9 +46,8 @@ class RejoinStep(PostAnalysisStep):
 
     def run(self, root: Op, plan: BufferPlan, rewriter: Rewriter, /) -> None:
         tracer = _Tracer(plan)
-        for op in get_analysis(Op.walk, root):
-            is_join = isinstance(op, ops.ConcatOp | ops.InsertSliceOp) and not _is_inner(op)
-            if is_join and plan.is_converted(op):
+        for op in index_ops(root).find(ops.ConcatOp, ops.InsertSliceOp):
+            if not _is_inner(op) and plan.is_converted(op):
                 _rejoin(op, tracer, rewriter)
 
 

@@ -7,6 +7,7 @@ import sys
 from functools import cache
 from importlib import import_module
 from itertools import pairwise
+from pathlib import Path
 from pkgutil import iter_modules
 
 import dialects
@@ -50,7 +51,9 @@ def page():
 
 @cache
 def _definitions(module):
-    body = ast.parse(inspect.getsource(sys.modules[module])).body
+    file = Path(sys.modules[module].__file__)
+    source = file.with_name(file.name.partition(".")[0] + ".py")  # beside a compiled module too
+    body = ast.parse(source.read_text(encoding="utf-8")).body
     return {node.name: node for node in body if isinstance(node, ast.ClassDef | ast.FunctionDef)}
 
 

@@ -4,6 +4,7 @@ import pytest
 
 import conversion as c
 from dialects import arith, func, scf, tensor
+from tests.builds import IS_COMPILED
 from tests.toy import find, function, narrowing, snapshot, target_of
 
 ONE = arith.ConstantOp.of(1, c.I32)
@@ -12,6 +13,11 @@ PAIR = c.TensorType((2,), c.I32)
 
 class Blur(c.Op, name="image.blur"):
     pass
+
+
+def naming(mistake):
+    """A compiled function checks its arguments' classes itself, and names both."""
+    return f"{mistake}|object expected; got" if IS_COMPILED else mistake
 
 
 def verify(op):
@@ -79,7 +85,7 @@ IN_MATERIALIZATIONS = [
 
 @pytest.mark.parametrize(("mistake", "message"), MISTAKES)
 def test_in_building(mistake, message):
-    with pytest.raises((TypeError, ValueError, c.VerifyError), match=message):
+    with pytest.raises((TypeError, ValueError, c.VerifyError), match=naming(message)):
         mistake()
 
 
@@ -98,7 +104,7 @@ def fails(rewrite, converter, message):
     before, target = snapshot(module), target_of()
     target.add_dynamically_legal_dialect("arith", lambda op: op is not find(module, "addi"))
     target.add_legal_op(arith.SubIOp)
-    with pytest.raises(c.IRError, match=message):
+    with pytest.raises(c.IRError, match=naming(message)):
         c.apply_partial_conversion(module, target, c.RewritePatternSet(pattern(converter)))
     assert snapshot(module) == before
 

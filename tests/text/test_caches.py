@@ -8,6 +8,7 @@ import pytest
 
 import conversion as c
 from conversion.text import printer, repeats
+from tests.builds import IS_COMPILED
 
 
 def with_a_twin(text):
@@ -35,6 +36,7 @@ def counting(monkeypatch, owner, name):
     return results
 
 
+@pytest.mark.skipif(IS_COMPILED, reason="a compiled function cannot be patched")
 @pytest.mark.usefixtures("demo")
 def test_every_sample_with_the_caches_on_and_off(samples, monkeypatch):
     texts = [text for each in samples.values() for text in each]

@@ -22,7 +22,7 @@ def parse_function(parser: Parser, state: OpState) -> None:
     twin.parse_function(parser, read)
     state.attributes |= read.attributes
     if "body" in read.regions:
-        state.regions[state.kind.declaration.by_role["region"][0].name] = read.regions["body"]
+        state.regions[state.kind.declaration.regions[0].name] = read.regions["body"]
 
 
 def print_function(printer: Printer, op: Op) -> str:

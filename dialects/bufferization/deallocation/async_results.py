@@ -11,6 +11,7 @@ from conversion.analysis import (
     FREES,
     base_of,
     buffer_effects,
+    index_ops,
     is_allocation,
     is_buffer,
 )
@@ -18,9 +19,9 @@ from conversion.analysis import (
 
 def freed_async_results(root: Op) -> dict[Op, list[Value]]:
     """For each op that ends a task, those of its buffers that the program may free."""
-    ops = get_analysis(Op.walk, root)
-    if not any(issubclass(kind, AsyncLike) for kind in set(map(type, ops))):
+    if not index_ops(root).find(AsyncLike):
         return {}
+    ops = get_analysis(Op.walk, root)
     freed = {
         _kind_of(value)
         for op in ops

@@ -1,7 +1,7 @@
 """Rewrites that leave deallocation fewer kinds of op to understand."""
 
 from conversion import Block, BranchLike, Op, ReducingLoop, Rewriter, get_analysis
-from conversion.analysis import Escape, escape_as, is_buffer
+from conversion.analysis import Escape, escape_as, index_ops, is_buffer
 from dialects.bufferization import ops
 from dialects.bufferization.deallocation.lowering import expand_realloc, lower_dealloc
 from dialects.bufferization.interface.options import BufferizationOptions
@@ -15,15 +15,18 @@ def normalize(root: Op, options: BufferizationOptions) -> None:
     that reduces buffers becomes sequential, and the edges of an unknown branch are split.
     """
     rewriter = Rewriter()
-    for op in get_analysis(Op.walk, root):
+    branches = [op for op in get_analysis(Op.walk, root) if op.successors]
+    for op in index_ops(root).find(ReallocOp, ops.DeallocOp, ReducingLoop):
         if isinstance(op, ReallocOp):
             expand_realloc(op, rewriter, options)
         elif isinstance(op, ops.DeallocOp):
             lower_dealloc(op, options)
         elif isinstance(op, ReducingLoop):
-            if any(escape_as(result.type) > Escape.INTEGER for result in op.results):
+            is_needed = any(escape_as(result.type) > Escape.INTEGER for result in op.results)
+            if is_needed:
                 op.make_sequential(rewriter.at(op))
-        elif op.successors and not isinstance(op, BranchLike):
+    for op in branches:
+        if not isinstance(op, BranchLike):
             for index, target in enumerate(op.successors):
                 if any(map(is_buffer, target.arguments)):
                     split_edge(op, index, rewriter.at(op))

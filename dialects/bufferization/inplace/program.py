@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 
 from conversion import CallLike, FunctionLike, IsolatedFromAbove, Op, Value, get_analysis
-from conversion.analysis import BufferUses, CalleeEffects, CallGraph
+from conversion.analysis import BufferUses, CalleeEffects, CallGraph, index_ops
 from dialects.bufferization.attributes import donations_of, marked_writable
 from dialects.bufferization.inplace.alias_sets import TensorState, argument_bit, in_new_buffer
 from dialects.bufferization.inplace.collect import CollectedEffects
@@ -45,8 +45,8 @@ def analyze(
     calls = program.calls
     for group in calls.groups:
         calls.solve_group(group, program.summaries, _least_summary, program.analyze, Summary.join)
-    for op in get_analysis(Op.walk, root):
-        if (op is root or isinstance(op, IsolatedFromAbove)) and not isinstance(op, FunctionLike):
+    for op in dict.fromkeys([root, *index_ops(root).find(IsolatedFromAbove)]):
+        if not isinstance(op, FunctionLike):
             program.analyze(op)
     return BufferPlan(program.findings, calls)
 

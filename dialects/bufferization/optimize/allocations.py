@@ -44,9 +44,8 @@ def local_allocations(uses: BufferUses) -> list[AllocOp]:
     """The allocations whose every use is known, and that are not marked for manual deallocation."""
     return [
         op
-        for op in uses.order.start
-        if isinstance(op, AllocOp)
-        and uses.of(op.result).is_local
+        for op in uses.order.ops.find(AllocOp)
+        if uses.of(op.result).is_local
         and not is_marked_manual(op.result)
         and all(isinstance(free, DeallocOp) for free in uses.of(op.result).frees)
     ]

@@ -55,9 +55,8 @@ def forward_copies(uses: BufferUses, pieces: Collection[Value], peaks: Mapping[O
     """
     copies = [
         op
-        for op in uses.order.start
-        if isinstance(op, ops.CopyOp)
-        and (isinstance(op.target.owner, ops.SubViewOp) or _fills_argument(op, uses))
+        for op in uses.order.ops.find(ops.CopyOp)
+        if isinstance(op.target.owner, ops.SubViewOp) or _fills_argument(op, uses)
     ]
     planner = _Planner(uses, pieces, {uses.base(copy.target) for copy in copies})
     accepted = {_source_of(copy)[0]: copy for copy in reversed(copies) if planner.try_forward(copy)}

@@ -29,7 +29,7 @@ def sources_that_raise_peak(
             blocks.setdefault(source.block, {})[source] = destination
     if not blocks:
         return set()
-    largest = max(op.result.type.count or 0 for op in uses.order.start if isinstance(op, AllocOp))
+    largest = max(op.result.type.count or 0 for op in uses.order.ops.find(AllocOp))
     to_check = {
         source
         for own in blocks.values()

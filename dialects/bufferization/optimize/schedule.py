@@ -37,6 +37,8 @@ _LARGEST_EARLY_GROUP = 48
 _LONGEST_DEFERRED_CHAIN = 3
 """The longest chain of dependent ops that may be deferred."""
 
+_KNOWN_EFFECTS = (Effect.NONE, Effect.ALLOCATE)
+_READ_AT_MOST = (Effect.READ, Effect.NONE)
 _SHARED = "all memory that is not local"
 
 
@@ -90,6 +92,7 @@ class _DependenceGraph:
             each.buffer: each for each in needs.temporaries
         }
         self._indices: dict[object, int] = {op: index for index, op in enumerate(self.ops)}
+        self._locations: dict[Value, Sequence[object]] = {}
         self._last_write: dict[object, int] = {}
         self._reads: dict[object, list[int]] = {}
         self._last_unknown: set[int] = set()
@@ -97,13 +100,17 @@ class _DependenceGraph:
             self._add(index, op)
 
     def _add(self, index: int, op: Op) -> None:
-        inside = op.walk() if op.regions else (op,)
-        owners = (value.owner for inner in inside for value in inner.operands)
-        follows = {self._indices[o] for o in owners if o in self._indices} | self._last_unknown
+        inside = op.walk()
+        follows = set(self._last_unknown)
+        for inner in inside:
+            for value in inner.operands:
+                if (definer := self._indices.get(value.owner)) is not None:
+                    follows.add(definer)
         read, written, has_unknown_effects = self._accesses(
-            inside if op in self._uses.order.end else (op,)
+            inside if op in self._uses.order.end else [op]
         )
-        for memory in (*read, *written):
+        accessed = read + written
+        for memory in accessed:
             if memory in self._last_write:
                 follows.add(self._last_write[memory])
         for memory in written:
@@ -111,32 +118,41 @@ class _DependenceGraph:
             self._last_write[memory] = index
         for memory in read:
             self._reads.setdefault(memory, []).append(index)
-        made = () if isinstance(op, AllocOp) else op.results
-        touched = [
-            self._temporaries[m]
-            for m in dict.fromkeys((*read, *written, *made))
-            if m in self._temporaries
-        ]
-        for temporary in touched:
-            self.users[temporary].append(index)
+        if not isinstance(op, AllocOp):
+            accessed += op.results
+        touched: list[Temporary] = []
+        for memory in accessed:
+            temporary = self._temporaries.get(memory)
+            if temporary is not None and index not in self.users[temporary][-1:]:
+                self.users[temporary].append(index)
+                touched.append(temporary)
         self._last_unknown = {index} if has_unknown_effects else self._last_unknown
         self.predecessors.append(follows)
         self.touched.append(touched)
         self.inputs.append([memory for memory in read if memory not in written])
         self.has_unknown_effects.append(has_unknown_effects)
 
-    def _accesses(self, ops: Sequence[Op]) -> tuple[list[object], list[object], bool]:
+    def _accesses(self, ops: list[Op]) -> tuple[list[object], list[object], bool]:
         """What the ops read and write, and whether they may do more than that."""
-        read, written, has_unknown_effects = list[object](), list[object](), False
+        read: list[object] = []
+        written: list[object] = []
+        has_unknown_effects = False
         for op in ops:
             if isinstance(op, ViewLike) and not op.declaration.declares_effects:
                 continue
-            has_unknown_effects |= op.effects not in (Effect.NONE, Effect.ALLOCATE)
-            for value, effect in zip(op.operands, buffer_effects(op), strict=True):
+            has_unknown_effects |= op.effects not in _KNOWN_EFFECTS
+            if not op.operands:
+                continue
+            effects, is_forwarded = buffer_effects(op), passes_on(op)
+            for index, value in enumerate(op.operands):
                 if isinstance(value.type, BufferLike):
-                    is_read = effect in (Effect.READ, Effect.NONE) and not passes_on(op)
-                    (read if is_read else written).extend(self._memory(self._uses.base(value)))
-        return read, written + [_SHARED] * has_unknown_effects, has_unknown_effects
+                    if value not in self._locations:
+                        self._locations[value] = self._memory(self._uses.base(value))
+                    is_read = effects[index] in _READ_AT_MOST and not is_forwarded
+                    (read if is_read else written).extend(self._locations[value])
+        if has_unknown_effects:
+            written.append(_SHARED)
+        return read, written, has_unknown_effects
 
     def _memory(self, base: Value) -> Sequence[object]:
         """The memory locations that an access to `base` may touch."""

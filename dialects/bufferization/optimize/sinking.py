@@ -20,7 +20,7 @@ _LONGEST_GAP = 32
 def sink_copies(uses: BufferUses, pieces: Collection[Value]) -> None:
     """Rewrites one function. `pieces` are windows that nothing touches before their copy."""
     rewriter = Rewriter()
-    pending = [op for op in reversed(uses.order.start) if isinstance(op, CopyOp)]
+    pending = uses.order.ops.find(CopyOp)[::-1]
     while pending:
         copy = pending.pop()
         choice = copy.source.owner

@@ -114,7 +114,7 @@ def resolve_dims(uses: BufferUses, of: Callable[[Value], bool] | None = None) ->
     If `of` is given, only for the base buffers that it accepts.
     """
     rewriter = Rewriter()
-    for op in [op for op in uses.order.start if isinstance(op, DimOp)]:
+    for op in uses.order.ops.find(DimOp):
         type_, dimension = op.source.type, constant_int(op.index)
         if not isinstance(type_, MemRefType) or dimension is None:
             continue

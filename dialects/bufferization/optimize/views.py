@@ -48,12 +48,9 @@ def make_views(uses: BufferUses, may_repeat: bool, may_cost_time: bool) -> None:
     """`may_repeat` says whether the output can have strides of 0."""
     viewed: dict[Value, list[Value]] = {}
     reordered: set[Value] = set()  # the new views that may be read only once
-    chosen: list[tuple[Op, Axes]] = []
-    for op in uses.order.start:
-        if (
-            isinstance(op, TransposeOp | BroadcastOp | GenericOp)
-            and (axes := _axes(op)) is not None
-        ):
+    chosen: list[tuple[StructuredOp, Axes]] = []
+    for op in uses.order.ops.find(TransposeOp, BroadcastOp, GenericOp):
+        if (axes := _axes(op)) is not None:
             source, target = op.operands
             base = uses.base(source)
             # Precondition 4 may keep a source from becoming a view, so both are checked.

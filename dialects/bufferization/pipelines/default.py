@@ -14,6 +14,7 @@ from conversion import (
     Origin,
     Pass,
     Rewriter,
+    ScopedOperands,
     UnrankedMemRefType,
     Value,
     emit,
@@ -132,7 +133,7 @@ class Bufferize(Pass, name="bufferize"):
 
 def _widen_tiles(uses: BufferUses) -> None:
     """Only a program with affine ops has such tiles, and so loads that dialect."""
-    if len(uses.order.end) > 1 and any(op.dialect == "affine" for op in uses.order.start):
+    if any(issubclass(kind, ScopedOperands) for kind in uses.order.ops.kinds):
         from dialects.bufferization.optimize.tiles import widen_tiles
 
         widen_tiles(uses)

@@ -19,6 +19,7 @@ from conversion import (
     get_analysis,
     transaction,
 )
+from conversion.analysis import index_ops
 from dialects.bufferization.bufferize import populate_materialization_patterns
 from dialects.bufferization.inplace.program import analyze
 from dialects.bufferization.interface.converter import BufferizeTypeConverter, RunState
@@ -97,7 +98,7 @@ class Bufferization:
     def _add_passes(self, passes: Sequence[BufferizePass] | None) -> list[BufferizePass]:
         """Adds the passes, by default those that the IR needs now, and returns the new ones."""
         if passes is None:
-            passes = registered_passes(set(map(type, get_analysis(Op.walk, self.root))))
+            passes = registered_passes(index_ops(self.root).kinds)
         known = set(map(type, self._passes))
         added = [step for step in passes if type(step) not in known]
         self._passes += added
@@ -120,7 +121,7 @@ class Bufferization:
     def _analyze(self) -> BufferPlan:
         """First brings each op into the form that its effects describe."""
         ops, rewriter = get_analysis(Op.walk, self.root), Rewriter()
-        preparations = {kind: preparation_for(kind) for kind in set(map(type, ops))}
+        preparations = {kind: preparation_for(kind) for kind in index_ops(self.root).kinds}
         for op in ops:
             for region in op.regions:
                 # No order of unreachable blocks puts each definition before its uses.
@@ -143,8 +144,8 @@ class Bufferization:
         """
         from dialects.bufferization.optimize.iter_args import drop_unchanged
 
-        for op in reversed(get_analysis(Op.walk, self.root)):
-            if isinstance(op, LoopLike) and op is not self.root and self._has_pattern(op):
+        for op in reversed(index_ops(self.root).find(LoopLike)):
+            if op is not self.root and self._has_pattern(op):
                 drop_unchanged(op, is_tensor, rewriter)
 
     def unknown_ops(self) -> list[Op]:
