@@ -305,6 +305,7 @@ from conversion.legalize.structural import (
 from conversion.legalize.target import ConversionTarget as ConversionTarget
 from conversion.passes.base import (
     Pass as Pass,
+    drop_analyses as drop_analyses,
     emit as emit,
     get_analysis as get_analysis,
     has_freed_memory as has_freed_memory,

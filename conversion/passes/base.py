@@ -98,6 +98,12 @@ def get_analysis(analysis: Callable[..., _X], op: Op, *inputs: Hashable) -> _X:
     return result
 
 
+def drop_analyses() -> None:
+    """Frees the cached analyses now, ahead of a large change that would invalidate them."""
+    if (session := SESSION.get()) is not None:
+        session.analyses.clear()
+
+
 def has_freed_memory() -> bool:
     """Whether a pass that frees buffers has run in this pipeline."""
     return (session := SESSION.get()) is not None and session.has_freed_memory

@@ -18,20 +18,30 @@ Box = tuple[tuple[int, int], ...]
 class Subset:
     """A whole buffer, or a part or a reshaping of another subset. Equal subsets are one object."""
 
-    __slots__ = ("_parts", "base", "box", "depth", "parent", "root", "shape", "window")
+    __slots__ = ("_base", "_parts", "_root", "box", "depth", "parent", "shape", "window")
 
     def __init__(self, parent: Subset | None = None, window: WindowKey | None = None) -> None:
         self.parent, self.window = parent, window
-        self.base = self
-        """The same elements in the same order, before any reshaping."""
+        # None stands for the subset itself: a cycle would outlive the analysis.
+        self._base: Subset | None = None
+        self._root = None if parent is None else parent.root
         self.shape: Shape | None = None
         self._parts: dict[object, Subset] | None = None
-        self.root: Subset = self if parent is None else parent.root
         self.depth: int = 0 if parent is None else parent.depth + 1
         self.box: Box | None = None
         """Bounds within the root, if the first window taken of that is constant."""
         if parent is not None:
             self.box = _bounds(window) if window and parent.parent is None else parent.box
+
+    @property
+    def base(self) -> Subset:
+        """The same elements in the same order, before any reshaping."""
+        return self if self._base is None else self._base
+
+    @property
+    def root(self) -> Subset:
+        """The whole buffer."""
+        return self if self._root is None else self._root
 
     def _part(self, key: object, window: WindowKey | None = None) -> Subset:
         if self._parts is None:
@@ -56,7 +66,7 @@ class Subset:
         if is_static and new == base.shape:
             return base
         subset = base._part(("shape", new)) if is_static else Subset(base)
-        subset.base = base
+        subset._base = base
         return subset
 
     def somewhere(self) -> Subset:

@@ -14,6 +14,7 @@ from conversion import (
     Rewriter,
     SealedRegion,
     apply_partial_conversion,
+    drop_analyses,
     emit,
     erase_unreachable_blocks,
     get_analysis,
@@ -172,12 +173,14 @@ class Bufferization:
             return isinstance(op, FunctionLike) and not holds_tensors(op.signature_type)
 
         _warn_of_snapshots(plan)
+        drop_analyses()
         target = ConversionTarget()
         target.mark_unknown_op_dynamically_legal(is_legal)
         functions = [function for group in plan.calls.groups for function in group]
         with transaction():
             apply_partial_conversion([*functions, root], target, self.patterns)
             self._finish(state)
+        self.converter.state = RunState()  # or its cycles would keep the plan alive
         return state
 
     def _finish(self, state: RunState) -> None:
