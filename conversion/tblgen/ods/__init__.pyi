@@ -59,3 +59,7 @@ from conversion.tblgen.ods.hooks import (
     Syntax as Syntax,
     Verifier as Verifier,
 )
+from conversion.tblgen.ods.keywords import (
+    parse_with_keywords as parse_with_keywords,
+    print_with_keywords as print_with_keywords,
+)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from conversion.ir.core import Op
 from conversion.ir.diagnostics import IRError
 from conversion.ir.directives import Directive, UndefinedDirectiveError, cacheable
+from conversion.ir.format import parse_format
 from conversion.support.generics import Generic, TypeVar
 from conversion.text.op_reader import compiled_reader
 from conversion.text.op_writer import compiled_writer
@@ -67,22 +69,45 @@ class _OpenDirective(Directive):
         if not isinstance(reader_or_printer, Scanner):
             raise IRError(problem)
         if arguments and isinstance(state := arguments[0], OpState):
-            help = "fill in the hook, or write the op in generic form"
+            help = "fill in the hook, write the op in generic form, or pass --with=mlir-opt"
             raise UndefinedDirectiveError(problem, reader_or_printer.origin(state.start), help=help)
         raise reader_or_printer.error(problem, help="fill in the hook, or write the name too")
 
     def _define(self, parse: Callable[..., object], print_: Callable[..., str]) -> None:
         self.parse, self.print, self.is_defined = parse, print_, True
-        compiled_reader.cache_clear()
-        compiled_writer.cache_clear()
+        _forget_compiled_formats()
+
+
+def _forget_compiled_formats() -> None:
+    compiled_reader.cache_clear()
+    compiled_writer.cache_clear()
 
 
 class Syntax(_OpenDirective):
     """A custom directive, or all the syntax of an op, a type or an attribute."""
 
+    _op: type[Op] | None = None
+    """The op whose whole syntax this is."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        super().__set_name__(owner, name)
+        if issubclass(owner, Op) and name == "syntax":
+            self._op = owner
+
     def fill(self, parse: Callable[..., object], print: Callable[..., str]) -> None:
         """Defines the syntax with two functions, as those of a `Directive`."""
         self._define(parse, print)
+        if self._op is not None:
+            self.fill_format("custom<syntax>()")
+
+    def fill_format(self, format: str) -> None:
+        """Defines all the syntax of an op with an assembly format over its fields."""
+        if self._op is None:
+            raise TypeError(f"the hook '{self.name}' is not the syntax of an op; call fill")
+        parsed = parse_format(format)
+        self._op.declaration.check_format(self._op, parsed)
+        self._op.assembly_format = parsed
+        _forget_compiled_formats()
 
 
 class Inference(_OpenDirective):

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from conversion.ir.base import Attribute
 from conversion.ir.core import Op
 from conversion.ir.interfaces import BufferSource, ReturnLike
-from conversion.ir.traits import SingleBlock, SymbolOp
+from conversion.ir.traits import ConstantLike, Elementwise, SingleBlock, SymbolOp
 from conversion.tblgen.python.conditions import Classes
 from conversion.tblgen.python.names import Namespace, snake_case
 from conversion.tblgen.python.source import INDENT, call, docstring, group, layout, prefixed
@@ -21,12 +21,13 @@ FIELD_KINDS = {
     "region": {"one": "OwnedRegion", "many": "OwnedRegions"},
     "successor": {"one": "Successor", "many": "Successors"},
 }
+_OP_BASES = Op, SingleBlock, SymbolOp, ReturnLike, BufferSource, ConstantLike, Elementwise
 _CONSTRUCTOR_LOCALS = "self", "len", "locals", "explain_", "attributes_", "segments_"
 
 
 @cache
 def _member_names(is_op: bool) -> Namespace:
-    bases = (Op, SingleBlock, SymbolOp, ReturnLike, BufferSource) if is_op else (Attribute,)
+    bases = _OP_BASES if is_op else (Attribute,)
     others = _CONSTRUCTOR_LOCALS if is_op else ("self", "cls", "opaque", "object")
     return Namespace(
         [*(name for b in bases for name in dir(b)), *others, VERIFIER, SYNTAX, INFERENCE]

@@ -13,6 +13,7 @@ _BASES = {
     "IsTerminator": "c.Terminator",
     "SingleBlock": "c.SingleBlock",
     "IsIsolatedFromAbove": "c.IsolatedFromAbove",
+    "AffineScope": "c.AffineScope",
     "SymbolTable": "c.SymbolTableOp",
     "AutomaticAllocationScope": "c.AllocationScope",
     "Scalarizable": "c.Elementwise",
@@ -76,6 +77,24 @@ def _by_role(python: Class, role: str) -> list[Field]:
     return [field for field in python.fields if field.role == role]
 
 
+def _required_attributes(python: Class) -> dict[str, Field]:
+    return {f.key: f for f in _by_role(python, "attribute") if "default" not in f.options}
+
+
+def _constant_key(python: Class) -> str:
+    """The attribute that a constant returns: `value`, or else its only one if that holds elements.
+
+    Only its C++ folder says so for certain, and a number or a symbol may be just a reference.
+    """
+    required = _required_attributes(python)
+    if _by_role(python, "operand") or len(_by_role(python, "result")) != 1:
+        return ""
+    if "value" in required:
+        return "value"
+    elements = [key for key, field in required.items() if field.hint.endswith("ElementsAttr")]
+    return elements[0] if len(elements) == len(required) == 1 else ""
+
+
 def add_bases(python: Class, traits: Traits) -> None:
     """Gives the class the base classes and the settings that its traits stand for."""
     python.bases += [base for name, base in _BASES.items() if name in traits]
@@ -83,17 +102,17 @@ def add_bases(python: Class, traits: Traits) -> None:
         python.bases.remove("c.Terminator")
     elif "ReturnLike" in traits:
         python.bases.remove("c.ReturnLike")
-    required = {f.key for f in _by_role(python, "attribute") if "default" not in f.options}
-    if "SymbolOpInterface" in traits and "sym_name" in required:
+    if "SymbolOpInterface" in traits and "sym_name" in _required_attributes(python):
         python.bases.append("c.SymbolOp")
-    results, operands = _by_role(python, "result"), _by_role(python, "operand")
-    if "ConstantLike" in traits and "value" in required and len(results) == 1 and not operands:
+    if "ConstantLike" in traits and (key := _constant_key(python)):
         python.bases.append("c.ConstantLike")
+        if key != "value":
+            python.settings["value_key"] = literal(key)
     if _by_role(python, "region") and any(name in traits for name in _GRAPH_REGIONS):
         python.settings["has_graph_regions"] = "True"
     if "HasParent" in traits and "IsTerminator" not in traits:
         python.settings["depends_on_parent"] = "True"
-    variadics = sum(field.arity != "one" for field in operands)
+    variadics = sum(field.arity != "one" for field in _by_role(python, "operand"))
     if ("AttrSizedOperandSegments" in traits) != (variadics > 1):
         python.settings["equal_variadics" if variadics > 1 else "has_operand_segments"] = "True"
     if "AttrSizedResultSegments" in traits:
