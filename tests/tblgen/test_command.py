@@ -34,8 +34,8 @@ def test_the_summary(tblgen):
     status, out, err = tblgen(LAB, "-o", "lab.py")
     assert (status, out, Path("lab.py").read_text()) == (0, "", generated(LAB))
     assert err.splitlines()[::2] == [
-        "lab: 21 ops, 3 types, 2 attributes",
-        "  custom_duration, ProtocolOp.syntax, RackType.syntax",
+        "lab: 25 ops, 3 types, 2 attributes",
+        "  custom_duration, ChillOp.syntax, ProtocolOp.syntax, RackType.syntax",
         "  WeighOp.infer_types",
         "  is_sterile",
         "  HeatOp.verifier, VialType.verifier",
@@ -57,7 +57,7 @@ def test_the_dump_is_up_to_date():
 def test_several_files_make_one_module(tblgen, load):
     more = changed("Lab_AlarmOp", opName="siren")
     ops = load(tblgen(LAB, more, "-q").output).LAB.ops
-    assert len(ops) == 22 and {"lab.alarm", "lab.siren"} <= ops.keys()
+    assert len(ops) == 26 and {"lab.alarm", "lab.siren"} <= ops.keys()
 
 
 def test_the_newest_tool_gets_the_flags(tblgen, monkeypatch):

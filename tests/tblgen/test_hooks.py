@@ -47,6 +47,51 @@ lab.protocol private @stir(%arg0: i32) attributes {lab.safe} {
     assert (protocol.sym_name, protocol.function_type) == ("stir", c.FunctionType((c.I32,), ()))
 
 
+CHILLED = "%arg0: tensor<4xf32>, %arg1: i32"
+
+
+def chill(dictionary, operands="%arg0, %arg1"):
+    return f"%0 = lab.chill {operands} {dictionary} : (tensor<4xf32>, i32) -> tensor<4xf32>"
+
+
+def test_all_the_syntax_as_a_format(lab):
+    with pytest.raises(c.ParseError, match=r"(?s)'ChillOp\.syntax' is not filled in.*--with"):
+        inside(CHILLED, chill("{hours = 2 : i32}"))
+    with pytest.raises(TypeError, match=r"names \$days"):
+        lab.ChillOp.syntax.fill_format("$days attr-dict")
+    for hook in lab.custom_duration, lab.RackType.syntax:
+        with pytest.raises(TypeError, match="is not the syntax of an op"):
+            hook.fill_format("attr-dict")
+
+    lab.ChillOp.syntax.fill_format(
+        "$samples `by` $degrees `for` $hours attr-dict `:` type($samples) `to` type($chilled)"
+    )
+    text = "%0 = lab.chill %arg0 by %arg1 for 2 : tensor<4xf32> to tensor<4xf32>"
+    assert inside(CHILLED, text) == text
+
+    lab.ChillOp.syntax.fill(ods.parse_with_keywords, ods.print_with_keywords)
+    assert inside(CHILLED, chill("{hours = 2 : i32}")) == chill("{hours = 2 : i32}")
+
+
+def test_enums_as_keywords_in_the_dictionary(lab):
+    lab.ChillOp.syntax.fill(ods.parse_with_keywords, ods.print_with_keywords)
+    for given, shown in [
+        ("untilPhase = liquid", ", untilPhase = liquid"),
+        ("untilPhase = #lab.phase<liquid>", ", untilPhase = liquid"),
+        ("untilPhase = solid", ""),
+        ("lab.twice", ", lab.twice"),
+    ]:
+        written = inside(CHILLED, chill(f"{{{given}, hours = 2 : i32}}"))
+        assert written == chill(f"{{hours = 2 : i32{shown}}}")
+    for text, problem in [
+        (chill("{untilPhase = gas}"), "solid, liquid"),
+        (chill("{hours = 1, hours = 2}"), "duplicate key 'hours'"),
+        (chill("", "%arg0"), "expected 2 operands, but there are 1"),
+    ]:
+        with pytest.raises(c.ParseError, match=problem):
+            inside(CHILLED, text)
+
+
 def test_a_type_is_text_until_its_syntax_is_filled_in(lab):
     rack = c.parse_type("!lab.rack<2  by 3>")
     assert isinstance(rack, lab.RackType) and str(rack) == "!lab.rack<2  by 3>"

@@ -165,3 +165,34 @@ def test_mypy_checks_the_modules_and_their_users():
     assert 'TensorType"' in report[0] and '"lab.Phase"' in report[1]
     assert [line.split(":")[1] for line in report[2:]] == ["8", "9", "11"]
     assert last.startswith("Found 3 errors in 1 file")
+
+
+def test_an_affine_scope_has_a_top_level_of_its_own(lab):
+    text = """func.func @f(%plate: memref<index>, %row: memref<9xf32>) {
+      "lab.hood"() ({
+        %i = memref.load %plate[] : memref<index>
+        %x = affine.load %row[symbol(%i)] : memref<9xf32>
+        ub.unreachable
+      }) : () -> ()
+      return
+    }"""
+    assert c.parse(text).find(c.AffineScope)[-1].name == "lab.hood"
+    with pytest.raises(c.VerifyError, match="symbol"):
+        c.parse(text.replace("lab.hood", "scf.execute_region"))
+
+
+def test_a_constant_whose_attribute_is_not_called_value(lab):
+    module = c.parse("""func.func @f() -> tensor<2xi64> {
+      %0 = "lab.blank"() <{samples = dense<[4, 5]> : tensor<2xi64>}> : () -> tensor<2xi64>
+      return %0 : tensor<2xi64>
+    }""")
+    (blank,) = module.find(lab.BlankOp)
+    assert c.constant_value(blank.result).values() == [4, 5]
+    assert c.call(module, "f")[0].tolist() == [4, 5]
+    assert c.constant_value(lab.StockOp(7).result) is None
+
+    converter, target = c.TypeConverter(), c.ConversionTarget()
+    converter.add_conversion(c.TensorType, lambda type_: type_.replace(element=c.I32))
+    target.add_dynamically_legal_op(lab.BlankOp, lambda op: c.is_retyped(op, converter))
+    c.apply_partial_conversion(module, target, c.RewritePatternSet(c.RetypeOp(converter)))
+    assert str(module.find(lab.BlankOp)[0].samples) == "dense<[4, 5]> : tensor<2xi32>"

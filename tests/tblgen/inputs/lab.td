@@ -123,6 +123,17 @@ def Lab_StandardOp : Lab_Op<"standard", [Pure, AllTypesMatch<["value", "result"]
   let assemblyFormat = "attr-dict $value";
 }
 
+def Lab_BlankOp : Lab_Op<"blank", [Pure, ConstantLike]> {
+  let arguments = (ins ElementsAttr:$samples);
+  let results = (outs AnyTensor:$result);
+}
+
+// Its attribute only names the constant.
+def Lab_StockOp : Lab_Op<"stock", [Pure, ConstantLike]> {
+  let arguments = (ins I32Attr:$number);
+  let results = (outs I32:$result);
+}
+
 def Lab_FillOp : Lab_Op<"fill", [Pure, TypesMatchWith<"the vial holds the value", "vial", "value",
     "::llvm::cast<VialType>($_self).getContentType()">]> {
   let arguments = (ins Lab_NoFloat:$value, OptionalAttr<Lab_Recipe>:$recipe);
@@ -182,6 +193,7 @@ def Lab_BatchOp : Lab_Op<"batch", [RecursiveMemoryEffects, SingleBlockImplicitTe
 def Lab_DoneOp : Lab_Op<"done", [Pure, Terminator, HasParent<"BatchOp">]> {
   let assemblyFormat = "attr-dict";
 }
+def Lab_HoodOp : Lab_Op<"hood", [AffineScope]> { let regions = (region AnyRegion:$body); }
 def Lab_GotoOp : Lab_Op<"goto", [Terminator]> {
   let successors = (successor AnySuccessor:$step);
   let assemblyFormat = "$step attr-dict";
@@ -198,6 +210,13 @@ def Lab_ProtocolOp : Lab_Op<"protocol", [IsolatedFromAbove, OpAsmOpInterface, Sy
 def Lab_SpinOp : Lab_Op<"spin"> {
   let arguments = (ins I32:$speed, OptionalAttr<I32Attr>:$seconds);
   let assemblyFormat = "$speed (`for` custom<Duration>($seconds)^)? attr-dict";
+}
+def Lab_ChillOp : Lab_Op<"chill"> {
+  let arguments = (ins
+    AnyTensor:$samples, I32:$degrees, I32Attr:$hours,
+    DefaultValuedAttr<Lab_PhaseAttr, "::lab::Phase::Solid">:$untilPhase);
+  let results = (outs AnyTensor:$chilled);
+  let hasCustomAssemblyFormat = 1;
 }
 def Lab_WeighOp : Lab_Op<"weigh", [DeclareOpInterfaceMethods<InferTypeOpInterface>]> {
   let arguments = (ins AnyTensor:$samples);

@@ -149,7 +149,8 @@ class Trait;
 class TraitList<list<Trait> members> : Trait { list<Trait> traits = members; }
 class Native<string cpp> : Trait { string trait = cpp; }
 foreach cpp = ["AttrSizedOperandSegments", "SameOperandsAndResultType", "ResultsBroadcastableShape",
-               "SameOperandsAndResultElementType", "SameOperandsAndResultShape", "SingleBlock"] in
+               "SameOperandsAndResultElementType", "SameOperandsAndResultShape", "SingleBlock",
+               "AffineScope", "ConstantLike"] in
   def ""#cpp : Native<cpp>;
 def Terminator : Native<"IsTerminator">;
 def IsolatedFromAbove : Native<"IsIsolatedFromAbove">;
