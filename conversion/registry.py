@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from conversion.ir.builtin import BUILTIN
 from conversion.ir.core import Op
-from conversion.ir.diagnostics import Diagnostic, IRError
+from conversion.ir.diagnostics import Diagnostic, IRError, check_argument
 from conversion.ir.dialect import Dialect
 from conversion.support.generics import TypeVar
 from conversion.support.lazy import load
@@ -55,7 +55,10 @@ class Plugin:
             if not pass_.name:
                 raise TypeError(f'{pass_!r} needs a name, as in class X(Pass, name="x")')
         for dialect in dialects:
-            if isinstance(dialect, Dialect) and dialect.strangers:
+            if (
+                not isinstance(dialect, Lazy)
+                and check_argument("a plugin's dialect", dialect, Dialect).strangers
+            ):
                 problem = f"the dialect '{dialect.name}' lists '{dialect.strangers[0]}'"
                 raise ValueError(f"{problem}, whose name must start with '{dialect.name}.'")
         self.dialects, self.passes, self.spellings = dialects, passes, spellings
@@ -192,10 +195,10 @@ def _import_plugin(where: str) -> Plugin:
         raise PluginError(message, notes=_last_frames(error)) from error
     found = namespace.get(name or "PLUGIN")
     if not isinstance(found, Plugin):
-        raise PluginError(
-            f"'{where}' has no {name or 'PLUGIN'}",
-            help="define PLUGIN = Plugin(dialects=[...], passes=[...]) in it",
-        )
+        help = "define PLUGIN = Plugin(dialects=[...], passes=[...]) in it"
+        if module in sys.stdlib_module_names:
+            help = f"that is a module of Python's own; name your file, as in {module}.py"
+        raise PluginError(f"'{where}' has no {name or 'PLUGIN'}", help=help)
     return found
 
 

@@ -111,6 +111,10 @@ class CommandLine:
             raise OptionError("-o needs the name of a file")
         if len(flags.replacements) > 1:
             raise OptionError(f"{' and '.join(flags.replacements)} cannot be combined")
+        if not 0 <= flags.check_tolerance < 1:
+            raise OptionError("--check-tolerance takes a number from 0 up to 1, such as 1e-5")
+        if flags.check_tolerance and not flags.check_passes:
+            raise OptionError("--check-tolerance needs --check-passes")
         if flags.emit_bytecode and self.tool is None:
             help = "name one, as in --with=mlir-opt"
             raise OptionError("--emit-bytecode needs a tool that writes it", help=help)

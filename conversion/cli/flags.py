@@ -35,6 +35,7 @@ class Flags(Options):
     check_passes: bool = option(
         default=False, help="Run each function before and after each pass, and compare."
     )
+    check_tolerance: float = option(default=0.0, help="Let --check-passes' floats differ by this.")
     trace_conversion: bool = option(default=False, help="Print each conversion's decisions.")
     mlir_print_op_generic: bool = option(default=False, help="Write the generic form.")
     mlir_print_debuginfo: bool = option(default=False, help="Write locations.")

@@ -137,7 +137,7 @@ class Job:
             return
         from conversion.interpret.check import checking
 
-        with checking(self.pipeline, module) as checked:
+        with checking(self.pipeline, module, tolerance=self.flags.check_tolerance) as checked:
             try:
                 self.pipeline.run(self._root(module))
             finally:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from conversion.interpret.buffers import Buffer
+from conversion.interpret.constants import attribute_data
 from conversion.interpret.data import (
     Data,
     ElementKey,
@@ -25,11 +26,11 @@ from conversion.interpret.tensors import DeferredTensor, check_not_freed, read_a
 from conversion.interpret.type_meanings import held_type, to_parts
 from conversion.ir.base import Type
 from conversion.ir.builtin import UnregisteredOp
-from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.core import Block, Op, Region, Value, types_of
 from conversion.ir.diagnostics import pluralize
 from conversion.ir.interfaces import BranchLike
 from conversion.ir.symbols import Symbols
-from conversion.ir.traits import Terminator
+from conversion.ir.traits import ConstantLike, Terminator
 from conversion.ir.types import AnyMemRef, MemRefType, ShapedType, TupleType, element_of
 from conversion.support.generics import TypeVar
 
@@ -278,6 +279,8 @@ class Interpreter:
             self._meanings[kind] = meaning_of(kind)
         if (known := self._meanings[kind]) is not None:
             return known
+        if isinstance(op, ConstantLike):
+            return _CONSTANT
         may_end_block = isinstance(op, UnregisteredOp) and op.next is None and not op.results
         is_exit = (may_end_block or isinstance(op, Terminator)) and not op.successors
         return _EXIT if is_exit else _UNKNOWN
@@ -317,12 +320,20 @@ class Interpreter:
         return Data(data.values, np.ones(data.shape, bool)) if self._saw_undefined else data
 
 
-def _refuse(op: Op, run: Interpreter) -> None:
+def _refuse(op: Op, run: Interpreter) -> NoReturn:
     raise CannotRun(
         f"'{op.name}' has no meaning to run",
         help=f"give it one with @conversion.interpret.meaning('{op.name}') in a plugin",
     )
 
 
+def _run_constant(op: ConstantLike, run: Interpreter) -> Data:
+    value = op.attributes.get(op.value_key)
+    if value is None or (getattr(value, "type", None),) != types_of(op.results):
+        _refuse(op, run)
+    return attribute_data(value)
+
+
+_CONSTANT = Meaning(_run_constant, lanewise=True)
 _EXIT = Meaning(lambda op, run: run.each(op.operands), lanewise=True)
 _UNKNOWN = Meaning(_refuse, lanewise=False)

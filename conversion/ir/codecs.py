@@ -62,6 +62,14 @@ class Codec(Generic[_X]):
         """Whether `attribute` can be decoded."""
         raise NotImplementedError
 
+    def try_encode(self, value: Any) -> Attribute | None:  # Any: whatever was passed
+        """`encode`, or None if the field cannot hold `value`."""
+        try:
+            attribute = self.encode(value)
+            return attribute if self.accepts(attribute) else None
+        except (AttributeError, LookupError, TypeError, ValueError):
+            return None
+
     def parse(self, parser: AttributeParser) -> Attribute:
         """Reads the field where an assembly format names it."""
         return parser.attribute()

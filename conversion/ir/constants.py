@@ -14,7 +14,7 @@ Numbers = IntegerAttr | FloatAttr | ElementsAttr | DenseArrayAttr
 def constant_value(value: Value) -> Attribute | None:
     """The attribute that `value` is known to be, if a constant op defines it."""
     owner = value.owner
-    return owner.attributes.get("value") if isinstance(owner, ConstantLike) else None
+    return owner.attributes.get(owner.value_key) if isinstance(owner, ConstantLike) else None
 
 
 def retype_constant(constant: Attribute, type_: Type) -> Attribute:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from conversion.ir.base import Attribute, Type
 from conversion.ir.core import Op
+from conversion.ir.diagnostics import describe
 
 if TYPE_CHECKING:
     from conversion.rewrite.patterns import RewritePatternSet
@@ -40,6 +41,15 @@ class Dialect:
         verify_attribute: Callable[[Op, str, Attribute], None] | None = None,
         partial: bool = False,
     ) -> None:
+        for role, kinds, base in (
+            ("ops", ops, Op),
+            ("types", types, Type),
+            ("attributes", attributes, Attribute),
+        ):
+            for kind in kinds:
+                if not (isinstance(kind, type) and issubclass(kind, base)):
+                    wanted = f"subclasses of {base.__name__}, but one is {describe(kind)}"
+                    raise TypeError(f"the {role} of the dialect '{name}' must be {wanted}")
         self.name = name
         self.ops: Mapping[str, type[Op]] = _OpTable(name, ops, on_demand)
         self.types = {kind.mnemonic: kind for kind in types}

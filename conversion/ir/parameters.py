@@ -66,6 +66,13 @@ class Parameters:
         pieces = [e for e in without_spaces(flatten(self.elements, skip=("custom",))) if e.text]
         return bool(pieces) and pieces[0].text != "<"
 
+    @cached_property
+    def encoded(self) -> list[DeclaredParameter]:
+        """The fields that their codecs write, rather than a hook or a list of dimensions."""
+        others = [each for each in flatten(self.elements) if each.kind in ("custom", "dimensions")]
+        skipped = self.listed if self.has_hooks else self.named_by(others)
+        return [field for field in self.listed if field not in skipped]
+
     def _default(self) -> str:
         if any(field.default is None for field in self.listed):
             return "`<` params `>`"

@@ -63,7 +63,10 @@ class SymbolOp(Op):
 
 
 class ConstantLike(Op):
-    """Returns its `value` attribute."""
+    """Returns one of its attributes."""
+
+    value_key: ClassVar[str] = "value"
+    """The name of that attribute."""
 
 
 class Elementwise(Op):
@@ -96,7 +99,7 @@ class AnyLayout(Op):
 def constant_int(value: Value) -> int | None:
     """The integer that `value` is known to be."""
     if isinstance(value.owner, ConstantLike):
-        attribute = value.owner.attributes.get("value")
+        attribute = value.owner.attributes.get(value.owner.value_key)
         if isinstance(attribute, IntegerAttr):
             return attribute.value
     return None

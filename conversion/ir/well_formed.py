@@ -73,6 +73,7 @@ class WellFormed:
         rule = _RULES.get(kind) or next((_RULES[k] for k in kind.__mro__ if k in _RULES), None)
         if item.mnemonic:
             self._children(item)
+            self._parameters(item)
         elif rule is None:
             raise Malformed(f'{kind.__name__} has no name; declare it with name="dialect.name"')
         else:
@@ -83,6 +84,17 @@ class WellFormed:
         for child in children_of(item):
             if child not in self.known and not isinstance(child, affine.AffineExpr):
                 self._check(child)
+
+    def _parameters(self, item: Type | Attribute) -> None:
+        from conversion.ir.parameters import parameters_of
+
+        for field in () if item.is_unread else parameters_of(type(item)).encoded:
+            if (value := getattr(item, field.name)) is field.default:
+                continue
+            if (stored := field.codec.try_encode(value)) is None:
+                wanted = f"must be {field.codec.description}, but is {describe(value)}"
+                raise Malformed(f"the field '{field.name}' of {type(item).__name__} {wanted}")
+            self.attribute(stored)
 
     def _each(self, check: Callable[[object], None], items: Iterable[object]) -> None:
         _require(isinstance(items, tuple), "expected a tuple, but got {}", items)

@@ -135,10 +135,10 @@ class Retyping:
                 if isinstance(old, TypeAttr) and isinstance(new, TypeAttr):
                     changes |= _convert_contents(op, old.value, new.value)
         if isinstance(op, ConstantLike) and len(op.results) == 1:
-            value, (types,) = op.attributes.get("value"), self.results
+            value, (types,) = op.attributes.get(op.value_key), self.results
             old_type = op.results[0].type
             if value and getattr(value, "type", None) is old_type and types != (old_type,):
-                changes["value"] = convert_constant(
+                changes[op.value_key] = convert_constant(
                     value, self.converter.convert_type(op.results[0])
                 )
         return changes

@@ -35,7 +35,8 @@ class CheckFailure(IRError):
             Diagnostic("note", f"{n} is {text}") for n, text in zip(names, shown, strict=False)
         ]
         message = f"pass '{label}' {found.message}"
-        super().__init__(message, found.origin, notes=[*found.notes, *listed])
+        notes = sorted([*found.notes, *listed], key=lambda note: note.severity == "help")
+        super().__init__(message, found.origin, notes=notes)
         self.pass_name, self.function, self.inputs = label, function, inputs
 
 
@@ -136,7 +137,7 @@ class Baseline:
                 lost = trial.repeat(function, match, rules)
             except Difference as difference:
                 message = f"changes, in {name}, {difference}"
-                failures.append(Diagnostic("error", message, self._origins[name]))
+                failures.append(Diagnostic("error", message, self._origins[name], difference.notes))
             except Fault as fault:
                 fault.locate(self._origins[name])
                 message = f"breaks {name}: {fault.diagnostic.message}"

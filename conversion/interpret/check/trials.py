@@ -13,11 +13,15 @@ from conversion.interpret.data import Data
 from conversion.interpret.faults import Fault, FaultKind
 from conversion.interpret.heap import Storage
 from conversion.interpret.interpreter import Interpreter
+from conversion.interpret.numbers import Array
 from conversion.interpret.type_meanings import part_names, part_slices, part_types
+from conversion.ir.diagnostics import Diagnostic
 from conversion.ir.interfaces import FunctionLike
 from conversion.ir.types import AnyMemRef, TensorLike
 
 MAX_STEPS = 2_000_000
+_ROUNDING_ERROR = 1e-3
+"""Floats that differ by less get a hint about the tolerance."""
 
 
 class Rules(NamedTuple):
@@ -30,6 +34,10 @@ class Rules(NamedTuple):
 
 class Difference(Exception):
     """The converted function does something else. The message follows "changes"."""
+
+    def __init__(self, message: str, help: str = "") -> None:
+        super().__init__(message)
+        self.notes = [Diagnostic("help", help)] if help else []
 
 
 class _Observed:
@@ -136,14 +144,24 @@ def _compare(what: str, was: Data, now: Data, rules: Rules) -> None:
         raise Difference(f"{what}: its sizes are {list(now.shape)}, but were {list(was.shape)}")
     a, b = now.values, was.values
     is_same = (a == b) | ((a != a) & (b != b))
-    if (tolerance := rules.tolerance) and a.dtype.kind not in "biu":
-        is_same |= np.isclose(a.astype(complex), b.astype(complex), tolerance, tolerance)
+    if rules.tolerance:
+        is_same |= _are_close(a, b, rules.tolerance)
     differing = np.argwhere((~is_same | now.mask()) & ~was.mask())
     if len(differing):
         first = tuple(differing[0].tolist())
         subject = f"element {list(first)}" if first else "it"
         shown = "undefined" if now.mask()[first] else str(a[first])
-        raise Difference(f"{what}: {subject} is {shown}, but was {b[first]!s}")
+        is_near = not now.mask()[first] and _are_close(a[first], b[first], _ROUNDING_ERROR)
+        help = "to allow for rounding, pass --check-tolerance, or tolerance= in Python"
+        message = f"{what}: {subject} is {shown}, but was {b[first]!s}"
+        raise Difference(message, help if is_near else "")
+
+
+def _are_close(a: Array, b: Array, tolerance: float) -> Array:
+    """Integers are never close."""
+    if a.dtype.kind in "biu":
+        return np.zeros(a.shape, bool)
+    return np.asarray(np.isclose(a.astype(complex), b.astype(complex), tolerance, tolerance))
 
 
 def _check_ownership(call: Invocation) -> None:

@@ -21,7 +21,8 @@ def check_arguments(op: Op, arguments: Mapping[str, object]) -> None:
 
 def _problem(field: Declared, given: object) -> str:
     if field.role == "attribute":
-        is_fine = (field.optional and given is field.absent) or _can_encode(field, given)
+        is_absent = field.optional and given is field.absent
+        is_fine = is_absent or field.codec.try_encode(given) is not None
         return "" if is_fine else f"{field.codec.description}, but is {describe(given)}"
     kind, is_list = _HELD[field.role], field.arity == "many"
     if is_list and not isinstance(given, Iterable):
@@ -34,10 +35,3 @@ def _problem(field: Declared, given: object) -> str:
             wanted = f"a list of {kind.__name__}s" if is_list else f"a {kind.__name__}"
             return f"{wanted}, but {'holds' if is_list else 'is'} {what}"
     return ""
-
-
-def _can_encode(field: Declared, given: object) -> bool:
-    try:
-        return field.codec.accepts(field.codec.encode(given))
-    except (AttributeError, LookupError, TypeError, ValueError):
-        return False
