@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+COMPILED := build/compiled
 
-.PHONY: run test lint fuzz bench docs
+.PHONY: run test lint fuzz bench wheel compiled test-compiled bench-compiled docs
 
 run: $(VENV)/has-base
 	$(BIN)/conversion-opt examples/network.mlir --bufferize
@@ -21,8 +22,27 @@ fuzz: $(VENV)/has-test
 	$(BIN)/python -m tests.fuzz.compiled 2000
 
 bench: $(VENV)/has-test
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.headlines
 	$(BIN)/python -m benchmarks.runtime
+	$(BIN)/python -m benchmarks
+
+# The wheel with the compiled core, for this Python and platform. It needs a C compiler.
+wheel: $(VENV)/has-test
+	rm -f dist/*-cp*.whl
+	HATCH_BUILD_HOOKS_ENABLE=1 $(BIN)/python -m build --wheel
+
+# The wheel's files and a copy of the checkout's others, so that the tests import the former.
+compiled: wheel
+	rm -rf $(COMPILED)
+	$(BIN)/python -m zipfile --extract dist/*-cp*.whl $(COMPILED)
+	cp -R benchmarks docs examples tests *.md mkdocs.yml pyproject.toml $(COMPILED)
+	$(BIN)/python -m compileall -q $(COMPILED)/conversion $(COMPILED)/dialects
+
+test-compiled: compiled
+	cd $(COMPILED) && $(abspath $(BIN))/python -m pytest -n auto
+
+bench-compiled: compiled
+	cd $(COMPILED) && $(abspath $(BIN))/python -m benchmarks.headlines
 
 docs: $(VENV)/has-dev
 	$(BIN)/python -m mkdocs build --strict

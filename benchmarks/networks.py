@@ -122,6 +122,8 @@ class Network:
 
 
 RELU, ADD = "%r = arith.maximumf %a, %zero", "%r = arith.addf %a, %b"
+_ONES = "dense<1> : vector<2xi64>"
+_CONVOLUTION = f"conv_2d_nchw_fchw {{dilations = {_ONES}, strides = {_ONES}}}"
 
 
 def residual_convolutions(net: Network, x: Tensor) -> Tensor:
@@ -129,7 +131,7 @@ def residual_convolutions(net: Network, x: Tensor) -> Tensor:
     y, channels = x, x.shape[1] or 0
     for is_last in False, True:
         kernel = net.weights((channels, channels, 3, 3), 0.1)
-        y = net.named("conv_2d_nchw_fchw", [net.padded(y), kernel], x.shape)
+        y = net.named(_CONVOLUTION, [net.padded(y), kernel], x.shape)
         y = net.generic("abcd,b->abcd", ADD, [y, net.weights((channels,), 0.5)], x.shape)
         y = net.each(RELU, net.each(ADD, y, x) if is_last else y)
     return y

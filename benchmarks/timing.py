@@ -32,13 +32,15 @@ class Cost(NamedTuple):
     holds: bool
 
 
-def measure(command: Sequence[str | Path], cap: int = resource.RLIM_INFINITY) -> Cost:
-    """Runs a command with at most `cap` bytes of address space, and drops what it prints."""
+def measure(
+    command: Sequence[str | Path], cap: int = resource.RLIM_INFINITY, of: int = resource.RLIMIT_AS
+) -> Cost:
+    """Runs a command with a `cap`, by default on bytes of address space. Drops what it prints."""
     child = subprocess.Popen(
         command,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (cap, cap)),
+        preexec_fn=lambda: resource.setrlimit(of, (cap, cap)),
     )
     _, status, usage = os.wait4(child.pid, 0)
     child.returncode = os.waitstatus_to_exitcode(status)
@@ -60,6 +62,14 @@ def command_seconds(command: Sequence[str | Path]) -> float:
         return cost.seconds
 
     return _least(run)
+
+
+def patient_seconds(command: Sequence[str | Path], patience: int) -> float | None:
+    """The CPU time of a command that is stopped after `patience` seconds. None if it fails."""
+    cost = measure(command, patience, resource.RLIMIT_CPU)
+    if cost.holds:
+        return command_seconds(command) if cost.seconds < _SHORT else cost.seconds
+    return cost.seconds if cost.seconds > 0.8 * patience else None  # the two clocks differ
 
 
 def call_seconds(function: Callable[[], object]) -> float:
