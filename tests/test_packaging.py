@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "dsp-plugin"
+SLOW_KINDS = "sdist", "git", "compiled"
 
 
 class Environment:
@@ -41,11 +42,15 @@ class Environment:
 
 @pytest.fixture(
     scope="module",
-    params=["wheel", *(pytest.param(kind, marks=pytest.mark.slow) for kind in ("sdist", "git"))],
+    params=["wheel", *(pytest.param(kind, marks=pytest.mark.slow) for kind in SLOW_KINDS)],
 )
 def fresh(request, tmp_path_factory):
     fresh, kind = Environment(tmp_path_factory.mktemp(request.param)), request.param
-    fresh.install(f"git+{ROOT.as_uri()}" if kind == "git" else fresh.build(kind), EXAMPLE)
+    if kind == "compiled":
+        package = next(ROOT.glob("dist/*-cp*.whl"), None) or pytest.skip("needs `make wheel`")
+    else:
+        package = f"git+{ROOT.as_uri()}" if kind == "git" else fresh.build(kind)
+    fresh.install(package, EXAMPLE)
     return fresh
 
 
