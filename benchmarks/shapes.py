@@ -108,6 +108,43 @@ def cycles(steps: int) -> Lines:
     yield _end(f"%t{steps}")
 
 
+@_shape
+def exits(steps: int) -> Lines:
+    """Each step makes a tensor that is needed at the end, and may return early."""
+    yield _start()
+    for i in range(steps):
+        yield _set(f"%s{i}", "%t0")
+        yield f"cf.cond_br %p, ^exit{i}, ^next{i}\n^exit{i}:\nreturn %s{i} : {T}\n^next{i}:"
+    yield from (f"%t{i + 1} = arith.addf %t{i}, %s{i} : {T}" for i in range(steps))
+    yield _end(f"%t{steps}")
+
+
+@_shape
+def cases(steps: int) -> Lines:
+    """Many tensors are made, and a switch picks one."""
+    yield _start()
+    yield from (_set(f"%s{i}", "%t0") for i in range(steps))
+    yield f"%picked = scf.index_switch %n -> {T}"
+    yield from (f"case {i} {{\nscf.yield %s{i} : {T}\n}}" for i in range(steps))
+    yield f"default {{\nscf.yield %t0 : {T}\n}}"
+    yield _end("%picked")
+
+
+@_shape
+def retries(steps: int) -> Lines:
+    """Many tensors are live across blocks that each may branch halfway back."""
+    yield _start()
+    yield from (_set(f"%s{i}", "%t0") for i in range(steps))
+    yield "cf.br ^step0"
+    for i in range(steps):
+        yield f"^step{i}:\n%t{i + 1} = arith.addf %s{i}, %t0 : {T}"
+        yield f"%e{i} = tensor.extract %t{i + 1}[%n] : {T}"
+        yield f"%again{i} = arith.cmpf olt, %e{i}, %x : f32"
+        yield f"cf.cond_br %again{i}, ^step{i // 2}, ^step{i + 1}"
+    yield f"^step{steps}:"
+    yield _end(f"%t{steps}")
+
+
 def _calls(steps: int, last_callee: int | None) -> Lines:
     for i in range(steps):
         callee = i + 1 if i + 1 < steps else last_callee

@@ -35,28 +35,66 @@ def predecessors(blocks: Sequence[Block]) -> dict[Block, list[Block]]:
     return sources
 
 
+def _immediate_dominators(entry: Block) -> dict[Block, Block]:
+    """Lengauer and Tarjan's algorithm with path compression, which takes O(E log V) time."""
+    number: dict[Block, int] = {}
+
+    def visit(block: Block) -> Sequence[Block]:
+        number[block] = len(number)
+        return block.successors
+
+    post_order([entry], visit)
+    blocks = list(number)  # in depth-first preorder
+    sources, forest = predecessors(blocks), _SpanningForest(len(blocks))
+    semi, dominators = forest.semidominators, [0] * len(blocks)
+    waiting: dict[int, list[int]] = {}  # by their semidominators
+    for node in range(len(blocks) - 1, 0, -1):
+        before = [number[source] for source in sources[blocks[node]]]
+        semi[node] = min([semi[forest.least_above(source)] for source in before])
+        waiting.setdefault(semi[node], []).append(node)
+        # A predecessor that the search met earlier is an ancestor, and the last one is the parent.
+        parent = forest.ancestors[node] = max([source for source in before if source < node])
+        for each in waiting.pop(parent, []):
+            least = forest.least_above(each)
+            dominators[each] = least if semi[least] < semi[each] else parent
+    for node in range(1, len(blocks)):
+        if dominators[node] != semi[node]:
+            dominators[node] = dominators[dominators[node]]
+    return {blocks[node]: blocks[dominators[node]] for node in range(1, len(blocks))}
+
+
+class _SpanningForest:
+    """The part of the depth-first tree that is processed so far. Nodes are preorder numbers."""
+
+    def __init__(self, size: int) -> None:
+        self.semidominators = list(range(size))
+        self.ancestors: dict[int, int] = {}
+        self._least = list(range(size))
+
+    def least_above(self, node: int) -> int:
+        """The node with the least semidominator on the path up from `node`, without the root."""
+        ancestors, least, semi = self.ancestors, self._least, self.semidominators
+        path, top = [], node
+        while top in ancestors and ancestors[top] in ancestors:
+            path.append(top)
+            top = ancestors[top]
+        for each in reversed(path):
+            above = ancestors[each]
+            if semi[least[above]] < semi[least[each]]:
+                least[each] = least[above]
+            ancestors[each] = ancestors[above]
+        return least[node]
+
+
 class DominatorTree:
-    """The dominators of a region's reachable blocks, by Cooper, Harvey and Kennedy's method."""
+    """The dominators of a region's reachable blocks."""
 
     def __init__(self, region: Region) -> None:
         self.blocks = reachable_blocks(region)
-        rank = {block: index for index, block in enumerate(self.blocks)}
-        sources = predecessors(self.blocks)
-        parents = {0: 0}
-        changed = True
-        while changed:
-            changed = False
-            for index, block in enumerate(self.blocks[1:], 1):
-                settled = (rank[source] for source in sources[block] if rank[source] in parents)
-                parent, *others = sorted(settled, reverse=True)
-                for other in others:
-                    while parent != other:
-                        parent, other = parents[max(parent, other)], min(parent, other)
-                changed |= parents.get(index) != parent
-                parents[index] = parent
         self.children: dict[Block, list[Block]] = {block: [] for block in self.blocks}
-        for index, block in enumerate(self.blocks[1:], 1):
-            self.children[self.blocks[parents[index]]].append(block)
+        parents = _immediate_dominators(self.blocks[0]) if self.blocks else {}
+        for block in self.blocks[1:]:
+            self.children[parents[block]].append(block)
         self._spans: dict[Block, tuple[int, int]] = {}
         for end, block in enumerate(post_order(self.blocks[:1], self.children.__getitem__)):
             below = self.children[block]

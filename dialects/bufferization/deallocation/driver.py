@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from conversion import CallLike, FunctionLike, Op, Rewriter, Value, get_analysis, transaction
+from conversion import Block, CallLike, FunctionLike, Op, Rewriter, Value, get_analysis, transaction
 from conversion.analysis import CalleeEffects, CallGraph, Origins
 from dialects.bufferization.deallocation.callee_frees import (
     cannot_leak,
@@ -10,6 +10,7 @@ from dialects.bufferization.deallocation.callee_frees import (
     report_frees,
 )
 from dialects.bufferization.deallocation.captured import CapturedBuffers
+from dialects.bufferization.deallocation.cleanups import share_cleanups
 from dialects.bufferization.deallocation.conventions import Body, Convention, Conventions, Flags
 from dialects.bufferization.deallocation.functions import FunctionDeallocator
 from dialects.bufferization.deallocation.normalize import normalize
@@ -46,9 +47,10 @@ def deallocate_only(root: Op, buffers: Sequence[Value], options: BufferizationOp
             wanted[function].append(buffer)
     for function, named in wanted.items():
         if named:
-            FunctionDeallocator.free_only(
-                conventions.analyze(function), conventions, named, options
-            )
+            body = conventions.analyze(function)
+            if cleanups := share_cleanups(body):
+                body = conventions.analyze(function)
+            FunctionDeallocator.free_only(body, conventions, named, options, cleanups)
 
 
 class _Driver:
@@ -61,6 +63,8 @@ class _Driver:
             f: list(c) for f, c in self.calls.calls.items()
         }
         self.pending = self.calls.groups[::-1]
+        self.cleanups: dict[Op, dict[Block, list[Value]]] = {}
+        """For each function, the bases that each of its shared cleanup blocks frees."""
 
     def run(self) -> None:
         conventions = self.conventions
@@ -69,6 +73,8 @@ class _Driver:
             bodies = conventions.solve(group)
             if self._move_frees_to_callers(bodies):
                 bodies = conventions.solve(group)
+            if self._share_cleanups(bodies):
+                bodies = conventions.solve(group)
             for body in bodies:
                 if self._needs_wrapper(body):
                     self._wrap(body.function, with_references=True)
@@ -76,6 +82,8 @@ class _Driver:
         for unknown in self.calls.bodies():
             if not isinstance(unknown, FunctionLike):
                 body = conventions.analyze(unknown)
+                if self._share_cleanups([body]):
+                    body = conventions.analyze(unknown)
                 conventions[unknown] = Convention.of(body.origins)
                 self._deallocate([body])
 
@@ -91,6 +99,7 @@ class _Driver:
                 conventions,
                 CapturedBuffers(body.aliases, body.existing, self._captures, has_callers),
                 self.options,
+                cleanups=self.cleanups.get(body.function),
             )
             for body in bodies
         ]
@@ -103,6 +112,13 @@ class _Driver:
         self._flag_recursive_results(functions)
         for deallocator in deallocators:
             conventions[deallocator.function] = deallocator.rewrite(self.owns_results)
+
+    def _share_cleanups(self, bodies: Sequence[Body]) -> bool:
+        """Returns whether it changed any of the functions."""
+        for body in bodies:
+            if cleanups := share_cleanups(body):
+                self.cleanups[body.function] = cleanups
+        return any(body.function in self.cleanups for body in bodies)
 
     def _flag_recursive_results(self, functions: Sequence[Op]) -> None:
         """Their calls are rewritten before their returns are, so the flags are chosen first."""

@@ -1,11 +1,12 @@
 """Deallocation in one function: what happens at its calls and its returns."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 
 from conversion import (
     I1,
     AnyMemRef,
+    Block,
     CallLike,
     ChoiceLike,
     FunctionLike,
@@ -38,6 +39,7 @@ class FunctionDeallocator:
     """Solves the ownership of one function, and then rewrites it.
 
     If `manual` is given, only the other allocations are freed, and the program's frees all stay.
+    `cleanups` is what `share_cleanups` returned for the function.
     """
 
     def __init__(
@@ -47,16 +49,20 @@ class FunctionDeallocator:
         captured: CapturedBuffers,
         options: BufferizationOptions,
         manual: Collection[Value] | None = None,
+        cleanups: Mapping[Block, list[Value]] | None = None,
     ) -> None:
         self.body, self.conventions, self.captured = body, conventions, captured
         self.function, self.aliases, self.existing, _ = body
-        kept = {base for bases in captured.until_end.values() for base in bases}
+        until_end = dict(captured.until_end)
+        for block, bases in (cleanups or {}).items():
+            until_end[block] = until_end.get(block, []) + bases
+        kept = {base for bases in until_end.values() for base in bases}
         if manual is None:
             _erase_frees(self.existing.superseded)
         else:  # a later deallocation can follow plain frees better than flagged ones
             kept |= self.aliases.new
         moves = Moves(self.aliases, self.existing.manual if manual is None else manual, kept)
-        liveness = Liveness(moves, captured.until_end)
+        liveness = Liveness(moves, until_end)
         self.ownership = Ownership(liveness, self._initial_ownership)
         self.inserter = FreeInserter(liveness, self.ownership, captured, options)
         self.transfers = {
@@ -70,6 +76,7 @@ class FunctionDeallocator:
         conventions: Conventions,
         buffers: Sequence[Value],
         options: BufferizationOptions,
+        cleanups: Mapping[Block, list[Value]],
     ) -> None:
         """Frees the allocations that `buffers` may be, but for those returned or freed already."""
         function, aliases, existing, _ = body
@@ -82,7 +89,9 @@ class FunctionDeallocator:
         if wanted & aliases.new:
             captured = CapturedBuffers(aliases, existing, conventions.callees.may_capture, False)
             manual = aliases.new - wanted
-            deallocator = FunctionDeallocator(body, conventions, captured, options, manual)
+            deallocator = FunctionDeallocator(
+                body, conventions, captured, options, manual, cleanups
+            )
             deallocator.inserter.insert((), deallocator._free_at_exit)
 
     def lists_from_caller(self) -> list[MemRefType]:

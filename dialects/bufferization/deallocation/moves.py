@@ -5,12 +5,14 @@ for nothing else, it *moves* into the merged value, which then frees it. So a lo
 initial buffer frees that in its first iteration.
 """
 
+from collections import Counter
 from collections.abc import Collection, Sequence
-from functools import cache
 
-from conversion import Block, ChoiceLike, LoopLike, Op, Value
-from conversion.analysis import Aliases, ControlFlowGraph, is_buffer
+from conversion import Block, ChoiceLike, LoopLike, Op, Region, Value
+from conversion.analysis import Aliases, BlockLiveness, is_buffer
 from conversion.support import post_order
+
+_MOST_MOVED_PER_VALUE = 16
 
 
 class Moves:
@@ -27,14 +29,21 @@ class Moves:
         self.borrows: dict[Value, list[Value]] = {}
         """For each base, the bases that it keeps alive."""
         self._moved_into: set[tuple[Value, Op | Block]] = set()
-        self._graph_of = cache(ControlFlowGraph)
+        self._liveness: dict[Region, BlockLiveness] = {}
         borrowers: dict[Value, dict[Op | Block, None]] = {}
         for base, sources in aliases.sources.items():
             for source in sources:
                 borrowers.setdefault(source, {})[self._holder(base)] = None
-        for owner, holders in borrowers.items():
-            if owner in self.owners and owner not in aliases.shared and owner not in kept:
-                self._move(owner, list(holders))
+        movable = {
+            owner: list(holders)
+            for owner, holders in borrowers.items()
+            if owner in self.owners and owner not in aliases.shared and owner not in kept
+        }
+        counts = Counter([holder for holders in movable.values() for holder in holders])
+        crowded = {holder for holder, count in counts.items() if _is_too_many(count, holder)}
+        for owner, holders in movable.items():
+            if crowded.isdisjoint(holders):
+                self._move(owner, holders)
         for base in post_order(aliases.sources, lambda base: aliases.sources.get(base, ())):
             self._find_borrowed(base)
 
@@ -58,22 +67,28 @@ class Moves:
 
     def _move(self, owner: Value, borrowers: Sequence[Op | Block]) -> None:
         """Moves `owner` into its borrowers, if it is dead once they have it."""
-        users = [op for view in self.aliases.uses.of(owner).views for op in view.users]
         blocks = [borrower for borrower in borrowers if isinstance(borrower, Block)]
         if len(blocks) < len(borrowers):
+            users = [op for view in self.aliases.uses.of(owner).views for op in view.users]
             ops = [b if isinstance(b, Op) else b.terminator for b in borrowers]
             self._move_into_op(owner, owner.block, users, ops)
-        elif self._is_dead_at(owner, users, blocks):
+        elif self._is_dead_at(owner, blocks):
             self._moved_into.update((owner, block) for block in blocks)
 
-    def _is_dead_at(self, owner: Value, users: Sequence[Op], blocks: Sequence[Block]) -> bool:
+    def _is_dead_at(self, owner: Value, blocks: Sequence[Block]) -> bool:
         """Whether these blocks get `owner` only as an argument, and do not use it directly."""
         region = owner.block.parent
         if region is None or any(block.parent is not region for block in blocks):
             return False
         buffers = (value for block in blocks for value in block.arguments if is_buffer(value))
         is_merged = all(value in self.aliases.merge_of for value in buffers)
-        return is_merged and self._graph_of(region).live_in(owner, users).isdisjoint(blocks)
+        if not is_merged:
+            return False
+        if region not in self._liveness:
+            self._liveness[region] = BlockLiveness(
+                region, lambda op: self.aliases.bases(op.operands)
+            )
+        return not any(self._liveness[region].is_live_in(owner, block) for block in blocks)
 
     def _move_into_op(
         self, owner: Value, block: Block, users: Sequence[Op], borrowers: Sequence[Op]
@@ -96,6 +111,13 @@ class Moves:
         if isinstance(op, LoopLike):
             return not users_inside and self.aliases.bases(op.operands).count(owner) == 1
         return isinstance(op, ChoiceLike) and all(len(r.blocks) == 1 for r in op.regions)
+
+
+def _is_too_many(owners: int, holder: Op | Block) -> bool:
+    """Whether `holder` should borrow them all: each edge into it would free nearly all of them."""
+    if isinstance(holder, Block):
+        return owners > _MOST_MOVED_PER_VALUE * len(holder.arguments)
+    return isinstance(holder, ChoiceLike) and owners > _MOST_MOVED_PER_VALUE * len(holder.results)
 
 
 def _last_user_holding(block: Block, users: Sequence[Op], borrowers: Sequence[Op]) -> Op | None:
