@@ -10,7 +10,8 @@ Ownership is known statically where all paths agree; elsewhere an `i1` travels w
 2. `conversion.analysis.aliases` finds which values may be the same allocation.
 3. `existing_frees` and `async_results` find what the program frees itself, and `callee_frees` moves
    a callee's frees of its arguments to its callers.
-4. `conventions` records what callers may rely on.
+4. `conventions` records what callers may rely on. `cleanups` adds shared blocks for the frees, if
+   many buffers die on many paths.
 5. `captured` finds the buffers that an unknown op may still use, and `free_lists` frees those that
    are needed after their scope has ended.
 6. `moves` decides whether a loop or a branch borrows a buffer or takes it over.
