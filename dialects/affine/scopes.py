@@ -46,10 +46,16 @@ _Claim = tuple[Value, str]
 """That a value is valid in a role."""
 
 _FIRST_RELEASE_WITH_THESE_RULES = 21
-_LOOPS = ("affine.for", "affine.parallel")
-_INDEXING = ("affine.apply", "affine.linearize_index", "affine.delinearize_index")
 _PURE_IN_MLIR = (arith.RemSIOp, arith.RemUIOp, arith.FloorDivSIOp)
 """These trap on zero, but MLIR lets them make symbols."""
+
+
+class AffineLoop(Op):
+    """Its induction variables are valid dimensions."""
+
+
+class AffineIndexing(Op):
+    """Its results are valid dimensions, or symbols, if all its operands are."""
 
 
 class AppliesMaps(ScopedOperands):
@@ -125,13 +131,13 @@ def _premises(value: Value, role: str, is_lenient: bool) -> Sequence[_Claim] | N
         return ()
     if isinstance(owner, Block):
         loop = owner.parent_op
-        if role == SYMBOL or loop is None or loop.name not in _LOOPS:
+        if role == SYMBOL or not isinstance(loop, AffineLoop):
             return None
         is_carried = isinstance(loop, LoopLike) and value.index >= loop.induction_variables
         return None if is_carried else ()
     if isinstance(owner, memref.DimOp | tensor.DimOp):
         return () if _is_top_level(owner.source, is_lenient) else _premises_of_size(owner)
-    if owner.name in _INDEXING:
+    if isinstance(owner, AffineIndexing):
         return [(operand, role) for operand in owner.operands]
     if is_lenient and isinstance(owner, UnregisteredOp):
         return ()  # it may be a constant or a `dim`
@@ -167,8 +173,4 @@ def _is_pure(op: Op) -> bool:
 def _always_returns(op: Op) -> bool:
     if isinstance(op, memref.DimOp | tensor.DimOp):
         return constant_int(op.index) is not None
-    if op.name == "scf.for":
-        return constant_int(op.operands[2]) == 1
-    if op.regions and op.dialect == "scf":
-        return op.name == "scf.if"
     return op.is_speculatable or isinstance(op, _PURE_IN_MLIR)

@@ -181,15 +181,24 @@ class _MaybeExact(
 
 
 class _Division(Op):
+    is_signed: ClassVar[bool] = False
+
     @property
     def is_speculatable(self) -> bool:
         """Dividing by 0 traps, and so does dividing the lowest signed number by -1."""
         divisor = constant_int(self.operands[1])
-        is_signed = self.name.endswith("si")
-        return divisor not in (None, 0) and not (is_signed and divisor == -1)
+        return divisor not in (None, 0) and not (self.is_signed and divisor == -1)
+
+
+class _SignedDivision(_Division):
+    is_signed = True
 
 
 class _Quotient(IntegerBinaryOp, _Division):
+    pass
+
+
+class _SignedQuotient(IntegerBinaryOp, _SignedDivision):
     pass
 
 
@@ -266,12 +275,12 @@ class MulIOp(_Wrapping, name="arith.muli"): "Multiplies integers."
 class ShLIOp(_Wrapping, name="arith.shli"): "Shifts left."
 class ShRSIOp(_MaybeExact, name="arith.shrsi"): "Shifts right, keeping the sign."
 class ShRUIOp(_MaybeExact, name="arith.shrui"): "Shifts right, filling with zeros."
-class DivSIOp(_MaybeExact, _Division, name="arith.divsi"): "Signed division, toward zero."
+class DivSIOp(_MaybeExact, _SignedDivision, name="arith.divsi"): "Signed division, toward zero."
 class DivUIOp(_MaybeExact, _Division, name="arith.divui"): "Unsigned division."
-class CeilDivSIOp(_Quotient, name="arith.ceildivsi"): "Signed division, rounding up."
+class CeilDivSIOp(_SignedQuotient, name="arith.ceildivsi"): "Signed division, rounding up."
 class CeilDivUIOp(_Quotient, name="arith.ceildivui"): "Unsigned division, rounding up."
-class FloorDivSIOp(_Quotient, name="arith.floordivsi"): "Signed division, rounding down."
-class RemSIOp(_Quotient, name="arith.remsi"): "The remainder, with the sign of `lhs`."
+class FloorDivSIOp(_SignedQuotient, name="arith.floordivsi"): "Signed division, rounding down."
+class RemSIOp(_SignedQuotient, name="arith.remsi"): "The remainder, with the sign of `lhs`."
 class RemUIOp(_Quotient, name="arith.remui"): "The unsigned remainder."
 class AndIOp(IntegerBinaryOp, name="arith.andi"): "Bitwise and."
 class OrIOp(IntegerBinaryOp, name="arith.ori"): "Bitwise or."

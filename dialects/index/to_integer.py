@@ -30,6 +30,7 @@ from conversion import (
     constant_int,
     conversion_pattern,
     expect,
+    is_pure,
     option,
     populate_structural_patterns,
 )
@@ -95,7 +96,7 @@ def _affine_symbols(root: Op) -> set[Op]:
             return False
         if value.type is not INDEX:
             return isinstance(value.type, MemRefType) and not op.regions  # a `dim` may measure it
-        return op.dialect in ("arith", "index") or is_valid_dimension(value, cache)
+        return is_pure(op) or is_valid_dimension(value, cache)
 
     def definitions(values: Iterable[Value]) -> list[Op]:
         return [v.owner for v in filter(is_needed, values) if isinstance(v.owner, Op)]

@@ -7,6 +7,7 @@ from conversion import (
     INDEX,
     Attr,
     Attribute,
+    DeviceMask,
     Effect,
     IndexType,
     Op,
@@ -42,6 +43,7 @@ from dialects.common.checks import (
     is_of_a_dialect,
 )
 from dialects.common.directives import parse_carried, parse_ranges, print_carried, print_ranges
+from dialects.common.windowed import ParallelInsertion
 from dialects.common.windows import Index, mix
 
 _PER_LOOP = "needs a lower bound, an upper bound and a step for each loop"
@@ -52,6 +54,7 @@ class LoopNest(SingleBlock, effects=Effect.NONE):
 
     implicit_terminator = True
     has_recursive_effects = True
+    is_speculatable = False
 
     def ranges(self) -> tuple[Sequence[Index], Sequence[Index], Sequence[Index]]:
         """The lower bounds, the upper bounds and the steps."""
@@ -179,7 +182,7 @@ class InParallelOp(
         loop = check_parent(self, ForallOp.name)
         assert isinstance(loop, ForallOp)
         for op in self.body.entry:
-            op.require(op.name == "tensor.parallel_insert_slice", f"cannot stand in '{self.name}'")
+            op.require(isinstance(op, ParallelInsertion), f"cannot stand in '{self.name}'")
             is_shared = loop.body.entry is op.operands[1].owner
             op.require(is_shared, "must insert into one of the loop's shared_outs")
 
@@ -261,6 +264,6 @@ class ForallOp(
         if mapping := self.mapping:
             is_mapping = all(map(is_of_a_dialect, mapping))
             self.require(is_mapping, "expects a mapping of attributes such as #gpu.thread<x>")
-            masks = sum(str(entry).startswith("#gpu.mask<") for entry in mapping)
+            masks = sum(isinstance(entry, DeviceMask) for entry in mapping)
             self.require(masks <= 1, "takes at most one mask in its mapping")
             self.require(len(mapping) - masks == len(self.static_steps), "must map each loop")

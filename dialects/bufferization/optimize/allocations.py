@@ -5,6 +5,7 @@ from collections.abc import Callable
 from conversion import (
     IntegerAttr,
     KernelLike,
+    MemorySpaceLike,
     MemRefType,
     Op,
     Value,
@@ -64,12 +65,14 @@ def may_be_thread_shared(op: AllocOp) -> bool:
     options set, is shared if it is workgroup memory or the code may be a kernel. Any other may be.
     """
     space = op.result.type.memory_space
-    if space is None or "<private>" in str(space):
+    if space is None or (isinstance(space, MemorySpaceLike) and space.is_thread_private):
         return False
+    if isinstance(space, MemorySpaceLike) and space.is_workgroup_shared:
+        return True
     if isinstance(space, IntegerAttr):
         if space.value == _THREAD_SHARED_SPACE:
             return True
-    elif space is not current_options().memory_space or "workgroup" in str(space).lower():
+    elif space is not current_options().memory_space:
         return True
     return any(may_run_later(outer) or isinstance(outer, KernelLike) for outer in op.ancestors())
 

@@ -237,7 +237,7 @@ class _Converter:
             return None
         found, own = self.uses.of(alloc.result), alloc.result.type
         users = (op for view in found.views for op in view.users)
-        if found.frees or any("alignment" in op.attributes for op in users):
+        if found.frees or any(op.assumes_alignment for op in users):
             return None
         if type_.count is None or own.count is None:
             return alloc if self.settings.hoists_dynamic and own is type_ else None

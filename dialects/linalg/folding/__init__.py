@@ -1,7 +1,7 @@
 """Folds transposes and other relayouts of constants.
 
-`--bufferize` always loads this module, so it only looks for a relayout of a constant, by the names
-of the ops. The work is in `rewrite`.
+`--bufferize` always loads this module, so it only looks for a relayout of a constant. The work is
+in `rewrite`.
 """
 
 from conversion import (
@@ -14,11 +14,14 @@ from conversion import (
     Value,
     get_analysis,
 )
+from dialects.arith.ops import ConstantOp
+from dialects.bufferization.ops import ToTensorOp
+from dialects.linalg.relayout import PackOp, UnPackOp
+from dialects.linalg.structured import StructuredOp, yields_first_input
+from dialects.memref.ops import GetGlobalOp
+from dialects.tensor import ops as tensor
 
-_RESHAPES = {"tensor.cast", "tensor.collapse_shape", "tensor.expand_shape", "tensor.reshape"}
-_VIEWS = _RESHAPES | {"bufferization.to_tensor"}
-_TILINGS = {"linalg.pack", "linalg.unpack"}
-_LOOP_NESTS = {f"linalg.{name}" for name in ("broadcast", "copy", "generic", "map", "transpose")}
+RESHAPES = tensor.CastOp, tensor.CollapseShapeOp, tensor.ExpandShapeOp, tensor.ReshapeOp
 
 
 class FoldConstantRelayouts(Pass, name="fold-constant-relayouts"):
@@ -37,10 +40,10 @@ def fold_constant_relayouts(root: Op) -> None:
     """Replaces the relayouts of constants in `root` by constants, where the file does not grow."""
     symbols = Symbols()
     for op in get_analysis(Op.walk, root):
-        if op.name == "arith.constant":
+        if isinstance(op, ConstantOp):
             contents = op.attributes.get("value")
-        elif op.name == "memref.get_global":
-            definition = symbols.lookup(op, getattr(op, "global_name", ""))
+        elif isinstance(op, GetGlobalOp):
+            definition = symbols.lookup(op, op.global_name)
             contents = definition.attributes.get("initial_value") if definition else None
         else:
             continue
@@ -59,11 +62,12 @@ def fold_constant_relayouts(root: Op) -> None:
 
 def only_moves_elements(op: Op) -> bool:
     """Whether the op is a loop nest that writes each element of its one input as it is."""
-    if op.name not in _LOOP_NESTS or len(op.operands) != 2 or len(op.results) != 1:
+    if not isinstance(op, StructuredOp) or len(op.operands) != 2 or len(op.results) != 1:
         return False
-    from dialects.linalg.structured import yields_first_input
+    from dialects.linalg import ops
 
-    return yields_first_input(op)
+    kinds = ops.BroadcastOp, ops.CopyOp, ops.GenericOp, ops.MapOp, ops.TransposeOp
+    return isinstance(op, kinds) and yields_first_input(op)
 
 
 def _has_relayout(constant: Value, is_splat: bool) -> bool:
@@ -72,9 +76,9 @@ def _has_relayout(constant: Value, is_splat: bool) -> bool:
         for user in value.users:
             if user.operands[0] is not value:
                 continue
-            if user.name in _VIEWS:
+            if isinstance(user, (*RESHAPES, ToTensorOp)):
                 values.append(user.results[0])
-            elif user.name in _TILINGS or (
+            elif isinstance(user, PackOp | UnPackOp) or (
                 only_moves_elements(user) and (is_splat or not _broadcasts(user))
             ):
                 return True
