@@ -3,6 +3,7 @@
 Reach them through `get_analysis`. A result describes the IR as it was, and nothing may change it.
 
 - `ProgramOrder` numbers the ops of a function; `ControlFlowGraph` finds loops among its blocks.
+- `BlockLiveness` says which values are live into each block.
 - `CallGraph` orders the functions, callees first; `CalleeEffects` finds captures and frees.
 - `BufferUses` lists the reads, writes and frees of a buffer and its views.
 - `Aliases` follows buffers through control flow and calls.

@@ -35,6 +35,10 @@ from conversion.analysis.captures import (
     holds_without_results as holds_without_results,
 )
 from conversion.analysis.cfg import ControlFlowGraph as ControlFlowGraph, may_repeat as may_repeat
+from conversion.analysis.liveness import (
+    BlockLiveness as BlockLiveness,
+    solve_liveness as solve_liveness,
+)
 from conversion.analysis.op_index import OpIndex as OpIndex, index_ops as index_ops
 from conversion.analysis.order import FOREVER as FOREVER, ProgramOrder as ProgramOrder
 from conversion.analysis.origins import (
@@ -44,3 +48,4 @@ from conversion.analysis.origins import (
     no_origins as no_origins,
     origins_of_call as origins_of_call,
 )
+from conversion.analysis.value_sets import ValueSet as ValueSet

@@ -34,6 +34,9 @@ from conversion.support.lazy import Memoizing, memoized
 _DEEPEST_COMPARISON = 40
 """Bases whose sources go back further than this are taken to alias."""
 
+_MOST_SOURCES = 64
+"""A base with more sources than this is taken to alias every earlier one."""
+
 _MOST_PAIRWISE = 16
 """More related bases than this are not compared in pairs, but taken to alias."""
 
@@ -225,30 +228,45 @@ class Aliases(Memoizing):
                 passed = [self.base(values[position]) for values in merge.edges.values()]
                 for value in merge.receivers(position):
                     self.merge_of[value], self.incoming[value] = merge, passed
-        dominance = Dominance()
-        # The later merges go first, so that a walk along a back edge can use their sources.
-        for merge in sorted(self.merges, key=self._start_of_merge)[::-1]:
-            is_out_of_scope = partial(self._is_out_of_scope, merge.holder, dominance)
-            for position, value in enumerate(merge.values):
-                visible = self._visible_sources(value, merge.holder, is_out_of_scope)
-                self.sources.update(dict.fromkeys(merge.receivers(position), visible))
+        dominance, merges = Dominance(), sorted(self.merges, key=self._start_of_merge)
+        for merge in filter(self._is_in_ladder, merges):
+            self._add_sources(merge, dominance, None)
+        # Of the others the later go first, so that a walk along a back edge can use their sources.
+        for merge in reversed(merges):
+            if merge.values[0] not in self.sources:
+                start = self._start_of(merge.holder) if isinstance(merge.holder, Block) else None
+                self._add_sources(merge, dominance, start)
+
+    def _is_in_ladder(self, merge: Merge) -> bool:
+        """Whether only forward edges enter it, one from a block that just forwards its arguments.
+
+        Such chains are solved from the front, or each link would walk all the earlier ones.
+        """
+        if not isinstance(merge.holder, Block):
+            return False
+        start, branches = self._start_of(merge.holder), [edge.op for edge in merge.edges]
+        is_forward = all(2 * self.order.start[op] < start for op in branches)
+        return is_forward and any(op.previous is None and op.block.arguments for op in branches)
 
     def _start_of_merge(self, merge: Merge) -> int:
         holder = merge.holder
         return self._start_of(holder) if isinstance(holder, Block) else 2 * self.order.start[holder]
 
-    def _visible_sources(
-        self, value: Value, holder: Op | Block, is_out_of_scope: Callable[[Value], bool]
-    ) -> list[Value]:
+    def _add_sources(self, merge: Merge, dominance: Dominance, start: int | None) -> None:
+        """`start` is the merge's position, if no merge after it remains to be solved."""
+        is_out_of_scope = partial(self._is_out_of_scope, merge.holder, dominance)
+
         def behind(base: Value) -> Sequence[Value]:
             if not is_out_of_scope(base):
                 return ()
             return self._shortcuts.get(base, self.sources.get(base, self.incoming.get(base, ())))
 
-        reached = post_order(self.incoming[value], behind)
-        if isinstance(holder, Block):
-            self._compress_paths(reached, self._start_of(holder))
-        return [base for base in reached if not is_out_of_scope(base)]
+        for position, value in enumerate(merge.values):
+            reached = post_order(self.incoming[value], behind)
+            if start is not None:
+                self._compress_paths(reached, start)
+            visible = [base for base in reached if not is_out_of_scope(base)]
+            self.sources.update(dict.fromkeys(merge.receivers(position), visible))
 
     def _compress_paths(self, bases: Iterable[Value], start: int) -> None:
         """The bases after `start` are out of scope for all remaining merges, which skip them."""
@@ -308,8 +326,11 @@ class Aliases(Memoizing):
         if self.position_of(a) > self.position_of(b) or (a.owner is b.owner and a.index > b.index):
             a, b = b, a
         if (a, b) not in self._distinct:
-            self._distinct[a, b] = depth > 0 and all(
-                self.are_distinct(a, source, depth - 1) for source in self.sources.get(b, ())
+            sources = self.sources.get(b, ())
+            self._distinct[a, b] = (
+                depth > 0
+                and len(sources) <= _MOST_SOURCES
+                and all(self.are_distinct(a, source, depth - 1) for source in sources)
             )
         return self._distinct[a, b]
 

@@ -1,4 +1,4 @@
-"""The loops and live ranges of a region of many blocks.
+"""The loops of a region of many blocks.
 
 Loops are found from the inside out: from each edge that leads back in reverse post-order, a walk
 goes against the edges up to the edge's target, the header, and steps over inner loops whole.
@@ -7,12 +7,12 @@ Invariant: every block on a cycle belongs to a loop, in an irreducible graph too
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 
-from conversion.ir.core import Block, Op, Region, Value
+from conversion.ir.core import Block, Op, Region
 from conversion.ir.dominance import ordered_blocks, predecessors
 from conversion.ir.interfaces import ChoiceLike
-from conversion.support.graphs import UnionFind, post_order
+from conversion.support.graphs import UnionFind
 from conversion.support.lazy import Memoizing, memoized
 
 
@@ -27,13 +27,14 @@ class _Loop(UnionFind):
 
 
 class ControlFlowGraph(Memoizing):
-    """The blocks of a region, and the branches between them."""
+    """The blocks of a region, or some of them in reverse post-order, and their branches."""
 
-    def __init__(self, region: Region) -> None:
+    def __init__(self, region: Region, blocks: Sequence[Block] | None = None) -> None:
         self.region = region
-        self.blocks = ordered_blocks(region)
+        self.blocks = ordered_blocks(region) if blocks is None else blocks
         self.rank = {block: index for index, block in enumerate(self.blocks)}
         self.predecessors = predecessors(self.blocks)
+        self._outer_headers: dict[Block, Block] = {}
 
     @memoized
     def loop_headers(self) -> dict[Block, Block]:
@@ -56,13 +57,13 @@ class ControlFlowGraph(Memoizing):
                 pending += self.predecessors[block]
             elif (inner := loops[block].find()) is not loop:
                 loop.absorb(inner)
+                self._outer_headers[inner.header] = header
                 pending += inner.entries
 
-    def live_in(self, value: Value, users: Iterable[Op]) -> set[Block]:
-        """The blocks at whose start `value` is live, counting only these `users`."""
-        around = (op.parent for user in users for op in user.ancestors())
-        using = [block for block in around if block is not None and block.parent is self.region]
-        return set(post_order(using, self.predecessors.__getitem__, {value.block}))
+    def enclosing_header(self, block: Block) -> Block | None:
+        """The header of the innermost loop that holds `block` and does not start at it."""
+        header = self.loop_headers.get(block)
+        return self._outer_headers.get(block) if header is block else header
 
 
 def may_repeat(op: Op, outer: Block, graph_of: Callable[[Region], ControlFlowGraph]) -> bool:

@@ -206,6 +206,24 @@ class TokenContainer(Type):
     """A type whose values collect tokens, so that an op which is given one may add to it."""
 
 
+class MemorySpaceLike(Attribute):
+    """A memory space that says which threads see its buffers."""
+
+    @property
+    def is_thread_private(self) -> bool:
+        """Whether each thread gets memory of its own."""
+        return False
+
+    @property
+    def is_workgroup_shared(self) -> bool:
+        """Whether the threads of a workgroup all get the same memory from one allocation."""
+        return False
+
+
+class DeviceMask(Attribute):
+    """In the mapping of a parallel loop, it selects processors and maps no loop."""
+
+
 class TagUser(Op):
     """Starts or awaits a transfer, which an element of a buffer stands for."""
 

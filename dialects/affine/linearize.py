@@ -8,7 +8,6 @@ from conversion import (
     Attr,
     Effect,
     IndexType,
-    Op,
     Operand,
     Operands,
     Result,
@@ -17,6 +16,7 @@ from conversion import (
     always,
     flag,
 )
+from dialects.affine.scopes import AffineIndexing
 from dialects.common.checks import check_dynamic
 
 _BASIS = "mixed-paren($dynamic_basis, $static_basis)"
@@ -29,7 +29,7 @@ def _check_basis(op: "LinearizeIndexOp | DelinearizeIndexOp") -> None:
 
 
 class DelinearizeIndexOp(
-    Op,
+    AffineIndexing,
     name="affine.delinearize_index",
     effects=Effect.NONE,
     format=f"$linear_index `into` {_BASIS} attr-dict `:` type($multi_index)",
@@ -48,7 +48,7 @@ class DelinearizeIndexOp(
 
 
 class LinearizeIndexOp(
-    Op,
+    AffineIndexing,
     name="affine.linearize_index",
     effects=Effect.NONE,
     format=f"(`disjoint` $disjoint^)? ` ` `[` $multi_index `]` `by` {_BASIS} attr-dict"

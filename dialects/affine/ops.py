@@ -38,7 +38,14 @@ from conversion import (
     segment_sizes,
 )
 from conversion.support import Self, deferred
-from dialects.affine.scopes import SYMBOL, Application, AppliesMaps, varies_with_a_loop
+from dialects.affine.scopes import (
+    SYMBOL,
+    AffineIndexing,
+    AffineLoop,
+    Application,
+    AppliesMaps,
+    varies_with_a_loop,
+)
 from dialects.arith.ops import materialize_constant
 from dialects.common.checks import check_branches, check_carried, check_yield
 from dialects.common.directives import VALUES_FORMAT, HasResultList, parse_carried, print_carried
@@ -100,7 +107,7 @@ class _MapOp(AppliesMaps, effects=Effect.NONE, format="custom<applied>($map, $in
         return f" {_print_applied(printer, self.map, self.operands)}"
 
 
-class ApplyOp(_MapOp, name="affine.apply"):
+class ApplyOp(_MapOp, AffineIndexing, name="affine.apply"):
     """The one result of a map."""
 
     def verify_signature(self) -> None:
@@ -166,6 +173,7 @@ class IfOp(
 class ForOp(
     _Structured,
     LoopLike,
+    AffineLoop,
     name="affine.for",
     format="custom<loop>($lower_operands, $upper_operands, $lower_map, $upper_map, $step, $inits,"
     " $outputs, $body) attr-dict",

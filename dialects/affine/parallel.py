@@ -29,7 +29,7 @@ from conversion import (
     attr,
 )
 from dialects.affine.ops import YieldOp
-from dialects.affine.scopes import Application, AppliesMaps
+from dialects.affine.scopes import AffineLoop, Application, AppliesMaps
 from dialects.affine.subscripts import Subscripts, print_expressions
 from dialects.common.checks import check_body
 from dialects.common.directives import HasResultList
@@ -38,6 +38,7 @@ from dialects.memref.hardware import ATOMIC_KINDS, combines
 
 class ParallelOp(
     AppliesMaps,
+    AffineLoop,
     SingleBlock,
     HasResultList,
     name="affine.parallel",

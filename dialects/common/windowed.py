@@ -28,6 +28,10 @@ _FIRST_RELEASE_WITH_EXACT_SIZES = 14
 _MIXED = SizesCodec(dynamic=True)
 
 
+class ParallelInsertion(Op):
+    """Stands in `scf.forall.in_parallel`, and writes a window of its second operand."""
+
+
 class Windowed(Op):
     """An op whose last operands and `static_*` attributes are a window."""
 

@@ -3,6 +3,7 @@ from dialects.gpu.attributes import (
     AddressSpaceAttr as AddressSpaceAttr,
     BlockMappingAttr as BlockMappingAttr,
     LaneMappingAttr as LaneMappingAttr,
+    MappingMaskAttr as MappingMaskAttr,
     MemorySpaceMappingAttr as MemorySpaceMappingAttr,
     ThreadMappingAttr as ThreadMappingAttr,
     TokenType as TokenType,

@@ -1,6 +1,17 @@
 """The token type, memory spaces, and the attributes that map loops to hardware."""
 
-from conversion import Attribute, KeywordCodec, OpaqueAttr, Type, numbered_keywords, parameter
+from conversion import (
+    Attribute,
+    DeviceMask,
+    IntegerCodec,
+    IntegerType,
+    KeywordCodec,
+    MemorySpaceLike,
+    OpaqueAttr,
+    Type,
+    numbered_keywords,
+    parameter,
+)
 
 
 class TokenType(Type, name="gpu.async.token"):
@@ -13,10 +24,24 @@ _SPACES = numbered_keywords("global workgroup private")
 _LINEAR = " ".join(f"linear_dim_{n}" for n in range(10))
 
 
-class AddressSpaceAttr(Attribute, name="gpu.address_space"):
+class AddressSpaceAttr(MemorySpaceLike, name="gpu.address_space"):
     """The memory space of a buffer: "global", "workgroup" or "private"."""
 
     space: str = parameter(codec=_SPACES)
+
+    @property
+    def is_thread_private(self) -> bool:
+        return self.space == "private"
+
+    @property
+    def is_workgroup_shared(self) -> bool:
+        return self.space == "workgroup"
+
+
+class MappingMaskAttr(DeviceMask, name="gpu.mask"):
+    """A bit for each processor that takes part in a mapped loop."""
+
+    mask: int = parameter(codec=IntegerCodec(IntegerType(64, "u")))
 
 
 class MemorySpaceMappingAttr(Attribute, name="gpu.memory_space"):
@@ -42,6 +67,7 @@ class LaneMappingAttr(MappingAttr, name="gpu.lane"): "To the lanes of a warp."
 
 ATTRIBUTES: tuple[type[Attribute], ...] = (
     AddressSpaceAttr,
+    MappingMaskAttr,
     MemorySpaceMappingAttr,
     *MappingAttr.__subclasses__(),
 )

@@ -27,6 +27,7 @@ from conversion import (
     Type,
     Value,
     check_types,
+    constant_int,
     flag,
     operand,
     ops_in,
@@ -95,6 +96,7 @@ class IndexSwitchOp(
     """Runs the region of the case that equals the index, or the default."""
 
     implicit_terminator = False
+    is_speculatable = False
 
     index: Operand[IndexType]
     cases: Attr[tuple[int, ...]]
@@ -134,6 +136,8 @@ class ExecuteRegionOp(
 ):
     """Runs its region, which may have many blocks, once."""
 
+    is_speculatable = False
+
     outputs: Results[Type]
     body: OwnedRegion
     no_inline: Attr[bool] = flag(default=False)
@@ -163,6 +167,11 @@ class ForOp(
     outputs: Results[Type]
     body: OwnedRegion
     unsigned: Attr[bool] = flag(default=False, key="unsignedCmp")
+
+    @property
+    def is_speculatable(self) -> bool:
+        """With a longer step, the counter may overflow and the loop never end."""
+        return constant_int(self.step) == 1
 
     @property
     def bounds(self) -> tuple[Value, Value] | None:
@@ -215,6 +224,8 @@ class WhileOp(
     format="custom<head>($inits, $outputs, $before) `do` $after attr-dict-with-keyword",
 ):
     """A loop whose first region decides whether the second runs."""
+
+    is_speculatable = False
 
     inits: Operands[Type]
     outputs: Results[Type]

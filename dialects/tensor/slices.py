@@ -18,7 +18,7 @@ from conversion import (
 )
 from dialects.common.checks import check_dimensions, check_parent, check_same_element
 from dialects.common.directives import FUNCTIONAL_TYPES, SOURCE_TO_RESULT
-from dialects.common.windowed import WINDOW_FORMAT, Windowed
+from dialects.common.windowed import WINDOW_FORMAT, ParallelInsertion, Windowed
 
 
 class ExtractSliceOp(
@@ -73,7 +73,7 @@ class InsertSliceOp(SliceInsertion, name="tensor.insert_slice", effects=Effect.N
 
 
 class ParallelInsertSliceOp(
-    SliceInsertion, name="tensor.parallel_insert_slice", effects=Effect.NONE
+    SliceInsertion, ParallelInsertion, name="tensor.parallel_insert_slice", effects=Effect.NONE
 ):
     """One thread's part of a result of `scf.forall`."""
 

@@ -305,6 +305,11 @@ class Op(Printable):
         """False if the op, even without effects, may trap or be undefined on its operands."""
         return True
 
+    @property
+    def assumes_alignment(self) -> bool:
+        """Whether the op relies on how its buffers are aligned. By default, if it states that."""
+        return "alignment" in self.attributes
+
     def operand_effects(self) -> Sequence[Effect] | None:
         """What the op does to each operand that is a buffer, or None if that is unknown."""
         if self.effects is None:

@@ -25,7 +25,7 @@ class BranchWalk:
 
     def __init__(self, walk: FunctionWalk, region: Region) -> None:
         self.walk, self.analysis, self.graph = walk, walk.analysis, ControlFlowGraph(region)
-        self.other_paths = OtherPaths(self.graph, walk.order, walk.analysis.reads)
+        self.other_paths = OtherPaths(self.graph, walk.order, walk.analysis.tensors_read_by)
         self.incoming: dict[Value, list[TensorState]] = {}
         """For each block argument, the tensors that were passed to it so far."""
 

@@ -78,6 +78,7 @@ class InPlaceAnalysis:
         force_copy: Callable[[], Cause | None] | None,
     ) -> None:
         self.reads = reads
+        self._read_by: dict[Op, list[Value]] = {}
         self.states = TensorStates()
         self.exclusions: list[Exclusion] = []
         self.loops: list[tuple[int, Op]] = []
@@ -109,6 +110,14 @@ class InPlaceAnalysis:
                 continue  # the reader can rematerialize its destination; a branch cannot
             alias_set.add(read)
             alias_set.update_last_read(read)
+
+    def tensors_read_by(self, op: Op) -> list[Value]:
+        """The inverse of `reads`, which is built on first use."""
+        if not self._read_by:
+            for tensor, reads in self.reads.items():
+                for read in reads:
+                    self._read_by.setdefault(read.effect.op, []).append(tensor)
+        return self._read_by.get(op, [])
 
     def mark_escaping(
         self, op: Op, tensor: Value, state: TensorState, blocks_writes: bool = True

@@ -3,10 +3,10 @@
 Such a read is no conflict. It is taken out of its alias set while that holds, and then put back.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from conversion import Block, Value
-from conversion.analysis import ControlFlowGraph, ProgramOrder
+from conversion import Block, Op, Value
+from conversion.analysis import BlockLiveness, ControlFlowGraph, ProgramOrder
 from dialects.bufferization.inplace.alias_sets import AliasSet, PendingRead
 
 
@@ -36,19 +36,17 @@ class OtherPaths(Exclusion):
     """In a region of many blocks, a read in a later block counts only if its tensor is live."""
 
     def __init__(
-        self, graph: ControlFlowGraph, order: ProgramOrder, reads: dict[Value, list[PendingRead]]
+        self, graph: ControlFlowGraph, order: ProgramOrder, read_by: Callable[[Op], list[Value]]
     ) -> None:
         super().__init__(0, order.finish(graph.blocks[-1].terminator) + 1)
         self.next_blocks: Sequence[Block] = ()
         """Where control may go from the current op's block."""
-        self._graph, self._reads = graph, reads
-        self._live_in: dict[Value, set[Block]] = {}
+        self._region, self._read_by = graph.region, read_by
+        self._liveness: BlockLiveness | None = None
 
     def excludes(self, read: PendingRead) -> bool:
         if not super().excludes(read):
             return False
         tensor = read.effect.tensor
-        if tensor not in self._live_in:
-            readers = (other.effect.op for other in self._reads.get(tensor, ()))
-            self._live_in[tensor] = self._graph.live_in(tensor, readers)
-        return self._live_in[tensor].isdisjoint(self.next_blocks)
+        liveness = self._liveness = self._liveness or BlockLiveness(self._region, self._read_by)
+        return not any(liveness.is_live_in(tensor, block) for block in self.next_blocks)

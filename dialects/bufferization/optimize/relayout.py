@@ -24,7 +24,7 @@ def plan_relayout(buffer: Value, type_: MemRefType) -> Relayout | None:
     types, pending = {buffer: type_}, [buffer]
     for value in pending:
         for user in value.users:
-            if isinstance(user, AnyLayout) and "alignment" not in user.attributes:
+            if isinstance(user, AnyLayout) and not user.assumes_alignment:
                 continue
             view = view_type(user, types[value])
             if view is None:

@@ -25,8 +25,9 @@ from conversion import (
     transaction,
 )
 from dialects.arith.ops import ConstantOp
+from dialects.linalg.folding import RESHAPES
 from dialects.linalg.folding.constants import Constants, Data
-from dialects.linalg.folding.steps import RESHAPES, Contents, contents_after
+from dialects.linalg.folding.steps import Contents, contents_after
 from dialects.linalg.folding.uses import ReadOnlyUses, is_scratch
 from dialects.linalg.ops import CopyOp
 from dialects.tensor import ops as tensor

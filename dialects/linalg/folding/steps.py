@@ -20,12 +20,10 @@ from conversion import (
     element_of,
 )
 from dialects.common.windows import mix
-from dialects.linalg.folding import only_moves_elements
+from dialects.linalg.folding import RESHAPES, only_moves_elements
 from dialects.linalg.ops import PackOp, UnPackOp
 from dialects.linalg.structured import StructuredOp
 from dialects.tensor import ops as tensor
-
-RESHAPES = tensor.CastOp, tensor.CollapseShapeOp, tensor.ExpandShapeOp, tensor.ReshapeOp
 
 _SMALL = 4096
 """A splat is broadcast, or written out beside its padding, up to this many elements. A larger

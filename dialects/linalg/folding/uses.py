@@ -19,7 +19,7 @@ from conversion import (
 from dialects.arith.ops import ConstantOp
 from dialects.bufferization import Alias, DeclaredEffects, declared_effects, registered_passes
 from dialects.bufferization.ops import AllocTensorOp, MaterializeInDestinationOp
-from dialects.linalg.folding.steps import RESHAPES
+from dialects.linalg.folding import RESHAPES
 from dialects.linalg.ops import FillOp
 from dialects.tensor import ops as tensor
 
