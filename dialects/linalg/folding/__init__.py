@@ -14,6 +14,7 @@ from conversion import (
     Value,
     get_analysis,
 )
+from conversion.analysis import index_ops
 from dialects.arith.ops import ConstantOp
 from dialects.bufferization.ops import ToTensorOp
 from dialects.linalg.relayout import PackOp, UnPackOp
@@ -39,14 +40,11 @@ class FoldConstantRelayouts(Pass, name="fold-constant-relayouts"):
 def fold_constant_relayouts(root: Op) -> None:
     """Replaces the relayouts of constants in `root` by constants, where the file does not grow."""
     symbols = Symbols()
-    for op in get_analysis(Op.walk, root):
-        if isinstance(op, ConstantOp):
-            contents = op.attributes.get("value")
-        elif isinstance(op, GetGlobalOp):
+    for op in index_ops(root).find(ConstantOp, GetGlobalOp):
+        contents = op.attributes.get("value")
+        if isinstance(op, GetGlobalOp):
             definition = symbols.lookup(op, op.global_name)
             contents = definition.attributes.get("initial_value") if definition else None
-        else:
-            continue
         if isinstance(contents, DenseElementsAttr):
             is_found = _has_relayout(op.results[0], contents.is_splat)
         else:
