@@ -8,7 +8,7 @@ from conversion.ir.attributes import DictAttr
 from conversion.ir.base import Attribute, Type
 from conversion.ir.builtin import ModuleOp, UnregisteredOp
 from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.diagnostics import ParseError, VerifyError, pluralize
+from conversion.ir.diagnostics import ParseError, VerifyError, check_argument, pluralize
 from conversion.ir.directives import UndefinedDirectiveError
 from conversion.ir.file_info import FIRST_RELEASE_WITH_PROPERTIES, NEWEST_RELEASE, OLDEST_RELEASE
 from conversion.ir.layouts import Size
@@ -54,6 +54,7 @@ def parse(
             text = file.read()
     if isinstance(text, str):
         text = Source(text.removeprefix("\ufeff").replace("\r\n", "\n"), name)
+    check_argument("what is parsed, unless it is a str or a Path,", text, Source)
     with room_for_ir():
         parser = Parser(text, allow_unregistered)
         if syntax is not None:

@@ -12,7 +12,6 @@ from conversion import (
     ShapedType,
     Symbols,
     Value,
-    get_analysis,
 )
 from conversion.analysis import index_ops
 from dialects.arith.ops import ConstantOp
