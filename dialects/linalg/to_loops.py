@@ -6,7 +6,7 @@ pattern lowers `linalg.generic` and every named op.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from conversion import (
     AffineMap,
@@ -34,6 +34,9 @@ from dialects.linalg.structured import StructuredOp
 from dialects.math.ops import ExpOp
 from dialects.memref.ops import LoadOp, StoreOp
 from dialects.scf.builder import LoopBuilder, Range, Values
+
+_Positions = Mapping[ops.IndexOp, Value]
+"""What each `linalg.index` of a body gives in one iteration."""
 
 
 class ConvertLinalgToLoops(Pass, name="convert-linalg-to-loops"):
@@ -77,10 +80,10 @@ def lower_structured(op: StructuredOp, rewriter: Rewriter) -> None:
             return rewriter.insert(LoadOp(buffer, indices(indexing), argument.type)).result
 
         elements = list(map(element, op.operands, maps, body.arguments))
-        for inner in body:
-            if isinstance(inner, ops.IndexOp):
-                rewriter.replace_op(inner, build.value(point[inner.dim]))
-        results = (inline_body if op.regions else _clone_body)(rewriter, body, elements)
+        positions = {
+            inner: build.value(point[inner.dim]) for inner in body if isinstance(inner, ops.IndexOp)
+        }
+        results = (_move_body if op.regions else _clone_body)(rewriter, body, elements, positions)
         for result, output, indexing in zip(results, op.outs, maps[op.input_count :], strict=True):
             rewriter.insert(StoreOp(result, expect(output, MemRefType), indices(indexing)))
 
@@ -99,12 +102,20 @@ def _loop_ranges(op: StructuredOp, maps: Sequence[AffineMap], build: LoopBuilder
     return [Range(0, build.size(*sources[loop])) for loop in range(maps[0].dims if maps else 0)]
 
 
-def _clone_body(rewriter: Rewriter, body: Block, elements: Values) -> Values:
+def _move_body(rewriter: Rewriter, body: Block, elements: Values, positions: _Positions) -> Values:
+    for index, position in positions.items():
+        rewriter.replace_op(index, position)
+    return inline_body(rewriter, body, elements)
+
+
+def _clone_body(rewriter: Rewriter, body: Block, elements: Values, positions: _Positions) -> Values:
     """A named op's body is not in the IR. Its ops are new, so the driver must see them made."""
-    mapping = dict(zip(body.arguments, elements, strict=True))
+    mapping: dict[Value, Value] = dict(zip(body.arguments, elements, strict=True))
+    mapping |= {index.result: position for index, position in positions.items()}
     *computation, end = body
     for inner in computation:
-        rewriter.insert(inner.clone(mapping))
+        if not isinstance(inner, ops.IndexOp):
+            rewriter.insert(inner.clone(mapping))
     return [mapping.get(value, value) for value in end.operands]
 
 

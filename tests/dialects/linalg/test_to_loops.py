@@ -68,6 +68,14 @@ def test_other_structured_ops(arguments, op):
     check_lowering(function(arguments, op), inputs=2)
 
 
+def test_the_body_of_a_named_op_leaves_no_user_outside_the_module():
+    op = f"linalg.fill_rng_2d ins(%a0, %a1, %a2 : f64, f64, i32) outs(%a3 : {M})"
+    module = c.parse(function(["f64", "f64", "i32", M], op))
+    c.run_passes(module, "convert-linalg-to-loops")
+    users = {user for inner in module.walk() for value in inner.operands for user in value.users}
+    assert users <= set(module.walk())
+
+
 def test_an_index_belongs_to_the_nearest_op():
     module = check_lowering("""
     #each = {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
