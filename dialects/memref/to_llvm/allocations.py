@@ -36,7 +36,9 @@ def _layout(op: ops.AllocOp | ops.AllocaOp, adaptor: llvm.LLVMAdaptor) -> tuple[
     if type_.layout is None:
         strides = llvm.contiguous_strides(build, sizes)
         return [0, *sizes, *strides], build.multiply(sizes[0], strides[0]) if sizes else 1
-    if type_.strided is None or (isinstance(type_.layout, AffineMap) and op.symbols):
+    if type_.strided is None:
+        raise MatchFailure(f"the layout of {type_} has no strides")
+    if isinstance(type_.layout, AffineMap) and op.symbols:
         raise MatchFailure(f"the layout of {type_} does not say which symbol is which stride")
     layout = type_.strided
     if any((number or 0) < 0 for number in (layout.offset, *layout.strides)):
