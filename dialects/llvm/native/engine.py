@@ -1,6 +1,7 @@
 """Optimizes LLVM IR for this processor and loads it. Nothing else knows llvmlite."""
 
 import ctypes
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -28,6 +29,11 @@ def _linker() -> Any:  # Any: llvmlite has no types
     return llvm.create_lljit_compiler(suppress_errors=True, use_jit_link=True)
 
 
+def _with_aligned_stack(text: str) -> str:
+    """Else each vector register that a loop spills may straddle two cache lines."""
+    return re.sub(r"(?m)^(define .*) \{$", r"\1 alignstack(64) {", text)
+
+
 class Code:
     """Optimized LLVM IR."""
 
@@ -40,7 +46,7 @@ class Code:
         self._machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
             llvm.get_host_cpu_name(), features.flatten(), _OPTIMIZATION_LEVEL, "pic", "small"
         )
-        self._module = self._parse(text)
+        self._module = self._parse(_with_aligned_stack(text))
         options = llvm.create_pipeline_tuning_options(_OPTIMIZATION_LEVEL)
         options.loop_vectorization = options.slp_vectorization = True
         builder = llvm.create_pass_builder(self._machine, options)

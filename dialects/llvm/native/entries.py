@@ -18,6 +18,7 @@ from conversion import (
     MemRefType,
     Op,
     Region,
+    Rewriter,
     Type,
     Value,
     VectorType,
@@ -93,6 +94,8 @@ def _write(builder: Builder, value: Value, holder: Value) -> None:
 
 def add_entry(adapter: llvm.LLVMFuncOp, name: str) -> None:
     """Adds the function that calls a lowered adapter with the words of an array."""
+    # LLVM can tell an argument from the result of a `malloc`, but not a pointer that was loaded.
+    Rewriter().modify(adapter, no_inline=True)
     body, signature = Block([llvm.POINTER]), adapter.function_type
     entry = llvm.LLVMFuncOp(name, llvm.LLVMFunctionType(llvm.VOID, (llvm.POINTER,)), Region(body))
     builder = Builder(adapter.block, adapter.origin)

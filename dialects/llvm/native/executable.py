@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 
 from conversion import ModuleOp, RewritePatternSet, Rewriter, SymbolTable, run_passes
 from dialects import llvm
-from dialects.llvm.native import entries, linking, traps
+from dialects.llvm.native import carried, entries, linking, traps
+from dialects.llvm.native.checks import insert_checks
 from dialects.llvm.native.engine import Code
 from dialects.llvm.native.runtime import Write
 from dialects.llvm.native.signatures import defined_functions
@@ -26,7 +27,7 @@ class Executable:
         self, module: ModuleOp, names: Collection[str], symbols: Mapping[str, object], write: Write
     ) -> None:
         """Makes an entry for each function in `names`, and uses the module up."""
-        self.traps, self._imports = traps.Traps(), linking.Imports()
+        self.traps, self._imports = traps.Traps(insert_checks(module)), linking.Imports()
         self._lower(module, names)
         code = self._link(module, symbols, write)
         exported = [traps.GUARD, *(_ENTRY + name for name in names)]
@@ -42,7 +43,6 @@ class Executable:
         linking.rename_definitions(module)
         for name in names:
             entries.add_adapter(functions[name], _ADAPTER + name)
-        self.traps.check_sizes(module)
         self.traps.replace_aborts(module)
         run_passes(module, _LowerWithTraps(traps=self.traps))
         linking.internalize(module)
@@ -57,7 +57,8 @@ class Executable:
         imports.take_weights(module)
         imports.add(traps.RECORD_TRAP, traps.record_trap)
         Rewriter().set_attributes(module, dict.fromkeys(module.attributes))  # it may name a target
-        code = Code(llvm.translate_to_llvm_ir(module, is_scalable=False))
+        carried.hide_carried_buffers(module)
+        code = Code(carried.DECLARATION + llvm.translate_to_llvm_ir(module, is_scalable=False))
         for name in code.undefined():
             if name in table and name not in imports.addresses and name != traps.TRAP:
                 imports.resolve(table[name], name, symbols, write)

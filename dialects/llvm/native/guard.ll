@@ -23,6 +23,11 @@ define void @jit.trap(i64 %number) noreturn {
   unreachable
 }
 
+; The optimizer sees only the declaration; see carried.py.
+define ptr @jit.opaque(ptr %pointer) {
+  ret ptr %pointer
+}
+
 ; LLVM calls the next two to round to bf16, and the libgcc of GCC 12 lacks them.
 define bfloat @__truncsfbf2(float %x) {
   %bits = bitcast float %x to i32

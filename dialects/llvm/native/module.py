@@ -1,7 +1,7 @@
 """From a module on tensors or buffers to functions that Python can call."""
 
 import sys
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from copy import copy
 from os import PathLike
 from typing import TextIO
@@ -38,7 +38,10 @@ def jit(
 
 
 class CompiledModule:
-    """What `jit` returns. Each public function is an attribute, and an item by its name."""
+    """What `jit` returns. Each public function is an attribute, and an item by its name.
+
+    Iterating gives the names.
+    """
 
     def __init__(
         self, module: ModuleOp, names: Collection[str], symbols: Mapping[str, object], write: Write
@@ -68,6 +71,9 @@ class CompiledModule:
         if name not in vars(self).get("_functions", ()):
             raise AttributeError(f"the module has no public function @{name}")
         return self[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._functions)
 
     def __dir__(self) -> list[str]:
         return list(self._functions)

@@ -61,7 +61,7 @@ class Parameter:
         """LLVM takes the bits above those of an `i4` for zeros, where NumPy repeats the sign."""
 
     def _wrong(self, problem: str) -> str:
-        return f"{self.name} is a {self.declared}, {problem}"
+        return f"{self.name} has the type {self.declared}, {problem}"
 
     def accept(self, given: ArrayLike) -> Array:
         """The array to pass. Raises a `TypeError` or a `ValueError` if `given` is no such value."""

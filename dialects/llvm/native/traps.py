@@ -5,30 +5,23 @@ A trap is a call of `@jit.trap` with the number of what went wrong; see guard.ll
 
 import ctypes
 import threading
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from conversion import (
     I64,
     ConversionPatternRewriter,
-    IntegerType,
-    MemRefType,
     Op,
     OpConversionPattern,
     Origin,
     Rewriter,
-    Value,
-    expect,
 )
 from conversion.interpret import Fault, FaultKind
-from dialects import cf, llvm, memref
-from dialects.linalg.structured import StructuredOp
+from dialects import cf, llvm
 from dialects.llvm.native.runtime import callback
-from dialects.scf.builder import LoopBuilder
 
 GUARD, TRAP, RECORD_TRAP = "jit.guard", "jit.trap", "jit.record_trap"
 _JUMP_BUFFER_SIZE = 1024
-_SIZES_DIFFER = "the sizes of the operands of '{}' do not agree"
 
 _Guard = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
 
@@ -50,17 +43,16 @@ class Trapped(Fault):
 
 
 class Traps:
-    """The traps of one module."""
+    """The traps of one module. `checks` are the assertions that are not the program's own."""
 
-    def __init__(self) -> None:
+    def __init__(self, checks: Mapping[Op, FaultKind]) -> None:
         self.all: list[Trap] = []
-        self._size_checks: set[Op] = set()
+        self._checks = checks
 
     def build_trap(self, build: llvm.LLVMBuilder, op: Op, detail: str) -> None:
         """Builds the call that reports `op`."""
-        kind = FaultKind.SHAPE if op in self._size_checks else FaultKind.ASSERTION
         build.call(TRAP, [build.constant(len(self.all), I64)])
-        self.all.append(Trap(kind, detail, op.origin))
+        self.all.append(Trap(self._checks.get(op, FaultKind.ASSERTION), detail, op.origin))
 
     def replace_aborts(self, module: Op) -> None:
         """In a program that was lowered before, the assertions have become calls of `abort`."""
@@ -71,30 +63,6 @@ class Traps:
                 build = llvm.LLVMBuilder(rewriter, I64, shared)
                 self.build_trap(build, call, "the program aborted")
                 rewriter.erase_op(call)
-
-    def check_sizes(self, module: Op) -> None:
-        """Asserts that the dynamic sizes of each linalg op and each copy agree.
-
-        Else two arguments that each suit their type could make a loop run off the shorter one.
-        """
-        for op in module.walk():
-            if isinstance(op, StructuredOp):
-                self._check(op, (indexing.positions for indexing in op.maps()))
-            elif isinstance(op, memref.CopyOp):
-                self._check(op, (range(getattr(each.type, "rank", 0)) for each in op.operands))
-
-    def _check(self, op: Op, loops_of_operands: Iterable[Iterable[int | None]]) -> None:
-        rewriter = Rewriter().at(op)
-        build, first = LoopBuilder(rewriter), dict[int, tuple[Value[MemRefType], int]]()
-        for operand, loops in zip(op.operands, loops_of_operands, strict=True):
-            for dimension, loop in enumerate(loops if isinstance(operand.type, MemRefType) else ()):
-                place = expect(operand, MemRefType), dimension
-                other = place if loop is None else first.setdefault(loop, place)
-                is_dynamic = any(buffer.type.shape[d] is None for buffer, d in (place, other))
-                if other != place and is_dynamic:
-                    agrees = build.compare("eq", build.size(*place), build.size(*other))
-                    check = cf.AssertOp(expect(agrees, IntegerType), _SIZES_DIFFER.format(op.name))
-                    self._size_checks.add(rewriter.insert(check))
 
 
 class LowerAssertToTrap(OpConversionPattern[cf.AssertOp, llvm.LLVMAdaptor]):

@@ -12,7 +12,7 @@ import pytest
 
 import conversion as c
 from dialects import llvm
-from dialects.llvm.native import arrays
+from dialects.llvm.native import arrays, executable
 
 PROGRAM = """
 !any = memref<?x?xf32, strided<[?, ?], offset: ?>>
@@ -181,6 +181,7 @@ def test_only_public_functions_on_numbers_can_be_called(compiled):
     with pytest.raises(KeyError, match="did you mean 'checked'"):
         compiled["check"]
     assert not hasattr(compiled, "check")
+    assert "checked" in compiled and "check" not in compiled
     with pytest.raises(c.CannotRun, match="no array can stand for"):
         compiled.erf()
 
@@ -262,6 +263,24 @@ def test_weights_are_linked_and_never_written_as_text(monkeypatch):
     assert llvm.jit(text).f(49_999) == weights[-1] and len(texts[0]) < 5000
     with pytest.raises(c.IRError, match=r"3:12: error: the file does not hold the resource 'w'"):
         llvm.jit(text.partition("{-#")[0])
+
+
+def test_a_buffer_that_a_loop_carries_is_hidden_from_llvm_and_keeps_its_values(monkeypatch):
+    texts, optimize = [], executable.Code
+    monkeypatch.setattr(executable, "Code", lambda text: texts.append(text) or optimize(text))
+    power = llvm.jit("""!x = tensor<2xf32>
+      func.func @power(%a: tensor<2x2xf32>, %first: !x, %n: index) -> !x {
+        %c0 = arith.constant 0 : index
+        %c1 = arith.constant 1 : index
+        %zeros = arith.constant dense<0.0> : !x
+        %last = scf.for %i = %c0 to %n step %c1 iter_args(%x = %first) -> !x {
+          %y = linalg.matvec ins(%a, %x : tensor<2x2xf32>, !x) outs(%zeros : !x) -> !x
+          scf.yield %y : !x
+        }
+        return %last : !x
+      }""").power
+    assert power([[1, 1], [1, 0]], [1, 0], 10).tolist() == [89, 55]
+    assert "call ptr @jit.opaque" in texts[0]
 
 
 def test_a_mask_of_one_lane_crosses_a_call():
