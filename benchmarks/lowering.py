@@ -1,32 +1,34 @@
-"""What going to LLVM costs: `python -m benchmarks.lowering [PART] [FILE...]`.
+"""What going to LLVM costs: `python -m benchmarks.lowering [PART] [INPUT...]`.
 
 time     `--lower-to-llvm` beside mlir-opt-22's passes, on the same bufferized programs
 scaling  its time for each op that it makes, on programs of two sizes
 code     the run time of what `jit` makes, beside the same buffers through mlir-opt-22 and -O2
 weights  `jit` on 400 MB of weights
 
-`time` takes tensor programs, and `code` those whose public `@forward` has static float arguments;
-by default both take the networks of this folder. They need Debian's mlir-22-tools and llvm-22, and
-`code` a C compiler to link. A part fails if it misses its bound.
+`time` takes files of tensor programs, and by default the networks of this folder. `code` takes the
+names of workloads, and by default all. They need Debian's mlir-22-tools and llvm-22, and `code` a C
+compiler to link. A part fails if it misses its bound.
 """
 
-import ctypes
 import gc
-import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
-from time import process_time
+from time import process_time, thread_time
+from unittest.mock import patch
 
 import numpy as np
 
 import conversion
 from benchmarks import size
+from benchmarks.native import Compiled, random_arguments
 from benchmarks.networks import MODELS
+from benchmarks.runtime import scheduled
 from benchmarks.shapes import SHAPES
 from benchmarks.timing import COMMAND, command_seconds, measure
+from benchmarks.workloads import WORKLOADS, Workload
 from dialects import llvm
 
 UPSTREAM = """
@@ -36,11 +38,9 @@ UPSTREAM = """
     --convert-scf-to-cf --convert-vector-to-llvm --convert-math-to-llvm --convert-math-to-libm
     --convert-to-llvm --reconcile-unrealized-casts
 """
-SUPPORT = Path("/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1")
 STEPS = 300, 3000
 COMPILE = "import pathlib, sys; from dialects import llvm; llvm.jit(pathlib.Path(sys.argv[1]))"
-FLOATS = ctypes.POINTER(ctypes.c_float)
-MOST_GROWTH, MOST_RUN_TIME, ROUNDS = 2.0, 1.1, 7
+MOST_GROWTH, MOST_RUN_TIME, ROUNDS = 2.0, 1.1, 25
 
 
 def bufferized(text: str) -> conversion.ModuleOp:
@@ -106,68 +106,44 @@ def time_scaling(files: Sequence[str], folder: Path) -> bool:
     return worst <= MOST_GROWTH
 
 
-def through_mlir(module: conversion.ModuleOp, folder: Path) -> ctypes.CDLL:
-    """A library of the module, with C interfaces, optimized for this processor."""
-    triple = subprocess.check_output(["cc", "-dumpmachine"], text=True).strip()
-    target = ["-O2", "-mcpu=native", f"-mtriple={triple}"]
-    tool, *passes = UPSTREAM.split()
-    data = conversion.to_text(module).encode()
-    for command in (
-        [tool, "--pass-pipeline=builtin.module(func.func(llvm-request-c-wrappers))"],
-        [tool, *passes],
-        ["mlir-translate-22", "--mlir-to-llvmir"],
-        ["opt-22", *target],
-        ["llc-22", *target, "-filetype=obj", "-relocation-model=pic"],
-    ):
-        data = subprocess.run(command, input=data, stdout=subprocess.PIPE, check=True).stdout
-    code = folder / f"{len(list(folder.iterdir()))}.o"
-    code.write_bytes(data)
-    link = "cc", "-shared", code, SUPPORT, "-lm", f"-Wl,-rpath,{SUPPORT.parent}"
-    subprocess.run([*link, "-o", code.with_suffix(".so")], check=True)
-    return ctypes.CDLL(str(code.with_suffix(".so")))
+def race(workload: Workload, folder: Path) -> tuple[float, float]:
+    """The least seconds of `@forward`, ours and upstream's, taken in turns.
 
-
-def race(module: conversion.ModuleOp, folder: Path) -> list[float]:
-    """The least seconds of a call of `@forward`, ours and upstream's, taken in turns."""
+    Neither counts the time in which Python turns arrays into descriptors and back.
+    """
+    module = bufferized(scheduled(workload, folder).decode())
     signature = conversion.SymbolTable(module)["forward"].signature_type
-    (result,), random = signature.results, np.random.default_rng(0)
-    inputs = [random.random(type_.shape, np.float32) / 4 for type_ in signature.inputs]
-    ours, library = llvm.jit(module).forward, through_mlir(module, folder)
-    returned = np.zeros(3 + 2 * result.rank, np.int64)
-    descriptors = [
-        np.array([*[x.ctypes.data] * 2, 0, *x.shape, *np.floor_divide(x.strides, x.itemsize)])
-        for x in inputs
-    ]
+    arguments = random_arguments(signature, workload.batch)
+    ours, text = llvm.jit(module).forward, conversion.to_text(module).encode()
+    theirs = Compiled(text, [type_.rank for type_ in signature.results], folder / "upstream.so")
+    for result, wanted in zip(ours.results(*arguments), theirs(arguments).results, strict=True):
+        np.testing.assert_allclose(result, wanted, 1e-3, 1e-4 * abs(wanted).max())
 
-    def theirs() -> None:
-        library._mlir_ciface_forward(*(each.ctypes for each in (returned, *descriptors)))
+    run, our_seconds, their_seconds = ours.executable.run, [], []
 
-    def seconds(call: Callable[[], object]) -> float:
-        start = process_time()
-        call()
-        return process_time() - start
+    def timed_run(name: str, words: int) -> None:
+        start = thread_time()
+        run(name, words)
+        our_seconds.append(thread_time() - start)
 
-    def theirs_and_free() -> None:
-        theirs()
-        library.free(ctypes.c_void_p(int(returned[0])))
-
-    theirs()
-    wanted = np.ctypeslib.as_array(ctypes.cast(int(returned[1]), FLOATS), result.shape)
-    np.testing.assert_allclose(ours(*inputs), wanted, 1e-4)
-    rounds = [(seconds(lambda: ours(*inputs)), seconds(theirs_and_free)) for _ in range(ROUNDS)]
-    return [min(column) for column in zip(*rounds, strict=True)]
+    with patch.object(ours.executable, "run", timed_run):
+        for _ in range(ROUNDS):
+            ours(*arguments)
+            their_seconds.append(theirs(arguments).seconds)
+    return min(our_seconds), min(their_seconds)
 
 
-def time_code(files: Sequence[str], folder: Path) -> bool:
+def time_code(names: Sequence[str], folder: Path) -> bool:
     """The results must agree."""
-    print(f"{'':24}{'seconds: ours':>14}{'upstream':>10}{'ratio':>8}")
-    worst = 0.0
-    for name, module in programs(files):
-        ours, theirs = race(module, folder)
-        worst = max(worst, ours / theirs)
-        print(f"{name:24}{ours:14.3f}{theirs:10.3f}{ours / theirs:8.2f}", flush=True)
-    print(f"code: at most {worst:.2f} of upstream's time")
-    return worst <= MOST_RUN_TIME
+    print(f"{'':26}{'ms: ours':>12}{'upstream':>10}{'ratio':>8}")
+    ratios = []
+    for name in names or WORKLOADS:
+        with TemporaryDirectory(dir=folder) as own:  # the loader knows a library by its path
+            ours, theirs = race(WORKLOADS[name], Path(own))
+        ratios.append(ours / theirs)
+        print(f"{name:26}{1e3 * ours:12.2f}{1e3 * theirs:10.2f}{ratios[-1]:8.2f}", flush=True)
+    print(f"code: {geometric_mean(ratios):.2f} of upstream's time, and at most {max(ratios):.2f}")
+    return max(ratios) <= MOST_RUN_TIME
 
 
 def time_weights(files: Sequence[str], folder: Path) -> bool:

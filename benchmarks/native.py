@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from conversion import FunctionType
+
 Array = NDArray[np.float32]
 
 _BACK_END = [
@@ -30,6 +32,20 @@ _HEAP = Path(__file__).with_name("counting_heap.c")
 def through(command: Sequence[str | Path], given: bytes = b"") -> bytes:
     """What a command prints. Raises `CalledProcessError` if it fails."""
     return subprocess.run(command, input=given, capture_output=True, check=True).stdout
+
+
+def _aligned_random(shape: list[int], random: np.random.Generator) -> Array:
+    """Starts at a cache line, as the buffers of a framework do."""
+    count = int(np.prod(shape))
+    numbers = random.uniform(-0.1, 0.1, count + 16).astype(np.float32)
+    return numbers[-numbers.ctypes.data % 64 // 4 :][:count].reshape(shape)
+
+
+def random_arguments(signature: FunctionType, batch: int) -> list[Array]:
+    """An array for each argument. `batch` is the size of each dynamic dimension."""
+    shapes = ([size or batch for size in type_.shape] for type_ in signature.inputs)
+    random = np.random.default_rng(0)
+    return [_aligned_random(shape, random) for shape in shapes]
 
 
 class Call(NamedTuple):
