@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 import conversion as c
-from benchmarks.native import Array, Compiled, through
+from benchmarks.native import Compiled, random_arguments, through
 from benchmarks.timing import COMMAND, UPSTREAM
 from benchmarks.workloads import WORKLOADS, Workload
 
@@ -66,20 +66,12 @@ def scheduled(workload: Workload, folder: Path) -> bytes:
     return through(["mlir-opt-22", library, "--transform-interpreter"], text)
 
 
-def _aligned_random(shape: list[int], random: np.random.Generator) -> Array:
-    """Starts at a cache line, as the buffers of a framework do."""
-    count = int(np.prod(shape))
-    numbers = random.uniform(-0.1, 0.1, count + 16).astype(np.float32)
-    return numbers[-numbers.ctypes.data % 64 // 4 :][:count].reshape(shape)
-
-
 def measure(workload: Workload, folder: Path) -> Costs:
     """The cost of each pipeline's output. Upstream's default has none if it refuses the program."""
     text = scheduled(workload, folder)
     signature = c.parse(text.decode()).find(c.FunctionLike)[0].signature_type
-    ranks, random = [type_.rank for type_ in signature.results], np.random.default_rng(0)
-    shapes = ([size or workload.batch for size in type_.shape] for type_ in signature.inputs)
-    arguments = [_aligned_random(shape, random) for shape in shapes]
+    ranks = [type_.rank for type_ in signature.results]
+    arguments = random_arguments(signature, workload.batch)
     programs = {}
     for name, command in (OURS | THEIRS).items():
         try:

@@ -145,6 +145,8 @@ class _Driver:
 
     def _is_shielded(self, op: Op) -> bool:
         """Whether an op around `op` is recursively legal, as a pattern may just have made it."""
+        if not self.target.has_recursive_rules:
+            return False
         around = (each for each in op.ancestors() if each not in self._around_roots)
         return any(each is not op and self.target.is_recursively_legal(each) for each in around)
 
@@ -155,14 +157,13 @@ class _Driver:
 
     def _convert(self, ops: Sequence[Op]) -> None:
         legality, visited = self.target.legality, self.visited
-        may_shield = self.target.has_recursive_rules
         self._original.update(ops)
         for op in ops:
             if op in visited:
                 continue
             visited[op] = None
             inside = self._inside(op) if op.regions else None
-            if op.is_live and not legality(op) and not (may_shield and self._is_shielded(op)):
+            if op.is_live and not legality(op) and not self._is_shielded(op):
                 self._original.update(inside or ())
                 self._start_afresh()
                 if (attempts := self._legalize(op)) is not None:
