@@ -13,7 +13,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from mypyc.build import mypycify
 from setuptools import Distribution
 
-LIBRARY = "conversion._native"
+LIBRARY = "dialect_conversion"
 """The one shared library that holds all compiled code. Each module gets a stub that loads it."""
 
 _DIRECT_CALLS = ["-fno-semantic-interposition", "-fno-plt"]
@@ -37,7 +37,6 @@ def build(modules: list[str], into: Path) -> list[Path]:
         extension.extra_link_args += ["-Wl,-Bsymbolic"]
     command = Distribution({"ext_modules": extensions}).get_command_obj("build_ext")
     command.build_lib, command.build_temp = str(into / "lib"), str(into / "objects")
-    command.include_dirs = [str(into / "c" / "conversion")]  # the headers of LIBRARY
     command.parallel = True
     command.ensure_finalized()
     command.run()

@@ -10,7 +10,7 @@ from conversion.ir.base import Attribute, Type
 from conversion.ir.builder import Builder
 from conversion.ir.constants import Numbers, retype_constant
 from conversion.ir.core import Block, Op, Region, Value
-from conversion.ir.diagnostics import describe, pluralize
+from conversion.ir.diagnostics import IRError, describe, pluralize
 from conversion.ir.elements import ElementsAttr
 from conversion.ir.nesting import map_children
 from conversion.ir.types import AnyMemRef, FunctionType
@@ -241,15 +241,28 @@ class TypeConverter(Generic[_A_co]):
     ) -> Value | None:
         """A value of the type of `old`, built from what replaced it."""
         hooks = self._argument + self._source if isinstance(old.owner, Block) else self._source
-        built: Value | None = _first(hooks, old.type, builder, old.type, new)
-        return built
+        built: object = _first(hooks, old.type, builder, old.type, new)
+        if built is None or isinstance(built, Value):
+            return built
+        raise _not_values("source", built, "one value", builder)
 
     def materialize_target(
         self, builder: Builder, old: Value, wanted: Sequence[Type]
     ) -> Sequence[Value] | None:
         """Values of the `wanted` types, built from `old`."""
-        built: Sequence[Value] | None = _first(self._target, old.type, builder, old, wanted)
-        return built
+        built: object = _first(self._target, old.type, builder, old, wanted)
+        if built is None or (isinstance(built, Sequence) and _are_values(built)):
+            return built
+        raise _not_values("target", built, "a list of values", builder)
+
+
+def _are_values(items: Sequence[object]) -> bool:
+    return all(isinstance(item, Value) for item in items)
+
+
+def _not_values(kind: str, given: object, wanted: str, builder: Builder) -> IRError:
+    problem = f"a {kind} materialization must return {wanted}, but returned {describe(given)}"
+    return IRError(problem, builder.origin)
 
 
 def convert_constant(constant: Attribute, type_: Type) -> Attribute:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 from conversion.ir.attributes import StringAttr
 from conversion.ir.base import Type
 from conversion.ir.builtin import UnrealizedConversionCastOp
 from conversion.ir.core import Block, Op, Region, Value, home_of, types_of
 from conversion.ir.core.values import as_values
-from conversion.ir.diagnostics import Diagnostic, IRError, describe, pluralize
+from conversion.ir.diagnostics import Diagnostic, IRError, pluralize
 from conversion.ir.dominance import common_anchor, insertion_anchor, ops_of, ordered_blocks
 from conversion.ir.locations import Location
 from conversion.ir.traits import ConstantLike
@@ -174,13 +174,7 @@ class ConversionPatternRewriter(Rewriter):
                         self.move(op)
             return known.values
 
-        def build() -> Sequence[Value] | None:
-            built = converter.materialize_target(self, old, wanted)
-            is_list = isinstance(built, Sequence) and all(isinstance(v, Value) for v in built)
-            if built is not None and not is_list:
-                raise _not_values("target", built, "a list of values", user)
-            return built
-
+        build = partial(converter.materialize_target, self, old, wanted)
         ops, values = self._materialize(user, build, [old], wanted, "target")
         if not converter.accepts(values, wanted):
             raise _mistyped("target", values, wanted, user)
@@ -263,8 +257,6 @@ class ConversionPatternRewriter(Rewriter):
                 except MatchFailure as failure:
                     problem = f"'{anchor.name}' needs a {old.type} that cannot be materialized"
                     raise ConversionError(f"{problem}: {failure.reason}", anchor) from None
-                if built is not None and not isinstance(built, Value):
-                    raise _not_values("source", built, "one value", anchor)
                 return None if built is None else (built,)
 
             _, values = self._materialize(anchor, build, values, [old.type], "source")
@@ -290,8 +282,3 @@ class ConversionPatternRewriter(Rewriter):
 def _mistyped(kind: str, values: Sequence[Value], wanted: Sequence[Type], user: Op) -> IRError:
     given, asked = (", ".join(map(str, types)) for types in (types_of(values), wanted))
     return IRError(f"a {kind} materialization gave ({given}) for ({asked})", user.origin)
-
-
-def _not_values(kind: str, given: object, wanted: str, user: Op) -> IRError:
-    problem = f"a {kind} materialization must return {wanted}, but returned {describe(given)}"
-    return IRError(problem, user.origin)

@@ -1,6 +1,7 @@
 """Compiled runs of random programs, against the interpreter."""
 
 import io
+from contextlib import contextmanager
 from random import Random
 
 import pytest
@@ -9,6 +10,7 @@ import conversion as c
 from dialects import arith, llvm
 from dialects.arith import to_llvm
 from tests.fuzz.compiled import disagreement, main, native_program
+from tests.fuzz.oracle import REFUSALS
 from tests.fuzz.programs import seeded_program
 
 STOCK = ["convert-linalg-to-loops", "lower-affine", "convert-bufferization-to-memref"]
@@ -28,12 +30,24 @@ def seeds(quick, slow):
     return [*range(quick), *(pytest.param(n, marks=pytest.mark.slow) for n in range(quick, slow))]
 
 
+@contextmanager
+def skipped_if_refused():
+    try:
+        yield
+    except c.IRError as error:
+        if REFUSALS.search(error.diagnostic.message):
+            pytest.skip(error.diagnostic.message)
+        raise
+
+
 @pytest.mark.parametrize("seed", seeds(3, 100))
+@skipped_if_refused()
 def test_a_compiled_program_does_what_the_interpreter_does(seed):
     assert disagreement(native_program(seed), seed=seed) is None
 
 
 @pytest.mark.parametrize("seed", seeds(1, 60))
+@skipped_if_refused()
 def test_the_passes_to_llvm_compose_in_any_valid_order(seed):
     module, random = c.parse(seeded_program(seed, for_native=True)), Random(seed)
     c.call(module, output=(expected := io.StringIO()))

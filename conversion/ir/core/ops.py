@@ -370,24 +370,25 @@ class Op(Printable):
     def link_uses(self) -> None:
         """Adds the op to the users of its operands."""
         self.is_live = True
-        for value in self.operands:
-            try:
+        try:
+            for value in self.operands:
                 users = value.users
-            except AttributeError:
-                self._refuse_operand(value)
-            if not users:
-                value.users = (self,)
-            elif isinstance(users, dict):
-                users[self] = None
-            elif self not in users:
-                users += (self,)
-                value.users = users if len(users) <= _FEW_USERS else dict.fromkeys(users)
+                if not users:
+                    value.users = (self,)
+                elif isinstance(users, dict):
+                    users[self] = None
+                elif self not in users:
+                    users += (self,)
+                    value.users = users if len(users) <= _FEW_USERS else dict.fromkeys(users)
+        except (AttributeError, TypeError):  # the compiled build raises the second
+            self._refuse_operands(self.operands)
 
     @final
-    def _refuse_operand(self, operand: object) -> NoReturn:
-        self.is_live, index = False, self.operands.index(operand)
-        for value in self.operands[:index]:
-            value.drop_user(self)
+    def _refuse_operands(self, operands: tuple[object, ...]) -> NoReturn:
+        self.is_live, index = False, 0
+        while isinstance(operand := operands[index], Value):
+            operand.drop_user(self)
+            index += 1
         problem = f"must be a value, but is {describe_non_value(operand)}"
         raise TypeError(f"operand #{index} of '{self.name}' {problem}") from None
 

@@ -4,10 +4,12 @@ ml_program.global private @fixed(dense<[4, 5]> : tensor<2xi32>) : tensor<2xi32>
 ml_program.global private mutable @state(dense<1> : tensor<2xi32>) : tensor<2xi32>
 
 func.func @globals() {
-  %fixed = ml_program.global_load @fixed : tensor<2xi32>  // => [4, 5]
+  ml_program.global_load @fixed : tensor<2xi32>  // => [4, 5]
   ml_program.global_load @state : tensor<2xi32>  // => [1, 1]
-  ml_program.global_store @state = %fixed : tensor<2xi32>
-  ml_program.global_load @state : tensor<2xi32>  // => [4, 5]
+  // mlir-opt would store garbage for a tensor that is read-only, such as the one of @fixed.
+  %new = tensor.from_elements %i32.6, %i32.7 : tensor<2xi32>
+  ml_program.global_store @state = %new : tensor<2xi32>
+  ml_program.global_load @state : tensor<2xi32>  // => [6, 7]
   return
 }
 
