@@ -109,8 +109,9 @@ class CommandLine:
             raise OptionError(f"--syntax takes a release from {OLDEST_RELEASE} to {NEWEST_RELEASE}")
         if not flags.o:
             raise OptionError("-o needs the name of a file")
-        if len(flags.replacements) > 1:
-            raise OptionError(f"{' and '.join(flags.replacements)} cannot be combined")
+        outputs = flags.replacements + (["--emit-bytecode"] if flags.emit_bytecode else [])
+        if len(outputs) > 1:
+            raise OptionError(f"{' and '.join(outputs)} cannot be combined")
         if not 0 <= flags.check_tolerance < 1:
             raise OptionError("--check-tolerance takes a number from 0 up to 1, such as 1e-5")
         if flags.check_tolerance and not flags.check_passes:

@@ -72,12 +72,23 @@ class VerifyError(IRError):
     """The IR breaks a rule of one of its ops."""
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A help line with the nearest of the `known` names, or "" if none is near."""
+def nearest_names(name: str, known: Iterable[str]) -> list[str]:
+    """The few `known` names that `name` may be a typo for."""
     from difflib import get_close_matches
 
-    nearest = get_close_matches(name[:200], sorted(known), n=3)
-    return f"did you mean {' or '.join(map(repr, nearest))}?" if nearest else ""
+    return get_close_matches(name[:200], sorted(known), n=3)
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A help line with the nearest of the `known` names, or "" if none is near."""
+    nearest = nearest_names(name, known)
+    return f"did you mean {enumeration(map(repr, nearest), 'or')}?" if nearest else ""
+
+
+def enumeration(words: Iterable[str], conjunction: str) -> str:
+    """`a`, `a or b`, `a, b or c`."""
+    listed = list(words)
+    return f" {conjunction} ".join(filter(None, (", ".join(listed[:-1]), *listed[-1:])))
 
 
 def pluralize(number: int, noun: str) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from types import NoneType
 from typing import Any, ClassVar, Literal, get_args, get_origin
 
-from conversion.ir.diagnostics import IRError, did_you_mean
+from conversion.ir.diagnostics import IRError, did_you_mean, enumeration
 from conversion.support.generics import Self, TypeVar, dataclass_transform
 from conversion.support.records import REQUIRED, Frozen, alternatives
 
@@ -58,7 +58,8 @@ class Options(Frozen):
     def __init__(self, **values: object) -> None:
         self.__dict__.update(zip(self.field_defaults, self._bind((), values), strict=True))
         for field, value in values.items():
-            hint = self.field_types()[field] if isinstance(value, str) else None
+            is_text = isinstance(value, str) or isinstance(self.field_defaults[field], str)
+            hint = self.field_types()[field] if is_text else None
             if get_origin(hint) is Literal and value not in get_args(hint):
                 problem = f"option '{option_name(field)}' takes {describe_type(hint)}"
                 raise OptionError(f"{problem}, but got {value!r}")
@@ -83,7 +84,9 @@ class Options(Frozen):
             except (KeyError, ValueError):
                 got = "nothing" if text is None else repr(text)
                 problem = f"option '{name}' of {owner} takes {describe_type(hints[field])}"
-                raise OptionError(f"{problem}, but got {got}") from None
+                has_comma_before_option = "=" in got.partition(",")[2]
+                help = "put spaces between options, not commas" if has_comma_before_option else ""
+                raise OptionError(f"{problem}, but got {got}", help=help) from None
             earlier = values.get(field)
             if isinstance(earlier, tuple) and isinstance(value, tuple):
                 value = earlier + value
@@ -177,4 +180,4 @@ def describe_type(hint: object) -> str:
     if get_origin(kind) is tuple:
         return "a list with commas"
     words = {bool: "true or false", int: "an integer", float: "a number", str: "text"}
-    return words.get(kind) or " or ".join(_choices(kind))
+    return words.get(kind) or enumeration(_choices(kind), "or")

@@ -28,7 +28,9 @@ from conversion.ir.weights import has_shape, hex_size
 from conversion.text.scanner import STRING, Token
 from conversion.text.type_parser import TypeParser
 
-number_literal = Token(r"true\b|false\b|-? *(?:0x[0-9a-fA-F]+|\d+(?:\.\d*(?:[eE][-+]?\d+)?)?)")
+number_literal = Token(r"true\b|false\b|-? *(?:0x[0-9a-fA-F]+|\d+(?:\.\d*)?(?:[eE][-+]?\d+)?)")
+_exponent_without_dot = Token(r"(?P<digits>-?\d+)(?P<exponent>[eE].*)")
+"""Other languages write `1e-3`. It is read as one number, to say how MLIR writes it."""
 _literals = Token(rf'[^">/]*(?:(?:{STRING}|//.*)[^">/]*)*')
 _LONGEST_READ = 4096
 """Longer literals are weights: their form is checked, but their numbers are not read."""
@@ -39,12 +41,16 @@ _LONGEST_SEARCHED = 1 << 18
 def to_number(parser: TypeParser, literal: str, type_: Type, start: int) -> IntegerAttr | FloatAttr:
     """The attribute that `literal`, read at `start`, is as a `type_`."""
     literal = literal.replace(" ", "")
-    if isinstance(type_, FloatType):
+    if parts := _exponent_without_dot.match(literal, 0):
+        help = f"write {parts['digits']}.0{parts['exponent']}"
+        raise parser.error("a float needs a dot before its exponent", start, help)
+    if isinstance(type_, FloatType) and literal not in ("true", "false"):
         if literal.startswith("0x"):
             if int(literal, 16) >> type_.width:
                 raise parser.error(f"the bit pattern does not fit in {type_}", start)
         elif "." not in literal:
-            raise parser.error(f"expected a {type_} literal", start, "add a trailing dot")
+            help = "" if "x" in literal else f"write {literal}.0"
+            raise parser.error(f"expected a {type_} literal", start, help)
         return FloatAttr(canonical_literal(literal, type_), type_)
     if not isinstance(type_, IntegerType | IndexType) or "." in literal:
         raise parser.error(f"'{literal}' is no value of type {type_}", start)

@@ -1,7 +1,7 @@
 """Which class reads an op of some name."""
 
 from conversion.ir.core import Op
-from conversion.ir.diagnostics import did_you_mean
+from conversion.ir.diagnostics import did_you_mean, nearest_names
 from conversion.registry import REGISTRY
 
 _IMPLIED_DIALECTS = ("builtin", "func")
@@ -38,7 +38,9 @@ def explain_unknown(name: str, advice: str) -> tuple[str, str]:
     if own := REGISTRY.dialect(prefix):
         dialects = [own]
     else:
-        dialects = list(filter(None, map(REGISTRY.dialect, REGISTRY.dialect_names())))
+        # `tensr.empty` is a typo, but `tosa.add` is not one for `shape.add`.
+        names = nearest_names(prefix, REGISTRY.dialect_names()) if dot else REGISTRY.dialect_names()
+        dialects = list(filter(None, map(REGISTRY.dialect, names)))
         message += f": no dialect '{prefix}' is loaded" if dot else ""
     nearest = did_you_mean(name, (op for dialect in dialects for op in dialect.ops))
     return message, f"{nearest} {advice}".lstrip()

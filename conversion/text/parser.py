@@ -50,7 +50,7 @@ def parse(
     """
     if isinstance(text, PathLike):
         name = fspath(text)
-        with open(name, encoding="utf-8") as file:
+        with open(name, encoding="utf-8", errors="surrogateescape") as file:
             text = file.read()
     if isinstance(text, str):
         text = Source(text.removeprefix("\ufeff").replace("\r\n", "\n"), name)

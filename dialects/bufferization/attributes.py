@@ -43,7 +43,10 @@ _RULES: dict[str, tuple[str, Callable[[Attribute], bool]]] = {
         "a layout",
         lambda value: isinstance(value, AffineMap | StridedLayout | OpaqueAttr),
     ),
-    RESULT: ("the number of a result", lambda value: isinstance(value, IntegerAttr)),
+    RESULT: (
+        "the number of a result",
+        lambda value: isinstance(value, IntegerAttr) and value not in (TRUE, FALSE),
+    ),
     MANUAL_DEALLOCATION: ("", lambda _: True),
     ESCAPE: ("", lambda _: True),
 }

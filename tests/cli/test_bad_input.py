@@ -96,3 +96,28 @@ def test_a_folder(opt):
 def test_a_stray_character_is_named_and_never_echoed_raw(opt, stray, name):
     error = opt(text=b"module {\n" + stray + b"}\n").error
     assert error.startswith("in.mlir:2:1: ") and name in error and "\x1b" not in error
+
+
+@pytest.mark.parametrize(
+    ("attribute", "spelling"),
+    [
+        ("1e-3 : f32", "1.0e-3"),
+        ("-2E5", "-2.0E5"),
+        ("dense<[1.0, 1e+3]> : tensor<2xf32>", "1.0e+3"),
+        ("array<f32: 1e-3>", "1.0e-3"),
+        ("7 : f32", "7.0"),
+    ],
+)
+def test_a_float_without_a_dot_gets_a_spelling_that_reads(opt, attribute, spelling):
+    text = f"module attributes {{a.b = {attribute}}} {{}}"
+    assert opt(text=text).error.endswith(f"help: write {spelling}\n")
+    assert "a.b = " in opt(text=text.replace(spelling.replace(".0", ""), spelling)).output
+
+
+def test_only_a_mistyped_dialect_gets_other_dialects_ops_suggested(opt):
+    assert "did you mean 'tensor.empty'" in opt(text="%0 = tensr.empty() : tensor<f32>").error
+    assert "did you mean" not in opt(text="%0 = tosa.add %a, %a : tensor<f32>").error
+
+
+def test_a_memory_space_that_is_a_bare_word(opt):
+    assert "help: give a number, or an" in opt("--bufferize=memory-space=shared", text="").error

@@ -69,6 +69,9 @@ def test_pipelines_of_every_release(opt, pipeline):
         (["other.mlir"], "expected one input file"),
         (["--run", "f"], "--run=NAME"),
         (["--convert-scf-to-openmp"], "--with=mlir-opt"),
+        (["--emit-llvm", "--emit-bytecode"], "--emit-llvm and --emit-bytecode cannot be combined"),
+        (["--bufferize=workspace=arg"], "takes heap, argument or global, but got 'arg'"),
+        (["--bufferize=prefer=memory,alignment=16"], "help: put spaces between options"),
     ],
 )
 def test_a_mistake_on_the_command_line(opt, arguments, message):
@@ -180,4 +183,4 @@ def test_help_gives_each_pass_and_flag_one_line_under_a_heading(shell):
 def test_help_on_a_pass_explains_each_option(opt):
     text = " ".join(opt(f"--help={ONE_SHOT}").output.split())
     assert all(line in text for line in REGISTRY.pass_(ONE_SHOT).option_help.values())
-    assert "X is infer-layout-map or" in text
+    assert "X is infer-layout-map, identity-layout-map or" in text

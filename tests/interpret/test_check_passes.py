@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from conversion import Pass, Rewriter
+from conversion import Diagnostic, Pass, Rewriter
 from conversion.testing import CheckFailure, check_passes, filecheck
 from dialects.memref import CopyOp, DeallocOp
 
@@ -60,6 +61,15 @@ def test_the_first_pass_that_changes_a_result_is_named_with_its_inputs():
     tensor, index, x = failure.inputs
     assert f"result 0: it is 0, but was {x - 2 * tensor[index]}" in str(failure)
     assert f"note: argument 1 is {index}" in str(failure)
+
+
+def test_each_input_of_a_failure_takes_one_line():
+    large, small = np.arange(60).reshape(3, 4, 5), np.array([[1, 20], [3, 4]])
+    failure = CheckFailure("p", "@f", [large, small], Diagnostic("error", "fails"), ["a", "b"])
+    assert str(failure).splitlines()[1:] == [
+        "note: a is [0, 1, 2, 3, 4, 5, 6, 7, ...], of shape 3x4x5",
+        "note: b is [[1, 20], [3, 4]]",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,7 @@ def test_a_pass_is_immutable():
         Tuned().limit = 3
 
 
-def test_a_wrong_choice_is_refused_from_python_too():
-    with pytest.raises(OptionError, match="takes dense or strided, but got 'wide'"):
-        Tuned(layout="wide")
+@pytest.mark.parametrize("choice", ["wide", None, False])
+def test_a_wrong_choice_is_refused_from_python_too(choice):
+    with pytest.raises(OptionError, match=f"takes dense or strided, but got {choice!r}"):
+        Tuned(layout=choice)

@@ -17,10 +17,22 @@ from conversion.ir.interfaces import FunctionLike
 from conversion.ir.origins import Origin
 
 _ATTEMPTS_PER_INPUT = 8
+_MOST_ELEMENTS_SHOWN = 8
+
+
+def _on_one_line(array: Array) -> str:
+    """A small array in full, or the first elements and the shape of a larger one."""
+    if array.size <= _MOST_ELEMENTS_SHOWN:
+        return " ".join(np.array2string(array, separator=", ").split()).replace("[ ", "[")
+    first = _on_one_line(array.flatten()[:_MOST_ELEMENTS_SHOWN]).removesuffix("]")
+    return f"{first}, ...], of shape {'x'.join(map(str, array.shape))}"
 
 
 class CheckFailure(IRError):
-    """A pass changed what a function computes, or broke its use of memory."""
+    """A pass changed what a function computes, or broke its use of memory.
+
+    The message abridges large arguments; `inputs` has them in full.
+    """
 
     def __init__(
         self,
@@ -30,7 +42,7 @@ class CheckFailure(IRError):
         found: Diagnostic,
         names: Sequence[str] = (),
     ) -> None:
-        shown = (np.array2string(array, 80, separator=", ", threshold=64) for array in inputs)
+        shown = map(_on_one_line, inputs)
         listed = [
             Diagnostic("note", f"{n} is {text}") for n, text in zip(names, shown, strict=False)
         ]

@@ -26,7 +26,7 @@ from dialects.tensor.empty_elimination import InsertSliceAnchoredStep
 
 
 class ComprehensiveModuleBufferize(WholeModulePass, name="linalg-comprehensive-module-bufferize"):
-    """Bufferize all dialects as release 14 did, and free the temporaries.
+    """Bufferize as LLVM's reviews of November 2021 did; free the temporaries.
 
     Only arguments marked `linalg.inplaceable` are written, and results that are arguments go.
     """

@@ -63,17 +63,19 @@ class Bufferize(Pass, name="bufferize"):
     """
 
     prefer: Literal["speed", "memory"] = option(
-        default="speed", help="With memory: arenas, and views even where they cost time."
+        default="speed", help="Whether to give up run time for a lower peak."
     )
     workspace: Literal["heap", "argument", "global"] = option(
-        default="heap", help="Where the arena comes from; the last two imply one."
+        default="heap", help="Where the temporary buffers lie."
     )
     copy_op: Literal["memref.copy", "linalg.copy"] = option(
-        default="memref.copy", help="What copies."
+        default="memref.copy", help="The op that makes each copy."
     )
-    alignment: int | None = option(default=None, help="Of new buffers, in bytes; by default 64.")
+    alignment: int | None = option(
+        default=None, help="The alignment of new buffers, in bytes; by default 64."
+    )
     memory_space: str | None = option(
-        default=None, help="Of all buffers: a number or an attribute."
+        default=None, help="The memory space of all buffers: a number or an attribute."
     )
 
     @property
@@ -174,7 +176,8 @@ def _memory_space(text: str) -> Attribute | None:
         type_ = parse_type(f"memref<*xi8, {text}>", allow_unregistered=True)
     except IRError as error:
         problem = f"invalid option: 'memory-space' cannot be '{text}'"
-        raise OptionError(f"{problem}: {error.diagnostic.message}") from None
+        help = "give a number, or an attribute such as #gpu.address_space<global>"
+        raise OptionError(f"{problem}: {error.diagnostic.message}", help=help) from None
     assert isinstance(type_, UnrankedMemRefType)
     return type_.memory_space
 

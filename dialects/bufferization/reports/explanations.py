@@ -52,7 +52,7 @@ _WORDINGS: dict[Reason, _Wording] = {
     "argument": _Wording(
         "{writer} would write an argument that is not writable",
         "gets that argument here",
-        "convert the function too, and mark the argument {bufferization.writable = true}",
+        "mark the argument {bufferization.writable = true}, and convert the signature in this run",
     ),
     "unknown op": _Wording(
         "{writer} would write memory that another op may still hold",

@@ -9,7 +9,7 @@
 // RETURN: error: memref return type is unsupported
 // ONE-SHOT: error: op was not bufferized: 'lab.blur'
 // LEFT: error: 'lab.blur' is still on tensors
-// LEFT: note: so is 'tensor.insert': --tensor-bufferize converts it
+// LEFT: note: so are 'tensor.insert', 'tensor.extract': --tensor-bufferize converts them
 
 // CHECK-LABEL: @result_is_never_written
 // CHECK: %[[IN:.*]] = bufferization.to_tensor %arg0

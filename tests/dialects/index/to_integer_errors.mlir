@@ -3,7 +3,7 @@
 
 // CHECK: error: failed to legalize operation 'arith.constant'
 // CHECK: convert_constant (benefit 1): 200 does not fit in i8
-// BITS: takes 8 or 16 or 32 or 64, but got '7'
+// BITS: takes 8, 16, 32 or 64, but got '7'
 func.func @large() -> index {
   %0 = arith.constant 200 : index
   return %0 : index

@@ -32,6 +32,19 @@ func.func @left_on_tensors(%t: tensor<2xi32>) -> tensor<2xi32> {
 
 // -----
 
+func.func @each_advice_is_given_once(%t: tensor<2xf32>) -> tensor<2xf32> {
+  // expected-warning @+1 {{'tosa.abs' is still on tensors}}
+  %a = "tosa.abs"(%t) : (tensor<2xf32>) -> tensor<2xf32>
+  // expected-note @+1 {{so are 'lab.blur', 'lab.crop': no registered pass converts them}}
+  %b = "lab.blur"(%a) : (tensor<2xf32>) -> tensor<2xf32>
+  // expected-note-re @+1 {{so is 'tosa.exp'{{$}}}}
+  %c = "tosa.exp"(%b) : (tensor<2xf32>) -> tensor<2xf32>
+  %d = "lab.crop"(%c) : (tensor<2xf32>) -> tensor<2xf32>
+  return %d : tensor<2xf32>
+}
+
+// -----
+
 func.func @stored(%x: i32, %box: memref<memref<2xi32>>) {
   %t = tensor.splat %x : tensor<2xi32>
   %m = bufferization.to_buffer %t : tensor<2xi32> to memref<2xi32>

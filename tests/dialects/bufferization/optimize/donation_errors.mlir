@@ -35,6 +35,11 @@ func.func private @f(tensor<2xi32> {bufferization.result = "first"}) -> tensor<2
 
 // -----
 
+// expected-error @+1 {{the number of a result, but it is true}}
+func.func private @f(tensor<2xi32> {bufferization.result = true}) -> (tensor<2xi32>, tensor<2xi32>)
+
+// -----
+
 func.func private @f(tensor<2xi32> {bufferization.result = 0}) -> tensor<2xi32>
 func.func @g(%t: tensor<2xi32>) -> tensor<2xi32> {
   // expected-error @+1 {{@f is used as a value, so its results cannot be donated}}
