@@ -26,30 +26,32 @@ nav:
   - Getting started: index.md
   - Using:
       - command.md
-      - other-tools.md
-      - bindings.md
-      - composing.md
       - bufferization.md
       - memory.md
+      - composing.md
+      - debugging.md
       - lowering.md
       - llvm.md
       - native.md
+      - other-tools.md
+      - bindings.md
       - dialects.md
       - syntax.md
-      - debugging.md
   - Extending:
       - tutorial.md
       - tutorial-native.md
       - ir.md
       - conversion.md
       - plugins.md
-      - bufferizable-ops.md
       - formats.md
+      - bufferizable-ops.md
+      - meanings.md
       - tablegen.md
       - coming-from-mlir.md
   - Inside:
       - architecture.md
       - performance.md
+      - fuzzing.md
   - Reference:
       - reference/passes.md
       - reference/ops.md
