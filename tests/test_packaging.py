@@ -9,6 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.builds import IS_COMPILED
+
+pytestmark = pytest.mark.skipif(IS_COMPILED, reason="it builds from a checkout")
+
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "examples" / "dsp-plugin"
 SLOW_KINDS = "sdist", "git", "compiled"
