@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import tests.fuzz.unknown_ops  # noqa: F401
 from conversion import IRError, PassManager, make_pass, parse, to_text, verify
+from conversion.analysis import values_used_in
 from conversion.interpret.check.baseline import Baseline
 from conversion.interpret.check.trials import Rules
 from dialects.bufferization import ToTensorOp
@@ -86,9 +87,16 @@ class Oracle:
 
     @property
     def _leaks_by_rule(self):
-        """A token that leaves a function which is called indirectly hides its buffers for good."""
+        """Whether it is one of the leaks that docs/memory.md lists, and was warned of.
+
+        A token leaves a function that is called indirectly, or a tensor leaves a region that may be
+        isolated from above.
+        """
         is_warned = any("out of sight" in remark.message for remark in self._remarks)
-        return is_warned and bool(re.search(r"constant @.*-> .*!fuzz\.token", self.text))
+        regions = (op for op in self.module.walk() if op.name == "fuzz.once" and op.results)
+        may_be_isolated = not all(map(values_used_in, regions))
+        returns_token = re.search(r"constant @.*-> .*!fuzz\.token", self.text)
+        return is_warned and bool(returns_token or may_be_isolated)
 
     def _transformed(self, invocations):
         """The output of a pipeline, and its passes."""

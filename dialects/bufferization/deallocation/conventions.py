@@ -95,6 +95,7 @@ class Conventions(dict[Op, Convention], Memoizing):
         self.borrowing: set[Op] = set()
         """The functions whose frees of arguments were moved to their callers."""
         self._consumed_indirectly, self._shifts_indirectly = Consumed(), False
+        self._shares_views_indirectly = False
         self._async_results = freed_async_results(self.calls.root)
 
     def of_call(self, call: CallLike) -> Convention:
@@ -114,6 +115,11 @@ class Conventions(dict[Op, Convention], Memoizing):
         ]
         consumed = self._consumed_indirectly
         return Convention.of(origins, consumed)._replace(ownership=[None] * len(origins))
+
+    def may_hide_sharing(self, call: CallLike, origins: Origins) -> bool:
+        """Whether a result may lie in the allocation of an earlier one, at an unrelated address."""
+        may_share = call.callee_name is not None or self._shares_views_indirectly
+        return may_share and origins.is_shared and origins.is_shifted
 
     def _of_declaration(self, function: FunctionLike) -> Convention:
         return Convention.of([OWNED] * len(function.signature_type.results))
@@ -181,7 +187,9 @@ class Conventions(dict[Op, Convention], Memoizing):
             origins = body.origins
             if function in self.calls.referenced:
                 self._consumed_indirectly = self._consumed_indirectly.join(body.existing.consumed)
-                self._shifts_indirectly |= any(each.is_shifted for each in origins)
+                shifts = any(each.is_shifted for each in origins)
+                self._shifts_indirectly |= shifts
+                self._shares_views_indirectly |= shifts and any(o.is_shared for o in origins)
             if self.has_unknown_callers(function):  # it returns a copy of an unowned buffer
                 origins = [o._replace(may_be_new=o.may_be_new or o.may_be_global) for o in origins]
             return Convention.of(origins, body.existing.consumed)

@@ -90,14 +90,11 @@ class _Driver:
     def _deallocate(self, bodies: Sequence[Body]) -> None:
         """Rewrites functions that call each other. They all take the same free lists."""
         conventions, functions = self.conventions, [body.function for body in bodies]
-        has_callers = all(
-            self.call_sites.get(f) and f not in self.calls.referenced for f in functions
-        )
         deallocators = [
             FunctionDeallocator(
                 body,
                 conventions,
-                CapturedBuffers(body.aliases, body.existing, self._captures, has_callers),
+                self._captured_buffers(body),
                 self.options,
                 cleanups=self.cleanups.get(body.function),
             )
@@ -112,6 +109,11 @@ class _Driver:
         self._flag_recursive_results(functions)
         for deallocator in deallocators:
             conventions[deallocator.function] = deallocator.rewrite(self.owns_results)
+
+    def _captured_buffers(self, body: Body) -> CapturedBuffers:
+        is_called = bool(self.call_sites.get(body.function))
+        has_callers = is_called and body.function not in self.calls.referenced
+        return CapturedBuffers(body.aliases, body.existing, self._captures, has_callers)
 
     def _share_cleanups(self, bodies: Sequence[Body]) -> bool:
         """Returns whether it changed any of the functions."""

@@ -192,7 +192,7 @@ class FunctionDeallocator:
             if convention.ownership[result.index] is not None or result in inserter.flags:
                 continue
             origins = convention.origins[result.index]
-            if position and origins.is_shared and origins.is_shifted:
+            if position and self.conventions.may_hide_sharing(call, origins):
                 warn_of_leak(call, "returns several views that may share one allocation")
                 inserter.flags[result] = False
             else:

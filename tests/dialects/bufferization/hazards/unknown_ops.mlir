@@ -106,3 +106,55 @@ func.func @main() -> i32 {
   %r = arith.addi %x, %y : i32
   return %r : i32
 }
+
+// -----
+
+// An indirect call returns an argument, and a view into the middle of a new buffer.
+
+// CHECK: 41
+func.func private @pair(%given: memref<i32>) -> (memref<i32>, memref<i32>) {
+  %c8 = arith.constant 8 : index
+  %x = arith.constant 41 : i32
+  %bytes = memref.alloc() : memref<16xi8>
+  %view = memref.view %bytes[%c8][] : memref<16xi8> to memref<i32>
+  memref.store %x, %view[] : memref<i32>
+  return %given, %view : memref<i32>, memref<i32>
+}
+
+func.func @main() -> i32 {
+  %own = memref.alloc() : memref<i32>
+  %f = func.constant @pair : (memref<i32>) -> (memref<i32>, memref<i32>)
+  %same, %view = func.call_indirect %f(%own) : (memref<i32>) -> (memref<i32>, memref<i32>)
+  %x = memref.load %view[] : memref<i32>
+  return %x : i32
+}
+
+// -----
+
+// A token leaves @make, in a cycle of calls of which one is indirect.
+
+// CHECK: 2
+func.func private @make(%n: index) -> !fuzz.token {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %more = arith.cmpi ugt, %n, %c0 : index
+  scf.if %more {
+    %fewer = arith.subi %n, %c1 : index
+    %f = func.constant @drop : (index) -> ()
+    func.call_indirect %f(%fewer) : (index) -> ()
+  }
+  %held = tensor.from_elements %n : tensor<1xindex>
+  %token = "fuzz.hold"(%held) : (tensor<1xindex>) -> !fuzz.token
+  return %token : !fuzz.token
+}
+
+func.func private @drop(%n: index) {
+  %token = call @make(%n) : (index) -> !fuzz.token
+  return
+}
+
+func.func @main() -> index {
+  %c2 = arith.constant 2 : index
+  call @drop(%c2) : (index) -> ()
+  return %c2 : index
+}
