@@ -28,7 +28,7 @@ STEPS = 1000
 DEEP = "nests", "calls", "recursion"
 BLOCKS = 8, 24, 72
 """The depths of the networks, for about 400 to 6,000 ops."""
-PATIENCE = 60
+PATIENCE = 120
 """A peer is stopped after so many seconds. The ratio is then a lower bound."""
 
 BUFFERIZE = [*COMMAND, "--bufferize"]

@@ -16,9 +16,11 @@ from conversion import (
     Op,
     StringAttr,
     Symbols,
+    Type,
     Value,
     ViewLike,
     get_analysis,
+    types_of,
 )
 from conversion.analysis import (
     OWNED,
@@ -96,6 +98,8 @@ class Conventions(dict[Op, Convention], Memoizing):
         """The functions whose frees of arguments were moved to their callers."""
         self._consumed_indirectly, self._shifts_indirectly = Consumed(), False
         self._shares_views_indirectly = False
+        self._returned_indirectly: dict[tuple[Type, ...], Sequence[Origins]] = {}
+        """By result types, the origins of all the functions that an indirect call may reach."""
         self._async_results = freed_async_results(self.calls.root)
 
     def of_call(self, call: CallLike) -> Convention:
@@ -106,15 +110,27 @@ class Conventions(dict[Op, Convention], Memoizing):
             return self[callee]
         if isinstance(callee, FunctionLike) and callee.is_declaration:
             return self._of_declaration(callee)
-        origins = origins_of_call(self.calls, {}, call)
+        pairs = zip(origins_of_call(self.calls, {}, call), self._of_targets(call), strict=True)
         origins = [
             each._replace(
-                may_be_global=bool(self.returnable_globals), is_shifted=self._shifts_indirectly
+                may_be_global=bool(self.returnable_globals),
+                may_be_foreign=returned.may_be_foreign,
+                is_shifted=self._shifts_indirectly,
             )
-            for each in origins
+            for each, returned in pairs
         ]
-        consumed = self._consumed_indirectly
-        return Convention.of(origins, consumed)._replace(ownership=[None] * len(origins))
+        # No address tells another allocator's buffer from a new one.
+        ownership = [False if each.may_be_foreign else None for each in origins]
+        return Convention.of(origins, self._consumed_indirectly)._replace(ownership=ownership)
+
+    def _of_targets(self, call: CallLike) -> Sequence[Origins]:
+        known = self._returned_indirectly.get(types_of(call.results))
+        return known or [Origins()] * len(call.results)
+
+    def may_hide_allocator(self, call: CallLike) -> bool:
+        """Whether a result of an indirect call may be new, or may be another allocator's."""
+        origins = self._of_targets(call) if call.callee_name is None else ()
+        return any(each.may_be_foreign and each.may_be_new for each in origins)
 
     def may_hide_sharing(self, call: CallLike, origins: Origins) -> bool:
         """Whether a result may lie in the allocation of an earlier one, at an unrelated address."""
@@ -187,6 +203,9 @@ class Conventions(dict[Op, Convention], Memoizing):
             origins = body.origins
             if function in self.calls.referenced:
                 self._consumed_indirectly = self._consumed_indirectly.join(body.existing.consumed)
+                types = function.signature_type.results
+                known = self._returned_indirectly.get(types, origins)
+                self._returned_indirectly[types] = join_origins(known, origins)
                 shifts = any(each.is_shifted for each in origins)
                 self._shifts_indirectly |= shifts
                 self._shares_views_indirectly |= shifts and any(o.is_shared for o in origins)

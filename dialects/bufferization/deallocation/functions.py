@@ -180,6 +180,8 @@ class FunctionDeallocator:
         rewriter, build = inserter.rewriter, inserter.build
         for entry in convention.lists:
             self._pass_list(call, entry)
+        if self.conventions.may_hide_allocator(call):
+            warn_of_leak(call, "may also return another allocator's buffer in its place")
         if not convention.flagged and None not in convention.ownership:
             return
         buffers = list(filter(is_buffer, call.results))

@@ -158,3 +158,27 @@ func.func @main() -> index {
   call @drop(%c2) : (index) -> ()
   return %c2 : index
 }
+
+// -----
+
+// An indirect call returns another allocator's buffer, which is not ours to free, and a new one.
+
+// CHECK: 12
+func.func private @both() -> (memref<i32>, memref<i32>) {
+  %five = arith.constant 5 : i32
+  %seven = arith.constant 7 : i32
+  %theirs = "fuzz.alloc"() : () -> memref<i32>
+  %ours = memref.alloc() : memref<i32>
+  memref.store %five, %theirs[] : memref<i32>
+  memref.store %seven, %ours[] : memref<i32>
+  return %theirs, %ours : memref<i32>, memref<i32>
+}
+
+func.func @main() -> i32 {
+  %f = func.constant @both : () -> (memref<i32>, memref<i32>)
+  %theirs, %ours = func.call_indirect %f() : () -> (memref<i32>, memref<i32>)
+  %a = memref.load %theirs[] : memref<i32>
+  %b = memref.load %ours[] : memref<i32>
+  %sum = arith.addi %a, %b : i32
+  return %sum : i32
+}
