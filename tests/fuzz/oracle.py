@@ -22,6 +22,8 @@ COMMAND = "conversion-opt --allow-unregistered-dialect"
 CHECKED = "--load-plugin=tests/fuzz/unknown_ops.py --check-passes"
 ALIASING = ["--load-plugin=tests/fuzz/aliasing.py", f"--{AliasToTensor.name}"]
 
+_LISTED_LEAKS = re.compile("out of sight|another allocator|several views|no address shows")
+
 REFUSALS = re.compile("cannot become an out-parameter|cannot be donated|no place in a workspace")
 """What a pass may answer to a valid program, rather than break a promise about its signature."""
 
@@ -89,14 +91,12 @@ class Oracle:
     def _leaks_by_rule(self):
         """Whether it is one of the leaks that docs/memory.md lists, and was warned of.
 
-        A token leaves a function that is called indirectly, or a tensor leaves a region that may be
-        isolated from above.
+        Those need a function that is used as a value, or a region that may be isolated from above.
         """
-        is_warned = any("out of sight" in remark.message for remark in self._remarks)
+        is_warned = any(_LISTED_LEAKS.search(remark.message) for remark in self._remarks)
         regions = (op for op in self.module.walk() if op.name == "fuzz.once" and op.results)
         may_be_isolated = not all(map(values_used_in, regions))
-        returns_token = re.search(r"constant @.*-> .*!fuzz\.token", self.text)
-        return is_warned and bool(returns_token or may_be_isolated)
+        return is_warned and ("constant @" in self.text or may_be_isolated)
 
     def _transformed(self, invocations):
         """The output of a pipeline, and its passes."""

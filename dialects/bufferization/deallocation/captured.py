@@ -43,6 +43,7 @@ class CapturedBuffers(Memoizing):
     """The bases of one function that must outlive their last use.
 
     `has_callers` says that all its callers are known, and so can pass it free lists.
+    `copies_results` says that it returns a copy of each buffer that it does not own.
     """
 
     def __init__(
@@ -51,7 +52,9 @@ class CapturedBuffers(Memoizing):
         existing: ExistingFrees,
         captures_of: Callable[[CallLike], bool],
         has_callers: bool,
+        copies_results: bool = True,
     ) -> None:
+        self._copies_results = copies_results
         self._aliases, self._order, self._has_callers = aliases, aliases.order, has_callers
         self._captures = Captures(aliases.order)
         self.until_end: dict[Block | Op, list[Value]] = {}
@@ -123,8 +126,11 @@ class CapturedBuffers(Memoizing):
     def outermost(self) -> Scope:
         """The scope of a buffer that any result of the function may still refer to."""
         returned = self._aliases.bases(v for op in exits_of(self._order.root) for v in op.operands)
-        is_returned = not self._aliases.shifted.isdisjoint(returned)
-        return OuterScope.CALLER if is_returned and self._has_callers else OuterScope.FUNCTION
+        if self._aliases.shifted.isdisjoint(returned):
+            return OuterScope.FUNCTION
+        if self._has_callers:
+            return OuterScope.CALLER
+        return OuterScope.FUNCTION if self._copies_results else OuterScope.NEVER
 
     @memoized
     def _returns_foreign(self) -> bool:

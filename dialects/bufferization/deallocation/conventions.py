@@ -16,11 +16,9 @@ from conversion import (
     Op,
     StringAttr,
     Symbols,
-    Type,
     Value,
     ViewLike,
     get_analysis,
-    types_of,
 )
 from conversion.analysis import (
     OWNED,
@@ -30,12 +28,12 @@ from conversion.analysis import (
     Origins,
     join_origins,
     no_origins,
-    origins_of_call,
     passes_on,
 )
 from conversion.support import Memoizing, memoized, post_order
 from dialects.bufferization.deallocation.async_results import freed_async_results
 from dialects.bufferization.deallocation.existing_frees import Consumed, ExistingFrees
+from dialects.bufferization.deallocation.indirect_calls import IndirectTargets
 from dialects.bufferization.deallocation.ownership import StaticOwnership
 from dialects.memref.ops import GetGlobalOp
 
@@ -96,10 +94,7 @@ class Conventions(dict[Op, Convention], Memoizing):
         self.named_wrappers: set[Op] = set()
         self.borrowing: set[Op] = set()
         """The functions whose frees of arguments were moved to their callers."""
-        self._consumed_indirectly, self._shifts_indirectly = Consumed(), False
-        self._shares_views_indirectly = False
-        self._returned_indirectly: dict[tuple[Type, ...], Sequence[Origins]] = {}
-        """By result types, the origins of all the functions that an indirect call may reach."""
+        self._indirect = IndirectTargets(self.calls)
         self._async_results = freed_async_results(self.calls.root)
 
     def of_call(self, call: CallLike) -> Convention:
@@ -110,32 +105,8 @@ class Conventions(dict[Op, Convention], Memoizing):
             return self[callee]
         if isinstance(callee, FunctionLike) and callee.is_declaration:
             return self._of_declaration(callee)
-        pairs = zip(origins_of_call(self.calls, {}, call), self._of_targets(call), strict=True)
-        origins = [
-            each._replace(
-                may_be_global=bool(self.returnable_globals),
-                may_be_foreign=returned.may_be_foreign,
-                is_shifted=self._shifts_indirectly,
-            )
-            for each, returned in pairs
-        ]
-        # No address tells another allocator's buffer from a new one.
-        ownership = [False if each.may_be_foreign else None for each in origins]
-        return Convention.of(origins, self._consumed_indirectly)._replace(ownership=ownership)
-
-    def _of_targets(self, call: CallLike) -> Sequence[Origins]:
-        known = self._returned_indirectly.get(types_of(call.results))
-        return known or [Origins()] * len(call.results)
-
-    def may_hide_allocator(self, call: CallLike) -> bool:
-        """Whether a result of an indirect call may be new, or may be another allocator's."""
-        origins = self._of_targets(call) if call.callee_name is None else ()
-        return any(each.may_be_foreign and each.may_be_new for each in origins)
-
-    def may_hide_sharing(self, call: CallLike, origins: Origins) -> bool:
-        """Whether a result may lie in the allocation of an earlier one, at an unrelated address."""
-        may_share = call.callee_name is not None or self._shares_views_indirectly
-        return may_share and origins.is_shared and origins.is_shifted
+        origins = self._indirect.origins_of(call, bool(self.returnable_globals))
+        return Convention.of(origins, self._indirect.consumed)
 
     def _of_declaration(self, function: FunctionLike) -> Convention:
         return Convention.of([OWNED] * len(function.signature_type.results))
@@ -201,16 +172,10 @@ class Conventions(dict[Op, Convention], Memoizing):
         def summarize(function: FunctionLike) -> Convention:
             body = bodies[function] = self.analyze(function)
             origins = body.origins
-            if function in self.calls.referenced:
-                self._consumed_indirectly = self._consumed_indirectly.join(body.existing.consumed)
-                types = function.signature_type.results
-                known = self._returned_indirectly.get(types, origins)
-                self._returned_indirectly[types] = join_origins(known, origins)
-                shifts = any(each.is_shifted for each in origins)
-                self._shifts_indirectly |= shifts
-                self._shares_views_indirectly |= shifts and any(o.is_shared for o in origins)
             if self.has_unknown_callers(function):  # it returns a copy of an unowned buffer
                 origins = [o._replace(may_be_new=o.may_be_new or o.may_be_global) for o in origins]
+            if function in self.calls.referenced:
+                self._indirect.add(function, origins, body.existing.consumed)
             return Convention.of(origins, body.existing.consumed)
 
         def least(function: FunctionLike) -> Convention:

@@ -113,7 +113,8 @@ class _Driver:
     def _captured_buffers(self, body: Body) -> CapturedBuffers:
         is_called = bool(self.call_sites.get(body.function))
         has_callers = is_called and body.function not in self.calls.referenced
-        return CapturedBuffers(body.aliases, body.existing, self._captures, has_callers)
+        copies = self.conventions.has_external_callers(body.function)
+        return CapturedBuffers(body.aliases, body.existing, self._captures, has_callers, copies)
 
     def _share_cleanups(self, bodies: Sequence[Body]) -> bool:
         """Returns whether it changed any of the functions."""
@@ -189,7 +190,8 @@ class _Driver:
             return False
         if function.is_public:
             copied = (each for each in body.origins if self.owns_results or each.may_be_new)
-            return any(each.arguments or each.may_be_global or each.is_shared for each in copied)
+            is_mixed = any(each.may_be_foreign and each.may_be_new for each in body.origins)
+            return is_mixed or any(o.arguments or o.may_be_global or o.is_shared for o in copied)
         pairs = zip(body.origins, conventions[function].ownership, strict=True)
         mixed = (origins for origins, owns in pairs if owns is None)
         has_no_flags = conventions.flags_of(function) == "never"

@@ -16,7 +16,7 @@ from conversion import (
     Value,
     is_dead,
 )
-from conversion.analysis import ALLOCATED_BY_PASS, OWNED, Edge, exits_of, is_buffer
+from conversion.analysis import ALLOCATED_BY_PASS, OWNED, Edge, Origins, exits_of, is_buffer
 from dialects.bufferization.deallocation.captured import (
     CapturedBuffers,
     OuterScope,
@@ -180,8 +180,6 @@ class FunctionDeallocator:
         rewriter, build = inserter.rewriter, inserter.build
         for entry in convention.lists:
             self._pass_list(call, entry)
-        if self.conventions.may_hide_allocator(call):
-            warn_of_leak(call, "may also return another allocator's buffer in its place")
         if not convention.flagged and None not in convention.ownership:
             return
         buffers = list(filter(is_buffer, call.results))
@@ -193,9 +191,8 @@ class FunctionDeallocator:
         for position, result in enumerate(buffers):
             if convention.ownership[result.index] is not None or result in inserter.flags:
                 continue
-            origins = convention.origins[result.index]
-            if position and self.conventions.may_hide_sharing(call, origins):
-                warn_of_leak(call, "returns several views that may share one allocation")
+            if problem := _why_no_address_tells(convention.origins[result.index], position):
+                warn_of_leak(call, problem)
                 inserter.flags[result] = False
             else:
                 is_known = self._is_among(result, (*call.call_arguments, *buffers[:position]))
@@ -281,6 +278,15 @@ class FunctionDeallocator:
             return new
 
         return build.unless(condition, value, copy)
+
+
+def _why_no_address_tells(origins: Origins, position: int) -> str:
+    """Why comparing addresses cannot show whether a caller owns its buffer at `position`."""
+    if origins.may_be_foreign:
+        return "may also return another allocator's buffer in its place"
+    if position and origins.is_shared and origins.is_shifted:
+        return "returns several views that may share one allocation"
+    return ""
 
 
 def _buffer_indices(op: Op) -> list[int]:

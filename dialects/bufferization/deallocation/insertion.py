@@ -186,7 +186,11 @@ class FreeInserter(Memoizing):
         """Frees the owners that an edge does not pass on; later, if a view may refer to one."""
         for owner, owns in left.items():
             is_hidden = owner in transfer.claims and self.may_have_shifted_view(owner)
-            self.free_if(owns, owner, self.captured.outermost if is_hidden else None)
+            scope = self.captured.outermost if is_hidden else None
+            if scope is OuterScope.NEVER and owns is not False:
+                here = self.rewriter.anchor or self.aliases.order.root
+                warn_of_leak(here, "may pass on a view of it that no address shows")
+            self.free_if(owns, owner, scope)
 
     def may_have_shifted_view(self, owner: Value) -> bool:
         """Whether a view of `owner` may have another base pointer, so no address check finds it."""

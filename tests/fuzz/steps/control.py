@@ -236,7 +236,7 @@ def cf_loop(scope, branches=Branches):
 def call_to(scope, callee, index):
     passed = [scope.passed_for(like) for like in callee.parameters]
     results, given = renewed(scope, callee.results), commas([index, scope.condition(), *passed])
-    if scope.dice.one_in(8):
+    if scope.dice.one_in(4):
         pointer = scope.let(f"func.constant @{callee.name} : {callee.type}")
         scope.open(results, f"func.call_indirect {pointer}({given}) : {callee.type}")
     else:

@@ -182,3 +182,31 @@ func.func @main() -> i32 {
   %sum = arith.addi %a, %b : i32
   return %sum : i32
 }
+
+// -----
+
+// A function that calls itself through its value returns only another allocator's buffer.
+
+// CHECK: 9
+func.func private @descend(%n: index) -> memref<i32> {
+  %c0 = arith.constant 0 : index
+  %more = arith.cmpi ugt, %n, %c0 : index
+  %found = scf.if %more -> memref<i32> {
+    %f = func.constant @descend : (index) -> memref<i32>
+    %inner = func.call_indirect %f(%c0) : (index) -> memref<i32>
+    scf.yield %inner : memref<i32>
+  } else {
+    %nine = arith.constant 9 : i32
+    %theirs = "fuzz.alloc"() : () -> memref<i32>
+    memref.store %nine, %theirs[] : memref<i32>
+    scf.yield %theirs : memref<i32>
+  }
+  return %found : memref<i32>
+}
+
+func.func @main() -> i32 {
+  %c1 = arith.constant 1 : index
+  %buffer = call @descend(%c1) : (index) -> memref<i32>
+  %x = memref.load %buffer[] : memref<i32>
+  return %x : i32
+}
