@@ -8,7 +8,7 @@ from collections.abc import Collection
 from functools import partial
 
 from conversion import AllocationScope, FunctionLike, MemoryResource, Op, Value
-from conversion.analysis import FOREVER, BufferUses, is_allocation, resource_of
+from conversion.analysis import FOREVER, BufferUses, is_allocation, is_buffer, resource_of
 from dialects.bufferization.inplace.alias_sets import PendingRead
 from dialects.bufferization.interface.copies import Cause
 from dialects.bufferization.ops import ToBufferOp, ToTensorOp
@@ -45,9 +45,24 @@ class Materializations:
         if culprit := clobber(is_exclusive=True):
             return Cause("overwritten", culprit.name, culprit.origin)
         culprit = None if op.restrict else clobber()
-        if culprit is None and self._may_outlive(op, uses.base(op.buffer), until):
+        base = uses.base(op.buffer)
+        if culprit is not None and self._writes_relative(culprit, base):
+            return Cause("overwritten", culprit.name, culprit.origin)
+        if culprit is None and self._may_outlive(op, base, until):
             culprit = reader
         return None if culprit is None else Cause("memory", culprit.name, culprit.origin)
+
+    def _writes_relative(self, writer: Op, base: Value) -> bool:
+        """Whether a call, a select or a loop links `base` with a buffer of a known op."""
+
+        def relatives(buffer: Value) -> set[Value]:
+            op = buffer.owner
+            around = (*op.operands, *op.results) if isinstance(op, Op) else (buffer,)
+            return {self.uses.base(value) for value in around if is_buffer(value)}
+
+        own = relatives(base)
+        written = (self.uses.base(value) for value in writer.operands if is_buffer(value))
+        return writer.effects is not None and any(own & relatives(each) for each in written)
 
     def _may_outlive(self, op: ToTensorOp, base: Value, until: int) -> bool:
         """Whether the tensor is still in use where its memory may be gone, or changed elsewhere."""

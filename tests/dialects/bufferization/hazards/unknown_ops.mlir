@@ -210,3 +210,26 @@ func.func @main() -> i32 {
   %x = memref.load %buffer[] : memref<i32>
   return %x : i32
 }
+
+// -----
+
+// A call returns one buffer twice. A tensor of one result keeps its value when the other is written.
+
+// CHECK: 3
+func.func private @twice(%m: memref<1xi32>) -> (memref<1xi32>, memref<1xi32>) {
+  return %m, %m : memref<1xi32>, memref<1xi32>
+}
+
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %three = arith.constant 3 : i32
+  %four = arith.constant 4 : i32
+  %m = memref.alloc() : memref<1xi32>
+  memref.store %three, %m[%c0] : memref<1xi32>
+  %a, %b = call @twice(%m) : (memref<1xi32>) -> (memref<1xi32>, memref<1xi32>)
+  %before = bufferization.to_tensor %a : memref<1xi32> to tensor<1xi32>
+  memref.store %four, %b[%c0] : memref<1xi32>
+  %flipped = "fuzz.flip"(%before) : (tensor<1xi32>) -> tensor<1xi32>
+  %x = tensor.extract %flipped[%c0] : tensor<1xi32>
+  return %x : i32
+}
