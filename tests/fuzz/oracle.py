@@ -16,12 +16,14 @@ from conversion.analysis import values_used_in
 from conversion.interpret.check.baseline import Baseline
 from conversion.interpret.check.trials import Rules
 from dialects.bufferization import ToTensorOp
+from dialects.memref import DeallocOp
 from tests.fuzz.aliasing import AliasToTensor
 
 COMMAND = "conversion-opt --allow-unregistered-dialect"
 CHECKED = "--load-plugin=tests/fuzz/unknown_ops.py --check-passes"
 ALIASING = ["--load-plugin=tests/fuzz/aliasing.py", f"--{AliasToTensor.name}"]
 
+_OUT_PARAMS = "--buffer-results-to-out-params"
 _LISTED_LEAKS = re.compile("out of sight|another allocator|several views|no address shows")
 
 REFUSALS = re.compile("cannot become an out-parameter|cannot be donated|no place in a workspace")
@@ -67,7 +69,7 @@ class Oracle:
 
     def judge(self, invocations):
         """The `Failure` of a pipeline, if it fails."""
-        is_aliased, self._remarks = False, []
+        is_aliased, self._remarks, self._seems_unfreed = False, [], False
         try:
             module, steps = self._transformed(invocations)
             self._compare(module, steps)
@@ -76,7 +78,7 @@ class Oracle:
                 self._compare(module, steps)
         except IRError as error:
             headline, complaint = error.diagnostic.message, str(error)
-            if REFUSALS.search(headline) or ("leak" in headline and self._leaks_by_rule):
+            if REFUSALS.search(headline) or ("leak" in headline and self._may_leak):
                 return None
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
@@ -86,6 +88,10 @@ class Oracle:
         words = re.sub(_PARTICULARS, "", headline).split()
         kind = " ".join(["if to_tensor aliases:"] * is_aliased + words)
         return Failure(self.text, invocations, kind, complaint, is_aliased)
+
+    @property
+    def _may_leak(self):
+        return self._seems_unfreed or self._leaks_by_rule
 
     @property
     def _leaks_by_rule(self):
@@ -103,6 +109,8 @@ class Oracle:
         module, steps = self.module.clone(), []
         for flags in invocations:
             module = read(to_text(module)) if steps else module
+            if steps and flags[0].startswith(_OUT_PARAMS) and not module.find(DeallocOp):
+                self._seems_unfreed = True  # so the pass leaves its frees to a later deallocation
             passes = [make_pass(*flag.removeprefix("--").split("=", 1)) for flag in flags]
             manager = PassManager(*passes, verify_each=False)
             manager.on_remark = self._remarks.append

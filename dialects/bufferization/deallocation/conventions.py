@@ -92,6 +92,7 @@ class Conventions(dict[Op, Convention], Memoizing):
         self.wrapped: set[Op] = set()
         """The functions that became a private `@NAME_impl` behind a wrapper."""
         self.named_wrappers: set[Op] = set()
+        """The wrappers that stand in for a function as a value."""
         self.borrowing: set[Op] = set()
         """The functions whose frees of arguments were moved to their callers."""
         self._indirect = IndirectTargets(self.calls)
@@ -134,19 +135,23 @@ class Conventions(dict[Op, Convention], Memoizing):
     def is_dead(self, function: Op) -> bool:
         """Whether it is a private function that no op names."""
         is_private = isinstance(function, FunctionLike) and not function.is_public
-        is_named = function in self.wrapped or function in self.named_wrappers
-        return is_private and not (is_named or self.calls.is_used(function))
+        return is_private and not self._is_named(function)
+
+    def _is_named(self, function: Op) -> bool:
+        is_new = function in self.wrapped or function in self.named_wrappers
+        return is_new or self.calls.is_used(function)
 
     def has_external_callers(self, function: Op) -> bool:
         """Whether the function is public, or has no caller in the module."""
         if self.flags_of(function) == "always" and self.is_dead(function):
             return False  # it gets its flags all the same, as from mlir-opt
         is_public = isinstance(function, FunctionLike) and function.is_public
-        return is_public or not (self.calls.is_used(function) or function in self.wrapped)
+        return is_public or not self._is_named(function)
 
     def has_unknown_callers(self, function: Op) -> bool:
         """Whether it may be called indirectly, or from outside the op that the pass runs on."""
-        return function in self.calls.referenced or self.calls.is_alone
+        is_value = function in self.calls.referenced or function in self.named_wrappers
+        return is_value or self.calls.is_alone
 
     def compares_addresses(self, function: Op) -> bool:
         """Whether its callers get no flags, because its signature must stay."""

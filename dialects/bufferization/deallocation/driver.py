@@ -90,11 +90,13 @@ class _Driver:
     def _deallocate(self, bodies: Sequence[Body]) -> None:
         """Rewrites functions that call each other. They all take the same free lists."""
         conventions, functions = self.conventions, [body.function for body in bodies]
+        # A function that is both wrapped and a value has no second wrapper to keep its signature.
+        may_take_lists = conventions.wrapped.isdisjoint(self.calls.referenced.keys() & functions)
         deallocators = [
             FunctionDeallocator(
                 body,
                 conventions,
-                self._captured_buffers(body),
+                self._captured_buffers(body, may_take_lists),
                 self.options,
                 cleanups=self.cleanups.get(body.function),
             )
@@ -110,8 +112,8 @@ class _Driver:
         for deallocator in deallocators:
             conventions[deallocator.function] = deallocator.rewrite(self.owns_results)
 
-    def _captured_buffers(self, body: Body) -> CapturedBuffers:
-        is_called = bool(self.call_sites.get(body.function))
+    def _captured_buffers(self, body: Body, may_take_lists: bool) -> CapturedBuffers:
+        is_called = may_take_lists and bool(self.call_sites.get(body.function))
         has_callers = is_called and body.function not in self.calls.referenced
         copies = self.conventions.has_external_callers(body.function)
         return CapturedBuffers(body.aliases, body.existing, self._captures, has_callers, copies)

@@ -34,6 +34,8 @@ class IndirectTargets(Memoizing):
     def add(self, function: FunctionLike, origins: Sequence[Origins], consumed: Consumed) -> None:
         """Joins in the summary of one such function."""
         signature = function.signature_type
+        if function.is_public:  # a wrapper that returns copies may take its name
+            origins = [each._replace(may_be_new=True) for each in origins]
         self._origins[signature] = join_origins(self._origins.get(signature, origins), origins)
         self.consumed = self.consumed.join(consumed)
 

@@ -11,7 +11,16 @@ Each block goes through these steps, inner blocks first:
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from conversion import Block, ChoiceLike, Dominance, FunctionLike, LoopLike, Op, Rewriter
+from conversion import (
+    Block,
+    ChoiceLike,
+    Dominance,
+    FunctionLike,
+    LoopLike,
+    Op,
+    Rewriter,
+    get_analysis,
+)
 from conversion.analysis import BufferUses, runs_concurrently
 from dialects.bufferization.attributes import is_marked_manual
 from dialects.bufferization.interface.builder.buffers import BufferBuilder
@@ -50,7 +59,8 @@ def pool_buffers(uses: BufferUses, peaks: dict[Op, Peak], arena_alignment: int =
         pool.run(block, NO_BYTES, is_in_loop=False)
     if arena_alignment and isinstance(function, FunctionLike) and _may_take_arena(function, uses):
         arena = pool.whole_block_arena(function.regions[0].entry)
-        if arena is not None:
+        # The pool may have put a result in it since it was found to be local.
+        if arena and get_analysis(BufferUses, function, uses.callees).of(arena.buffer).is_local:
             op = arena.alloc
             argument = add_buffer_argument(function, op.result.type, op.alignment, calls)
             Rewriter().replace_op(op, argument)

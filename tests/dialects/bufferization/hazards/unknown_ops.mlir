@@ -233,3 +233,34 @@ func.func @main() -> i32 {
   %x = tensor.extract %flipped[%c0] : tensor<1xi32>
   return %x : i32
 }
+
+// -----
+
+// A function that is a value takes a free list behind a wrapper, which returns its argument as is.
+
+// CHECK: 6
+func.func private @lend(%n: index) -> !fuzz.token {
+  %c1 = arith.constant 1 : index
+  %fewer = arith.subi %n, %c1 : index
+  %buffer = memref.alloc() : memref<4xi32>
+  %f = func.constant @relay : (index, memref<4xi32>) -> memref<4xi32>
+  %same = func.call_indirect %f(%fewer, %buffer) : (index, memref<4xi32>) -> memref<4xi32>
+  %token = "fuzz.lend"(%buffer) : (memref<4xi32>) -> !fuzz.token
+  return %token : !fuzz.token
+}
+
+func.func private @relay(%n: index, %buffer: memref<4xi32>) -> memref<4xi32> {
+  %c0 = arith.constant 0 : index
+  %more = arith.cmpi sgt, %n, %c0 : index
+  scf.if %more {
+    %token = func.call @lend(%n) : (index) -> !fuzz.token
+  }
+  return %buffer : memref<4xi32>
+}
+
+func.func @main() -> index {
+  %c2 = arith.constant 2 : index
+  %c6 = arith.constant 6 : index
+  %token = call @lend(%c2) : (index) -> !fuzz.token
+  return %c6 : index
+}
