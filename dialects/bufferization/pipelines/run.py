@@ -130,12 +130,12 @@ class Bufferization:
                     erase_unreachable_blocks(region, rewriter)
             if (prepare := preparations[type(op)]) and op.is_live and self._has_pattern(op):
                 prepare(op, rewriter.at(op))
-        if not self._only_plans and any(issubclass(kind, LoopLike) for kind in preparations):
-            self._drop_unchanged_tensors(rewriter)
         if ToTensorOp in preparations:
             from dialects.bufferization.early_tensors import sink_early_tensors
 
-            sink_early_tensors(self.root, rewriter)
+            sink_early_tensors(self.root, rewriter)  # first: a loop may be their first user
+        if not self._only_plans and any(issubclass(kind, LoopLike) for kind in preparations):
+            self._drop_unchanged_tensors(rewriter)
         return analyze(self.root, self._has_pattern, self.options, self._keeps_aliases)
 
     def _drop_unchanged_tensors(self, rewriter: Rewriter) -> None:

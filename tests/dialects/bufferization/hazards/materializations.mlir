@@ -131,3 +131,24 @@ func.func @main() -> i32 {
   %r = memref.load %m[] : memref<i32>
   return %r : i32
 }
+
+// -----
+
+// Its first use is a loop that only passes it on. A write after that is not seen.
+
+// CHECK: 1
+func.func @main() -> i32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %one = arith.constant 1 : i32
+  %two = arith.constant 2 : i32
+  %buffer = memref.alloc() : memref<i32>
+  %early = bufferization.to_tensor %buffer : memref<i32> to tensor<i32>
+  memref.store %one, %buffer[] : memref<i32>
+  %passed = scf.for %i = %c0 to %c1 step %c1 iter_args(%t = %early) -> tensor<i32> {
+    scf.yield %t : tensor<i32>
+  }
+  memref.store %two, %buffer[] : memref<i32>
+  %x = tensor.extract %passed[] : tensor<i32>
+  return %x : i32
+}

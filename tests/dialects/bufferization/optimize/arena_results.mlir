@@ -2,19 +2,19 @@
 
 // RUN: conversion-opt %s --bufferize=prefer=memory --run | filecheck %s --match-full-lines
 
-// CHECK: ( 7, 7, 7, 7 )
 // CHECK: ( 1, 1, 1, 1 )
 // CHECK: ( 5, 5, 5, 5 )
 // CHECK: ( 7, 7, 7, 7 )
 func.func private @sevens(%x: i32) -> tensor<4xi32> {
   %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
   %one = arith.constant 1 : i32
-  %scratch = tensor.splat %one : tensor<4xi32>
-  %ones = vector.transfer_read %scratch[%c0], %x : tensor<4xi32>, vector<4xi32>
+  scf.for %i = %c0 to %c1 step %c1 {
+    %scratch = tensor.splat %one : tensor<4xi32>
+    %ones = vector.transfer_read %scratch[%c0], %x : tensor<4xi32>, vector<4xi32>
+    vector.print %ones : vector<4xi32>
+  }
   %result = tensor.splat %x : tensor<4xi32>
-  %sevens = vector.transfer_read %result[%c0], %x : tensor<4xi32>, vector<4xi32>
-  vector.print %sevens : vector<4xi32>
-  vector.print %ones : vector<4xi32>
   return %result : tensor<4xi32>
 }
 
