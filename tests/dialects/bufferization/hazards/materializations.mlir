@@ -136,19 +136,19 @@ func.func @main() -> i32 {
 
 // Its first use is a loop that only passes it on. A write after that is not seen.
 
-// CHECK: 1
+// CHECK: 1701
 func.func @main() -> i32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %one = arith.constant 1 : i32
-  %two = arith.constant 2 : i32
+  %seen = arith.constant 1701 : i32
+  %unseen = arith.constant 2 : i32
   %buffer = memref.alloc() : memref<i32>
   %early = bufferization.to_tensor %buffer : memref<i32> to tensor<i32>
-  memref.store %one, %buffer[] : memref<i32>
+  memref.store %seen, %buffer[] : memref<i32>
   %passed = scf.for %i = %c0 to %c1 step %c1 iter_args(%t = %early) -> tensor<i32> {
     scf.yield %t : tensor<i32>
   }
-  memref.store %two, %buffer[] : memref<i32>
+  memref.store %unseen, %buffer[] : memref<i32>
   %x = tensor.extract %passed[] : tensor<i32>
   return %x : i32
 }

@@ -11,10 +11,15 @@ func.func private @sevens(%x: i32) -> tensor<4xi32> {
   %one = arith.constant 1 : i32
   scf.for %i = %c0 to %c1 step %c1 {
     %scratch = tensor.splat %one : tensor<4xi32>
-    %ones = vector.transfer_read %scratch[%c0], %x : tensor<4xi32>, vector<4xi32>
+    %size = arith.addi %i, %c1 : index
+    %varying = tensor.splat %one[%size] : tensor<?xi32>
+    %element = tensor.extract %varying[%c0] : tensor<?xi32>
+    %ones = vector.transfer_read %scratch[%c0], %element : tensor<4xi32>, vector<4xi32>
     vector.print %ones : vector<4xi32>
   }
-  %result = tensor.splat %x : tensor<4xi32>
+  %buffer = memref.alloc() : memref<4xi32>
+  linalg.fill ins(%x : i32) outs(%buffer : memref<4xi32>)
+  %result = bufferization.to_tensor %buffer : memref<4xi32> to tensor<4xi32>
   return %result : tensor<4xi32>
 }
 
