@@ -18,7 +18,7 @@ from benchmarks.timing import COMMAND, Cost, measure
 
 MB = 10**6
 WEIGHTS, OPS = 400 * MB, 10**6
-BYTES_AN_OP = 1600
+BYTES_AN_OP = 2000
 """Of address space, of which a few percent are never touched."""
 SMALL_PROGRAM = 60 * MB
 """The cap for a program whose text is small, and the least cap for any."""

@@ -52,6 +52,8 @@ class ConversionPatternRewriter(Rewriter):
         self._config = config
         self._legalize = legalize
         self._replaced_by: dict[Value, Converter | None] = {}
+        self._homes: dict[Value, Block] = {}
+        """Where each replaced value was defined, if that was in a region of several blocks."""
         self._materialized: dict[tuple[Value, tuple[Type, ...]], _Materialized] = {}
         self._erased_in_use: dict[Value, None] = {}
         self._built: list[Op] = []
@@ -76,6 +78,9 @@ class ConversionPatternRewriter(Rewriter):
             raise ValueError(f"{old} was replaced already")
         self.mapping[old] = values
         self._replaced_by[old] = self.converter
+        home = home_of(old)
+        if home is not None and home.parent is not None and len(home.parent.blocks) > 1:
+            self._homes[old] = home
         self.journal.append((dict.pop, self.mapping, old))
 
     def replace_op_with_multiple(self, op: Op, per_result: Sequence[Sequence[Value]]) -> None:
@@ -247,7 +252,7 @@ class ConversionPatternRewriter(Rewriter):
     def _restore(self, old: Value) -> None:
         values, converter = self.lookup(old), self._replaced_by[old]
         if len(values) != 1 or values[0].type is not old.type:
-            home = self._latest_home(values)
+            home = self._latest_home(old, values)
             users: Iterable[Op] = map(insertion_anchor, old.users)
             anchor = reduce(lambda a, b: common_anchor(a, b, home), users)
 
@@ -266,9 +271,15 @@ class ConversionPatternRewriter(Rewriter):
                 raise _mistyped("source", values, [old.type], anchor)
         Rewriter.replace_all_uses(self, old, values[0])
 
-    def _latest_home(self, values: Sequence[Value]) -> Block | None:
-        """The block, of those that define `values`, that all the others dominate."""
+    def _latest_home(self, old: Value, values: Sequence[Value]) -> Block | None:
+        """The block, of those that define `old` and `values`, that all the others dominate.
+
+        That of `old` counts because a buffer may hold its elements only from there on.
+        """
         homes = dict.fromkeys(filter(None, map(home_of, values)))
+        own = self._homes.get(old)
+        if own is not None and own.parent_op is not None and not own.is_erased:
+            homes[own] = None
         return max(homes, key=self._rank) if len(homes) > 1 else next(iter(homes), None)
 
     def _rank(self, block: Block) -> tuple[int, int]:

@@ -264,3 +264,33 @@ func.func @main() -> index {
   %token = call @lend(%c2) : (index) -> !fuzz.token
   return %c6 : index
 }
+
+// -----
+
+// A tensor that branches pass on in two blocks is made after the write in place, not at the entry.
+
+// CHECK: 4711
+func.func private @filled(%go: i1, %t: tensor<i32>) -> tensor<i32> {
+  %x = arith.constant 4711 : i32
+  "fuzz.cond_br"(%go)[^fill, ^skip] : (i1) -> ()
+^fill:
+  %full = linalg.fill ins(%x : i32) outs(%t : tensor<i32>) -> tensor<i32>
+  cf.cond_br %go, ^left, ^right
+^left:
+  cf.br ^end(%full : tensor<i32>)
+^right:
+  cf.br ^end(%full : tensor<i32>)
+^skip:
+  "fuzz.br"(%t)[^end] : (tensor<i32>) -> ()
+^end(%r: tensor<i32>):
+  return %r : tensor<i32>
+}
+
+func.func @main() -> i32 {
+  %true = arith.constant true
+  %zero = arith.constant 0 : i32
+  %t = tensor.from_elements %zero : tensor<i32>
+  %r = call @filled(%true, %t) : (i1, tensor<i32>) -> tensor<i32>
+  %x = tensor.extract %r[] : tensor<i32>
+  return %x : i32
+}
